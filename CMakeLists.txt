@@ -25,12 +25,13 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(meshoptimizer REQUIRED)
+find_package(OpenEXR REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
   jansson libdeflate libpng libturbojpeg libwebp libxxhash vulkan)
 # Their pkg-config files are broken.
 find_library(ASSIMP assimp REQUIRED)
 find_library(DRACO draco REQUIRED)
-target_link_libraries(PkgConfig::LIBRARIES INTERFACE ${ASSIMP} ${DRACO})
+target_link_libraries(PkgConfig::LIBRARIES INTERFACE ${ASSIMP} ${DRACO} OpenEXR::OpenEXRCore)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 add_library(myriad ${library_sources})

@@ -29,4 +29,5 @@ dependencies:
   - libdeflate >=1.20,<2
   - libjpeg-turbo >=3,<4
   - libwebp-base >=1.3,<2
+  - openexr >=3.3,<4
   - ffmpeg >=7 # run as a child process, for video

@@ -303,7 +303,7 @@ static void glass_and_glossiness_are_approximated_with_a_warning(void **state)
                                  "'glossinessFactor':0.75}}}]");
     const material *surface = result.materials.items;
     assert_vector(((dvec3){surface->base_color.x, surface->metallic, surface->roughness}), 0.5, 0, 0.25);
-    assert_true(surface->flags == (MATERIAL_ALPHA_BLEND | MATERIAL_TRANSMISSIVE) && surface->base_color.w < 0.5F);
+    assert_true(surface->flags == (MATERIAL_ALPHA_BLEND | MATERIAL_STAND_IN_GLASS) && surface->base_color.w < 0.5F);
     assert_true(model_has_warning(&result, "KHR_materials_transmission"));
     model_free(&result);
 }

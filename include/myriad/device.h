@@ -38,4 +38,4 @@ typedef struct myr_pass_time {
     double milliseconds; // on the device
 } myr_pass_time;
 
-enum { MYR_MAX_PASSES = 64 };
+enum { MYR_MAX_PASSES = 128 };

@@ -79,6 +79,8 @@ static void set_lens(geometry_view *view, const view_request *request, box bound
     view->now.rows[0] = scaled_row(axes.right, focal_length * SUBPIXELS, 0);
     view->now.rows[1] = scaled_row(axes.up, -focal_length * SUBPIXELS, 0);
     view->forward = vec3_from(axes.forward);
+    view->right = vec3_from(axes.right);
+    view->up = vec3_from(axes.up);
     view->near = (float)near;
     view->farthest_depth = view->orthographic ? 1.0F / 16 : (float)MIN(near / farthest, 0.5);
     view->focal_length = (float)focal_length;
@@ -91,6 +93,8 @@ geometry_view camera_view(const view_request *request, dvec3 scene_origin, box s
     float sample_footprint = fmaxf(1 / sqrtf((float)request->sample_count), 0.5F);
     geometry_view view = {.lod_error = request->lod_error * sample_footprint,
                           .sample_footprint = sample_footprint,
+                          .picture_width = request->picture_width,
+                          .picture_height = request->picture_height,
                           .width = area->width,
                           .height = area->height,
                           .left = area->left,

@@ -19,7 +19,9 @@ enum { GEOMETRY_HISTORIES = 6 };
 typedef struct view_request {
     myr_camera camera;
     uint32_t picture_width, picture_height;
-    tile area;
+    tile area;       // what is drawn: `kept` and a margin around it
+    tile kept;       // the tile's own share of the picture
+    uint32_t margin; // pixels that passes on the screen reach beyond the one that they work on
     uint32_t sample_index, sample_count;
     float lod_error;
     uint32_t history; // which depth pyramid it starts from and leaves behind

@@ -19,6 +19,12 @@ vec3 vertex_position(visible_cluster owner, uint vertex)
     return Positions(owner.data + 4 * CLUSTER_TRIANGLES(owner.counts)).items[vertex];
 }
 
+vec3 vertex_normal(visible_cluster owner, uint vertex)
+{
+    uint word = Words(owner.data).items[CLUSTER_TRIANGLES(owner.counts) + 3 * CLUSTER_VERTICES(owner.counts) + vertex];
+    return unfold_direction(unpackSnorm2x16(word));
+}
+
 affine cluster_to_eye(visible_cluster owner)
 {
     return relative_to_eye(instance_transform(owner.instance_index), view.now);

@@ -1,5 +1,5 @@
 // What both rasterisers do with a covered sample.
-#include "geometry/surface.glsl"
+#include "geometry/material.glsl"
 
 layout(constant_id = 0) const bool SCENE_HAS_ALPHA = false;
 // Reading first saves a CPU many locked writes, and only delays a GPU.
@@ -50,7 +50,7 @@ void write_fragment(visible_cluster owner, uint triangle_id, ivec2 pixel, float 
         if (visibility[index] >= value)
             return;
         if (!passes_alpha_test(owner, triangle_id % CLUSTER_MAX_TRIANGLES, pixel, clockwise)) {
-            if ((MATERIAL(owner.material_index).flags & MATERIAL_TRANSMISSIVE) == 0)
+            if ((MATERIAL(owner.material_index).flags & MATERIAL_STAND_IN_GLASS) == 0)
                 return;
             value = packUint2x32(uvec2(triangle_id, BACKDROP_THROUGH_GLASS));
         }

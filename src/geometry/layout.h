@@ -68,6 +68,8 @@ SHARED_STRUCT(geometry_view) {
     uint32_t node_capacity, cluster_capacity, visible_capacity, triangle_capacity;
     float sample_footprint; // in pixels: several samples resolve finer detail than one, in geometry and textures
     uint32_t pyramid_offsets[PYRAMID_LEVELS];
+    vec3 right, up; // the camera's
+    uint32_t picture_width, picture_height;
     // Scene data is reached by address, as it can outgrow a bound buffer.
     uint64_t instances, cells, meshes, nodes, materials;
     uint64_t page_table; // the address of each page, or 0 if it is not resident

@@ -1,7 +1,6 @@
 // From a triangle and a pixel to the attributes there, with analytic derivatives for texture filtering
 // (Schied and Dachsbacher, "Deferred Attribute Interpolation for Memory-Efficient Deferred Shading", 2015).
-#include "gpu/textures.glsl"
-#include "post/display.glsl"
+#include "base/color.glsl"
 
 struct surface_point {
     visible_cluster owner;
@@ -58,18 +57,12 @@ uint attribute_start(surface_point point, uint flag)
     return 4 + 2 * bitCount(CLUSTER_ATTRIBUTES(point.owner.counts) & (flag - 1));
 }
 
-vec3 decode_normal(uint word)
-{
-    vec2 folded = unpackSnorm2x16(word);
-    float z = 1 - abs(folded.x) - abs(folded.y);
-    return normalize(vec3(folded - sign(folded) * max(-z, 0.0), z));
-}
-
 // In the mesh's coordinates, and not of unit length.
 vec3 interpolated_normal(surface_point point)
 {
-    uvec3 words = corner_words(point, 3, 1, 0);
-    return mat3(decode_normal(words.x), decode_normal(words.y), decode_normal(words.z)) * point.weights;
+    return mat3(vertex_normal(point.owner, point.corners.x), vertex_normal(point.owner, point.corners.y),
+                vertex_normal(point.owner, point.corners.z)) *
+           point.weights;
 }
 
 vec4 vertex_color(surface_point point)
@@ -83,37 +76,4 @@ vec4 vertex_color(surface_point point)
         color += vec4(srgb_to_linear(stored.rgb), stored.a) * point.weights[i];
     }
     return color;
-}
-
-// The columns are u and v at the three corners.
-mat2x3 corner_uvs(surface_point point, texture_slot slot)
-{
-    uint flag = slot.uv_set == 0 ? CLUSTER_HAS_UV0 : CLUSTER_HAS_UV1;
-    vec3 u = vec3(0), v = vec3(0);
-    if (has_attribute(point, flag)) {
-        u = uintBitsToFloat(corner_words(point, attribute_start(point, flag), 2, 0));
-        v = uintBitsToFloat(corner_words(point, attribute_start(point, flag), 2, 1));
-    }
-    return mat2x3(slot.u_row.x * u + slot.u_row.y * v + slot.u_row.z,
-                  slot.v_row.x * u + slot.v_row.y * v + slot.v_row.z);
-}
-
-#define TEXTURE_SLOT(point, kind) MATERIAL(point.owner.material_index).textures[kind]
-
-// White where the material has no such texture.
-vec4 material_texture(surface_point point, uint kind)
-{
-    if (TEXTURE_SLOT(point, kind).image_index == NO_INDEX)
-        return vec4(1);
-    texture_slot slot = TEXTURE_SLOT(point, kind);
-    mat2x3 uvs = corner_uvs(point, slot);
-    float footprint = view.sample_footprint;
-    return sample_table(slot.image_index, slot.sampler_index, point.weights * uvs, point.weights_dx * uvs * footprint,
-                        point.weights_dy * uvs * footprint);
-}
-
-vec4 base_color(surface_point point, bool textured)
-{
-    vec4 color = MATERIAL(point.owner.material_index).base_color * vertex_color(point);
-    return textured ? color * material_texture(point, TEXTURE_BASE_COLOR) : color;
 }

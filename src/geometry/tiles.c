@@ -2,7 +2,7 @@
 
 #include "base/jobs.h"
 
-enum { SMALLEST_TILE_SIDE = 8, LARGEST_BYTES_PER_PIXEL = 16 };
+enum { SMALLEST_TILE_SIDE = 8, LARGEST_BYTES_PER_PIXEL = 16, MARGIN_ALIGNMENT = 16 };
 
 static bool draw_sample(frame_context *context, const view_request *request, const view_consumer *consumer,
                         geometry_verdict *verdict, myr_error *error)
@@ -10,7 +10,6 @@ static bool draw_sample(frame_context *context, const view_request *request, con
     gpu_commands *commands = context->commands;
     myr_frame_stats *stats = &context->stats;
     geometry_targets targets;
-    graph_reset(&context->frame);
     // A shadow map's passes count as one, apart from the picture's passes of the same names.
     bool time_each_pass = context->time_passes && !request->for_shadows;
     if (!geometry_declare(context->geometry, request, commands, &context->frame, &targets, error) ||
@@ -18,6 +17,7 @@ static bool draw_sample(frame_context *context, const view_request *request, con
         !graph_execute(&context->frame, context->device, commands, time_each_pass, error) ||
         !gpu_submit(commands, error))
         return false;
+    graph_reset(&context->frame);
     double start = clock_seconds();
     if (!gpu_wait(commands, error))
         return false;
@@ -54,30 +54,43 @@ static bool draw_tile(frame_context *context, view_request request, const view_c
     return true;
 }
 
+// A tile that had to become tiny gives up some of its margin, which would otherwise keep it too dense.
+static tile with_margin(const view_request *request)
+{
+    tile kept = request->kept;
+    if (request->margin == 0)
+        return kept;
+    uint32_t margin = MIN(request->margin, 2 * MAX(kept.width, kept.height));
+    uint32_t left = (kept.left - MIN(kept.left, margin)) / MARGIN_ALIGNMENT * MARGIN_ALIGNMENT;
+    uint32_t top = (kept.top - MIN(kept.top, margin)) / MARGIN_ALIGNMENT * MARGIN_ALIGNMENT;
+    return (tile){left, top, MIN(kept.left + kept.width + margin, request->picture_width) - left,
+                  MIN(kept.top + kept.height + margin, request->picture_height) - top};
+}
+
 static bool draw_area(frame_context *context, view_request request, const view_consumer *consumer, myr_error *error)
 {
-    tile area = request.area;
+    tile kept = request.kept, area = request.area = with_margin(&request);
     uint64_t most_pixels = gpu_get_traits(context->device)->max_bound_bytes / LARGEST_BYTES_PER_PIXEL;
     if (MAX(area.width, area.height) <= TILE_MAX_SIDE && tile_pixels(area) <= most_pixels) {
         bool finished;
         if (!draw_tile(context, request, consumer, &finished, error))
             return false;
-        if (finished || MAX(area.width, area.height) <= SMALLEST_TILE_SIDE)
+        if (finished || MAX(kept.width, kept.height) <= SMALLEST_TILE_SIDE)
             return finished;
     }
     view_request second = request;
-    if (area.width >= area.height) {
-        request.area.width /= 2;
-        second.area = (tile){area.left + request.area.width, area.top, area.width - request.area.width, area.height};
+    if (kept.width >= kept.height) {
+        request.kept.width /= 2;
+        second.kept = (tile){kept.left + request.kept.width, kept.top, kept.width - request.kept.width, kept.height};
     } else {
-        request.area.height /= 2;
-        second.area = (tile){area.left, area.top + request.area.height, area.width, area.height - request.area.height};
+        request.kept.height /= 2;
+        second.kept = (tile){kept.left, kept.top + request.kept.height, kept.width, kept.height - request.kept.height};
     }
     return draw_area(context, request, consumer, error) && draw_area(context, second, consumer, error);
 }
 
 bool draw_view(frame_context *context, view_request request, const view_consumer *consumer, myr_error *error)
 {
-    request.area = (tile){0, 0, request.picture_width, request.picture_height};
+    request.kept = (tile){0, 0, request.picture_width, request.picture_height};
     return draw_area(context, request, consumer, error);
 }

@@ -4,7 +4,8 @@
 
 #include "geometry/geometry.h"
 
-// What all the views of a frame are drawn with. `commands` is always begun.
+// What all the views of a frame are drawn with. `commands` is always begun. Passes that are added to `frame`
+// between views run with the next sample.
 typedef struct frame_context {
     myr_device *device;
     geometry *geometry;
@@ -23,5 +24,5 @@ typedef struct view_consumer {
     void *user;
 } view_consumer;
 
-// Sets the request's area and sample index itself.
+// Sets the request's areas and sample index itself.
 bool draw_view(frame_context *context, view_request request, const view_consumer *consumer, myr_error *error);

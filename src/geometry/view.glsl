@@ -1,8 +1,11 @@
 // The view, the scene data that it points to, and the way from a mesh's coordinates to the screen.
+#ifndef MYRIAD_GEOMETRY_VIEW_GLSL
+#define MYRIAD_GEOMETRY_VIEW_GLSL
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_shader_atomic_int64 : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#include "base/maths.glsl"
 #include "geometry/layout.h"
 
 layout(binding = 0, scalar) uniform View
@@ -106,9 +109,4 @@ uint depth_bin(uint key)
     return min(uint(share * DEPTH_BINS), DEPTH_BINS - 1);
 }
 
-uint hash(uint value)
-{
-    value = (value ^ value >> 16) * 0x21f0aaadu;
-    value = (value ^ value >> 15) * 0x735a2d97u;
-    return value ^ value >> 15;
-}
+#endif

@@ -1,4 +1,6 @@
 // The texture table of gpu_textures.
+#ifndef MYRIAD_GPU_TEXTURES_GLSL
+#define MYRIAD_GPU_TEXTURES_GLSL
 #extension GL_EXT_nonuniform_qualifier : require
 #include "base/sampler.h"
 
@@ -17,3 +19,5 @@ vec4 sample_table_level(uint image_index, uint sampler_index, vec2 uv, float lev
     return textureLod(nonuniformEXT(sampler2D(table_images[nonuniformEXT(image_index)], table_samplers[sampler_index])),
                       uv, level);
 }
+
+#endif

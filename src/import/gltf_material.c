@@ -168,7 +168,7 @@ static bool read_transmission(const json_t *json, material *surface, myr_error *
         return true;
     float alpha = surface->flags & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND) ? surface->base_color.w : 1;
     surface->base_color.w = alpha * (1 - MIN(transmission, 1) * (1 - GLASS_ALPHA));
-    surface->flags = (surface->flags & ~MATERIAL_ALPHA_MASK) | MATERIAL_ALPHA_BLEND | MATERIAL_TRANSMISSIVE;
+    surface->flags = (surface->flags & ~MATERIAL_ALPHA_MASK) | MATERIAL_ALPHA_BLEND | MATERIAL_STAND_IN_GLASS;
     return true;
 }
 

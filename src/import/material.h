@@ -9,15 +9,28 @@
 #define MATERIAL_ALPHA_MASK 2u
 #define MATERIAL_ALPHA_BLEND 4u
 #define MATERIAL_UNLIT 8u
-#define MATERIAL_TRANSMISSIVE                                                                                          \
-    16u // with ALPHA_BLEND: what shows through is light, and the surface still covers the pixel
+#define MATERIAL_STAND_IN_GLASS 16u // only in older packs: glass as a blended surface
+// Base colour is the diffuse colour, `specular_color` the reflectance head-on, and 1 - `roughness` the glossiness. The
+// specular colour's texture scales the last two, by its colour and its alpha.
+#define MATERIAL_SPECULAR_GLOSSINESS 32u
+#define MATERIAL_POINTS 64u // its triangles are (a, a, a), and draw as discs
+#define MATERIAL_LINES 128u // its triangles are (a, b, b), and draw a pixel wide
 
 #define TEXTURE_BASE_COLOR 0         // sRGB, with alpha
 #define TEXTURE_EMISSIVE 1           // sRGB
 #define TEXTURE_METALLIC_ROUGHNESS 2 // green is roughness, blue is metal
 #define TEXTURE_NORMAL 3
-#define TEXTURE_OCCLUSION 4
-#define TEXTURE_SLOT_COUNT 5
+#define TEXTURE_OCCLUSION 4           // red
+#define TEXTURE_SPECULAR 5            // alpha
+#define TEXTURE_SPECULAR_COLOR 6      // sRGB
+#define TEXTURE_CLEARCOAT 7           // red
+#define TEXTURE_CLEARCOAT_ROUGHNESS 8 // green
+#define TEXTURE_CLEARCOAT_NORMAL 9
+#define TEXTURE_SHEEN_COLOR 10     // sRGB
+#define TEXTURE_SHEEN_ROUGHNESS 11 // alpha
+#define TEXTURE_TRANSMISSION 12    // red
+#define TEXTURE_THICKNESS 13       // green
+#define TEXTURE_SLOT_COUNT 14
 
 SHARED_STRUCT(texture_slot) {
     uint32_t image_index; // NO_INDEX for none
@@ -34,6 +47,14 @@ SHARED_STRUCT(material) {
     float alpha_cutoff;
     uint32_t flags;
     texture_slot textures[TEXTURE_SLOT_COUNT];
+    float ior, specular;
+    vec3 specular_color;
+    float clearcoat, clearcoat_roughness, clearcoat_normal_scale;
+    vec3 sheen_color;
+    float sheen_roughness;
+    float transmission;
+    float thickness; // in the mesh's units; 0 is a thin wall
+    vec3 absorption; // per unit of length in the scene: light falls by exp(-absorption * length)
 };
 
 #endif

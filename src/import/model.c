@@ -78,7 +78,11 @@ material default_material(void)
                       .normal_scale = 1,
                       .occlusion_strength = 1,
                       .alpha_cutoff = 0.5F,
-                      .flags = MATERIAL_DOUBLE_SIDED};
+                      .flags = MATERIAL_DOUBLE_SIDED,
+                      .ior = 1.5F,
+                      .specular = 1,
+                      .specular_color = {1, 1, 1},
+                      .clearcoat_normal_scale = 1};
     for (int slot = 0; slot < TEXTURE_SLOT_COUNT; slot++)
         plain.textures[slot] = (texture_slot){.image_index = NO_INDEX, .u_row = {1, 0, 0}, .v_row = {0, 1, 0}};
     return plain;

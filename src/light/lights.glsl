@@ -12,8 +12,6 @@ layout(binding = 6, scalar) restrict readonly buffer Lights
 
 #include "light/shadow.glsl"
 
-const float PI = 3.14159265;
-
 vec3 sample_environment(uint level, vec3 direction, float mip)
 {
     float around = abs(direction.x) + abs(direction.z) > 0 ? atan(direction.z, direction.x) / (2 * PI) : 0;

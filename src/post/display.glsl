@@ -1,4 +1,5 @@
 // From linear radiance to what a display shows.
+#include "base/color.glsl"
 #include "post/display.h"
 
 // Khronos PBR Neutral: colours stay true up to a knee, and highlights roll off towards white.
@@ -31,14 +32,4 @@ vec3 tonemap(uint curve, vec3 color)
     else if (curve == TONEMAP_REINHARD)
         color /= 1 + color;
     return clamp(color, 0.0, 1.0);
-}
-
-vec3 linear_to_srgb(vec3 linear)
-{
-    return mix(1.055 * pow(linear, vec3(1 / 2.4)) - 0.055, linear * 12.92, lessThanEqual(linear, vec3(0.0031308)));
-}
-
-vec3 srgb_to_linear(vec3 encoded)
-{
-    return mix(pow((encoded + 0.055) / 1.055, vec3(2.4)), encoded / 12.92, lessThanEqual(encoded, vec3(0.04045)));
 }

@@ -208,6 +208,7 @@ bool myr_render(myr_renderer *renderer, const myr_frame_desc *frame, myr_image *
     if (!draw_frame(&(picture_job){.renderer = renderer, .desc = frame, .image = image}, error)) {
         // Uploads that were recorded but never run leave the GPU's copy of the scene incomplete.
         gpu_begin(context->commands);
+        graph_reset(&context->frame);
         drop_scene_copy(renderer);
         myr_image_free(image);
         return false;

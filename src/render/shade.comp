@@ -3,8 +3,9 @@
 #include "geometry/view.glsl"
 
 #include "geometry/cluster.glsl"
-#include "geometry/surface.glsl"
+#include "geometry/material.glsl"
 #include "light/lights.glsl"
+#include "post/display.glsl"
 #include "render/shade_layout.h"
 #include "render/studio.glsl"
 
@@ -39,11 +40,6 @@ layout(binding = 5) restrict writeonly buffer Picture
 {
     uint picture[];
 };
-
-vec3 unit(vec3 direction)
-{
-    return direction * inversesqrt(max(dot(direction, direction), 1e-36));
-}
 
 mat3 linear_part(affine transform)
 {
