@@ -1,6 +1,7 @@
 #include "import/animation.h"
 
 #include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 myr_transform compose_node(double parts[NODE_PROPERTY_COUNT][4])
@@ -14,10 +15,45 @@ myr_transform compose_node(double parts[NODE_PROPERTY_COUNT][4])
 
 static bool track_is_sound(const animation *source, const animation_track *track)
 {
-    uint64_t numbers = (uint64_t)track->key_count * (1 + values_per_key(track) * property_size(track->property));
-    return track->clip < source->clip_count && track->node < source->node_count &&
-           track->property < NODE_PROPERTY_COUNT && track->interpolation < INTERPOLATION_COUNT &&
+    double numbers = track->key_count * (1 + (double)values_per_key(track) * track_size(track));
+    bool has_target = track->property == TRACK_WEIGHTS
+                          ? (uint64_t)track->node + track->weight_count <= source->weight_count
+                          : track->property < NODE_PROPERTY_COUNT && track->node < source->node_count;
+    return has_target && track->clip < source->clip_count && track->interpolation < INTERPOLATION_COUNT &&
            track->key_count > 0 && track->first_number + numbers <= source->number_count;
+}
+
+static bool deformable_is_sound(const animation *source, const deformable_mesh *shape)
+{
+    return shape->vertex_count > 0 && shape->influence_sets <= MAX_INFLUENCE_SETS &&
+           (shape->influence_sets > 0) == (shape->joint_count > 0) &&
+           shape->first_influence + (uint64_t)shape->influence_sets * shape->vertex_count <= source->influence_count &&
+           shape->first_delta + (uint64_t)shape->target_count * shape->vertex_count <= source->delta_count &&
+           (uint64_t)shape->first_box + shape->joint_count + shape->target_count <= source->box_count &&
+           (shape->frames_per_second == 0 || (isnormal(shape->frames_per_second) && shape->frames_per_second > 0 &&
+                                              shape->target_count > 0 && shape->joint_count == 0));
+}
+
+static bool deformation_is_sound(const animation *source)
+{
+    bool sound = true;
+    for (uint32_t i = 0; i < source->deformer_count; i++) {
+        const deformer *placed = &source->deformers[i];
+        sound &= (i == 0 || placed[-1].placement < placed->placement) &&
+                 (uint64_t)placed->first_joint + placed->joint_count <= source->joint_count;
+    }
+    for (uint32_t i = 0; i < source->joint_count; i++)
+        sound &= (source->joints[i].node == NO_INDEX || source->joints[i].node < source->node_count) &&
+                 transform_is_finite(&source->joints[i].transform);
+    for (uint32_t i = 0; i < source->weight_count; i++)
+        sound &= isfinite(source->weights[i]) != 0;
+    for (uint32_t i = 0; i < source->deformable_count; i++)
+        sound &= (i == 0 || source->deformables[i - 1].mesh_index < source->deformables[i].mesh_index) &&
+                 deformable_is_sound(source, &source->deformables[i]);
+    for (uint32_t i = 0; i < source->box_count; i++)
+        sound &= isfinite(dvec3_length(dvec3_from(source->boxes[i].center)) +
+                          dvec3_length(dvec3_from(source->boxes[i].extent))) != 0;
+    return sound;
 }
 
 static bool node_is_sound(const moving_node *node, uint32_t index)
@@ -30,7 +66,7 @@ static bool node_is_sound(const moving_node *node, uint32_t index)
 
 bool animation_is_sound(const animation *source)
 {
-    bool sound = true;
+    bool sound = deformation_is_sound(source);
     for (uint32_t i = 0; i < source->node_count; i++)
         sound &= node_is_sound(&source->nodes[i], i);
     for (uint32_t i = 0; i < source->attachment_count; i++)
@@ -43,6 +79,46 @@ bool animation_is_sound(const animation *source)
     for (uint32_t i = 0; i < source->number_count; i++)
         sound &= isfinite(source->numbers[i]) != 0;
     return sound;
+}
+
+static int compare_mesh_indices(const void *index, const void *shape)
+{
+    uint32_t wanted = *(const uint32_t *)index, found = ((const deformable_mesh *)shape)->mesh_index;
+    return (wanted > found) - (wanted < found);
+}
+
+const deformable_mesh *find_deformable(const animation *source, uint32_t mesh_index)
+{
+    return source->deformable_count == 0 ? NULL
+                                         : bsearch(&mesh_index, source->deformables, source->deformable_count,
+                                                   sizeof *source->deformables, compare_mesh_indices);
+}
+
+bool deformer_fits(const animation *source, const deformer *placed, const deformable_mesh *shape)
+{
+    return shape && shape->frames_per_second == 0 &&
+           (placed->joint_count == 0 || (shape->joint_count > 0 && placed->joint_count >= shape->joint_count)) &&
+           (uint64_t)placed->first_weight + shape->target_count <= source->weight_count;
+}
+
+static uint32_t delta_steps(float change)
+{
+    return (uint32_t)lrintf(fminf(fmaxf(change / DELTA_NORMAL_STEP, -511), 511)) & 0x3ff;
+}
+
+vertex_delta make_vertex_delta(vec3 position, vec3 normal)
+{
+    return (vertex_delta){position, delta_steps(normal.x) | delta_steps(normal.y) << 10 | delta_steps(normal.z) << 20};
+}
+
+static float delta_change(uint32_t steps)
+{
+    return (float)((int)(steps & 0x1ff) - (int)(steps & 0x200)) * DELTA_NORMAL_STEP;
+}
+
+vec3 delta_normal(vertex_delta delta)
+{
+    return (vec3){delta_change(delta.normal), delta_change(delta.normal >> 10), delta_change(delta.normal >> 20)};
 }
 
 double animation_seconds(const animation *source)
@@ -113,7 +189,7 @@ void animation_pose(const animation *source, double seconds, node_pose *poses)
     for (uint32_t i = 0; i < source->track_count; i++) {
         const animation_track *track = &source->tracks[i];
         const animation_clip *clip = &source->clips[track->clip];
-        if (clip->plays)
+        if (clip->plays && track->property != TRACK_WEIGHTS)
             sample_track(track, source->numbers + track->first_number, time_in_lap(seconds, clip->seconds, slack),
                          slack, poses[track->node].values[track->property]);
     }
