@@ -101,6 +101,7 @@ geometry_view camera_view(const view_request *request, dvec3 scene_origin, box s
                           .top = area->top,
                           .sample_index = request->sample_index,
                           .sample_count = request->sample_count,
+                          .lists_every_fragment = request->listing == LIST_ALL_FRAGMENTS,
                           .draws_back_faces = request->for_shadows};
     set_lens(&view, request, scene_bounds);
 

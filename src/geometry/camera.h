@@ -15,6 +15,13 @@ static inline uint64_t tile_pixels(tile area)
 
 enum { GEOMETRY_HISTORIES = 6 };
 
+// Which fragments go to the pixels' lists instead of the visibility buffer.
+typedef enum fragment_listing {
+    LIST_NO_FRAGMENTS,      // a blended surface covers a share of the samples, and glass is opaque
+    LIST_BLENDED_FRAGMENTS, // those that are partly transparent or transmit light
+    LIST_ALL_FRAGMENTS,     // which leaves the visibility buffer empty
+} fragment_listing;
+
 // One sample of one tile.
 typedef struct view_request {
     myr_camera camera;
@@ -24,6 +31,7 @@ typedef struct view_request {
     uint32_t margin; // pixels that passes on the screen reach beyond the one that they work on
     uint32_t sample_index, sample_count;
     float lod_error;
+    fragment_listing listing;
     uint32_t history; // which depth pyramid it starts from and leaves behind
     bool interactive, occlusion_culling, hardware_only;
     bool for_shadows; // back faces are drawn too

@@ -8,7 +8,7 @@ layout(local_size_x = CULL_GROUP_SIZE) in;
 
 // A GPU issues a batch of loads together to wait for them once. The CPU driver gains nothing by it, and takes seconds
 // to compile it.
-layout(constant_id = 0) const bool BATCH_LOADS = true;
+const bool BATCH_LOADS = !HAS(FEATURE_CPU);
 
 layout(binding = 2) restrict readonly buffer Pyramid
 {

@@ -55,6 +55,8 @@ visible_cluster describe(cluster_candidate candidate, cluster header)
         flags = INSTANCE(candidate.instance_index).mirrored != 0 ? VISIBLE_CULL_ANTICLOCKWISE : VISIBLE_CULL_CLOCKWISE;
     if ((traits & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND)) != 0)
         flags |= VISIBLE_ALPHA_TESTED;
+    if (HAS(FEATURE_FRAGMENTS) && (view.lists_every_fragment != 0 || MATERIAL(material_index).transmission > 0))
+        flags |= VISIBLE_LISTED;
     uvec3 place = floatBitsToUint(header.center);
     return visible_cluster(candidate.address + 4 * header.data_offset, candidate.instance_index, header.counts,
                            material_index, flags, (place.x * 31 + place.y) * 31 + place.z, 0);

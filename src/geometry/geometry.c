@@ -2,7 +2,7 @@
 
 #include "geometry/streamer.h"
 
-enum { LIST_NODES, LIST_CLUSTERS, LIST_VISIBLE, LIST_TRIANGLES, LIST_COUNT };
+enum { LIST_NODES, LIST_CLUSTERS, LIST_VISIBLE, LIST_TRIANGLES, LIST_FRAGMENTS, LIST_COUNT };
 
 enum { FIRST_CAPACITY = 1 << 18, MOST_VISIBLE_CLUSTERS = 1 << (32 - TRIANGLE_BITS), MOST_ITEMS = 1 << 26 };
 
@@ -27,7 +27,7 @@ struct geometry {
 geometry *geometry_create(myr_device *device, uint64_t page_budget, myr_error *error)
 {
     static const size_t item_bytes[LIST_COUNT] = {sizeof(uvec2), sizeof(cluster_candidate), sizeof(visible_cluster),
-                                                  sizeof(uint32_t)};
+                                                  sizeof(uint32_t), sizeof(listed_fragment)};
     geometry *stage;
     if (!ALLOCATE(stage, 1, error))
         return NULL;
@@ -101,6 +101,7 @@ static geometry_view make_view(const geometry *stage, const view_request *reques
     view.cluster_capacity = stage->capacities[LIST_CLUSTERS];
     view.visible_capacity = stage->capacities[LIST_VISIBLE];
     view.triangle_capacity = stage->capacities[LIST_TRIANGLES];
+    view.fragment_capacity = stage->capacities[LIST_FRAGMENTS];
     view.instances = stage->store.instances->address;
     view.cells = stage->store.cells->address;
     view.meshes = stage->store.meshes->address;
@@ -108,6 +109,14 @@ static geometry_view make_view(const geometry *stage, const view_request *reques
     view.materials = stage->store.materials->address;
     view.page_table = pool->page_table;
     return view;
+}
+
+static uint32_t features_for(const geometry *stage, const view_request *request)
+{
+    bool lists = request->listing == LIST_ALL_FRAGMENTS ||
+                 (request->listing == LIST_BLENDED_FRAGMENTS && stage->store.has_blending);
+    return (gpu_get_traits(stage->device)->is_cpu ? FEATURE_CPU : 0) | (stage->store.has_alpha ? FEATURE_ALPHA : 0) |
+           (lists ? FEATURE_FRAGMENTS : 0);
 }
 
 bool geometry_declare(geometry *stage, const view_request *request, gpu_commands *commands, graph *frame,
@@ -137,7 +146,7 @@ bool geometry_declare(geometry *stage, const view_request *request, gpu_commands
                                                              .occlusion_culling = request->occlusion_culling,
                                                              .has_history = request->occlusion_culling && has_history,
                                                              .hardware_only = request->hardware_only,
-                                                             .has_alpha = stage->store.has_alpha});
+                                                             .features = features_for(stage, request)});
     return true;
 }
 
@@ -154,7 +163,9 @@ static uint64_t offered_in_all(const geometry *stage, uint32_t kind)
 
 static geometry_verdict grow_lists(geometry *stage, myr_error *error)
 {
-    uint64_t needed[LIST_COUNT] = {[LIST_VISIBLE] = offered_in_all(stage, QUEUE_VISIBLE)};
+    const geometry_summary *summary = stage->summary->mapped;
+    uint64_t needed[LIST_COUNT] = {[LIST_VISIBLE] = offered_in_all(stage, QUEUE_VISIBLE),
+                                   [LIST_FRAGMENTS] = summary->fragments};
     for (uint32_t phase = 0; phase < 2; phase++) {
         needed[LIST_CLUSTERS] = MAX(needed[LIST_CLUSTERS], offered(stage, phase, QUEUE_CLUSTERS));
         needed[LIST_TRIANGLES] = MAX(needed[LIST_TRIANGLES], offered(stage, phase, QUEUE_TRIANGLES));
@@ -164,8 +175,8 @@ static geometry_verdict grow_lists(geometry *stage, myr_error *error)
     geometry_verdict verdict = GEOMETRY_COMPLETE;
     for (int list = 0; list < LIST_COUNT; list++) {
         if (needed[list] > stage->capacity_limits[list]) {
-            error_set(error, MYR_ERROR_LIMIT, "a few pixels need more than %u clusters; allow a larger error",
-                      stage->capacity_limits[list]);
+            error_set(error, MYR_ERROR_LIMIT, "a few pixels need more than %u %s", stage->capacity_limits[list],
+                      list == LIST_FRAGMENTS ? "blended fragments" : "clusters; allow a larger error");
             return GEOMETRY_TOO_DENSE;
         }
         if (needed[list] > stage->capacities[list])

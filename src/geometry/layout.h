@@ -28,6 +28,19 @@
 #define TRIANGLE_BITS 7u
 #define BACKDROP_THROUGH_GLASS 1u // a depth behind all others: only light from the background reaches the covered pixel
 
+// A fragment that is shaded apart from the visibility buffer. Each pixel has a list of them in no fixed order, which
+// may hold some that lie behind the pixel's final depth.
+SHARED_STRUCT(listed_fragment) {
+    uint32_t depth, triangle_id; // the two words of a pixel of the visibility buffer
+    uint32_t next;               // like a pixel's head: an index + 1, or 0 for none
+};
+
+// What a run of the passes has to deal with, as a specialisation constant, so that a scene pays only for what it has.
+#define FEATURES_CONSTANT 11
+#define FEATURE_CPU 1u
+#define FEATURE_ALPHA 2u
+#define FEATURE_FRAGMENTS 4u
+
 SHARED_STRUCT(projection) {
     // From a position relative to the eye to (x w, y w, depth w, w), with x and y from the centre of the picture.
     vec4 rows[4];
@@ -65,7 +78,8 @@ SHARED_STRUCT(geometry_view) {
     uint32_t sample_index, sample_count;
     uint32_t cell_count;
     uint32_t report_pages, missing_pages_spoil_frame;
-    uint32_t node_capacity, cluster_capacity, visible_capacity, triangle_capacity;
+    uint32_t node_capacity, cluster_capacity, visible_capacity, triangle_capacity, fragment_capacity;
+    uint32_t lists_every_fragment;
     float sample_footprint; // in pixels: several samples resolve finer detail than one, in geometry and textures
     uint32_t pyramid_offsets[PYRAMID_LEVELS];
     vec3 right, up; // the camera's
@@ -101,14 +115,14 @@ SHARED_STRUCT(geometry_counters) {
     uint64_t triangles;
     uint32_t instances;
     uint32_t reported_pages;
-    uint32_t spoiled; // a list overflowed or a page was missing, so the host will draw this sample again
-    uint32_t padding;
+    uint32_t spoiled;   // a list overflowed or a page was missing, so the host will draw this sample again
+    uint32_t fragments; // offered to their list
 };
 
 // What the host learns of a sample. The page reports follow it.
 SHARED_STRUCT(geometry_summary) {
     uint64_t triangles;
-    uint32_t instances, reported_pages;
+    uint32_t instances, reported_pages, fragments;
     uint32_t offered[2 * QUEUES_PER_PHASE]; // to each queue
 };
 
@@ -128,6 +142,7 @@ SHARED_STRUCT(cluster_candidate) {
 #define VISIBLE_CULL_CLOCKWISE 1u
 #define VISIBLE_CULL_ANTICLOCKWISE 2u
 #define VISIBLE_ALPHA_TESTED 4u
+#define VISIBLE_LISTED 8u // its fragments go to the pixels' lists whatever their alpha
 
 SHARED_STRUCT(visible_cluster) {
     uint64_t data; // the address of its triangles

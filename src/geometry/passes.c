@@ -50,11 +50,17 @@ static void declare_resources(pass_builder *b)
     const pass_inputs *in = b->in;
     const geometry_view *view = in->view;
     b->targets = (geometry_targets){
-        graph_buffer(frame, "the view", sizeof *view),
+        .view = graph_buffer(frame, "the view", sizeof *view),
         graph_buffer(frame, "counters", sizeof(geometry_counters)),
         graph_buffer(frame, "the list of visible clusters", (uint64_t)view->visible_capacity * sizeof(visible_cluster)),
         graph_buffer(frame, "the visibility buffer", (uint64_t)view->width * view->height * sizeof(uint64_t)),
     };
+    if (in->features & FEATURE_FRAGMENTS) {
+        b->targets.fragment_heads =
+            graph_buffer(frame, "fragment heads", (uint64_t)view->width * view->height * sizeof(uint32_t));
+        b->targets.fragments =
+            graph_buffer(frame, "the list of fragments", (uint64_t)view->fragment_capacity * sizeof(listed_fragment));
+    }
     b->pyramid = graph_import(frame, "the depth pyramid", in->pyramid, in->pyramid->size);
     b->page_reports = graph_buffer(frame, "page reports", (uint64_t)in->page_count * sizeof(page_report));
     b->page_marks = graph_buffer(frame, "page marks", (uint64_t)in->page_count * sizeof(uint32_t));
@@ -89,7 +95,7 @@ static void add_cull_pass(const pass_builder *b, cull_parameters parameters, uin
     pass.uses[0] = (graph_use)READS(b->targets.view);
     pass.uses[1] = (graph_use)WRITES(b->targets.counters);
     pass.uses[2] = (graph_use)READS(b->pyramid);
-    pass.kernel.constants[0] = !b->in->traits->is_cpu;
+    pass.kernel.constants[FEATURES_CONSTANT] = b->in->features;
     pass.parameters = &parameters;
     pass.parameter_size = sizeof parameters;
     if (queue != NO_INDEX) {
@@ -125,6 +131,8 @@ static graph_resource declare_culling(const pass_builder *b, uint32_t phase)
     // Here it overlaps that pass, which leaves most of the GPU idle.
     if (early)
         graph_add(b->frame, &(graph_pass){"clear", GRAPH_CLEAR, .uses = {WRITES(b->targets.visibility)}});
+    if (early && b->targets.fragments)
+        graph_add(b->frame, &(graph_pass){"clear", GRAPH_CLEAR, .uses = {WRITES(b->targets.fragment_heads)}});
     for (; parameters.depth < b->in->hierarchy_depth; parameters.depth++) {
         graph_resource children = node_list(b);
         add_cull_pass(b, parameters, QUEUE_NODES + parameters.depth,
@@ -168,22 +176,27 @@ static void declare_rasterizers(const pass_builder *b, uint32_t phase, graph_res
     cull_parameters parameters = {.phase = phase, .sorts = sorts_clusters(b, phase)};
     graph_resource triangles =
         graph_buffer(b->frame, "the list of large triangles", (uint64_t)in->view->triangle_capacity * sizeof(uint32_t));
+    graph_resource heads = to->fragments ? to->fragment_heads : b->unused;
+    graph_resource fragments = to->fragments ? to->fragments : b->unused;
     graph_add(b->frame,
               &(graph_pass){early ? "compute raster" : "compute raster, late",
                             .uses = {READS(to->view), WRITES(to->counters), READS(to->visible_clusters),
-                                     WRITES(to->visibility), WRITES(triangles), READS(sorted)},
+                                     WRITES(to->visibility), WRITES(triangles), READS(sorted), WRITES(heads),
+                                     WRITES(fragments)},
                             PARAMETERS(parameters),
                             .kernel = {&shader_raster_comp,
                                        NULL,
-                                       {in->has_alpha, in->traits->is_cpu, tuning.lanes,
-                                        in->hardware_only ? 0 : tuning.max_side, tuning.sharers}},
+                                       {[2] = tuning.lanes,
+                                        in->hardware_only ? 0 : tuning.max_side,
+                                        tuning.sharers,
+                                        [FEATURES_CONSTANT] = in->features}},
                             .textures = in->textures, .indirect = to->counters,
                             .indirect_offset = queue_offset(phase, parameters.sorts ? QUEUE_SORTED : QUEUE_VISIBLE)});
     graph_add(b->frame,
               &(graph_pass){early ? "hardware raster" : "hardware raster, late",
-                            .uses = {READS(to->view), [2] = READS(to->visible_clusters), WRITES(to->visibility),
-                                     READS(triangles)},
-                            .kernel = {&shader_raster_vert, &shader_raster_frag, {in->has_alpha, in->traits->is_cpu}},
+                            .uses = {READS(to->view), WRITES(to->counters), READS(to->visible_clusters),
+                                     WRITES(to->visibility), READS(triangles), [6] = WRITES(heads), WRITES(fragments)},
+                            .kernel = {&shader_raster_vert, &shader_raster_frag, {[FEATURES_CONSTANT] = in->features}},
                             .textures = in->textures, .indirect = to->counters,
                             .indirect_offset = queue_offset(phase, QUEUE_TRIANGLES), .width = in->view->width,
                             .height = in->view->height, .margin = RASTER_MARGIN});

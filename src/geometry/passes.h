@@ -7,9 +7,11 @@
 #define GEOMETRY_STAGE "geometry"
 #define SHADOW_STAGE "shadows"
 
-// What later passes need to find the surface at a pixel. They bind these first, in this order.
+// What later passes need to find the surface at a pixel. They bind the first four first, in this order.
 typedef struct geometry_targets {
     graph_resource view, counters, visible_clusters, visibility;
+    // A word for each pixel, and the listed_fragment items that they lead to. Both are 0 if nothing could be listed.
+    graph_resource fragment_heads, fragments;
 } geometry_targets;
 
 typedef struct pass_inputs {
@@ -18,8 +20,8 @@ typedef struct pass_inputs {
     const gpu_textures *textures;
     gpu_buffer *pyramid;
     gpu_buffer *summary; // host memory for a geometry_summary and a report of every page
-    uint32_t page_count, hierarchy_depth;
-    bool occlusion_culling, has_history, hardware_only, has_alpha;
+    uint32_t page_count, hierarchy_depth, features;
+    bool occlusion_culling, has_history, hardware_only;
 } pass_inputs;
 
 geometry_targets declare_geometry_passes(graph *frame, const pass_inputs *inputs);

@@ -28,6 +28,7 @@ void main()
         summary.offered[index] = counters.queues[index].count;
     if (index == 0) {
         summary.triangles = counters.triangles;
+        summary.fragments = counters.fragments;
         summary.instances = counters.instances;
         summary.reported_pages = counters.reported_pages;
     }

@@ -1,4 +1,7 @@
 // The lists that pass work between the geometry passes.
+layout(constant_id = FEATURES_CONSTANT) const uint FEATURES = 0;
+#define HAS(feature) ((FEATURES & (feature)) != 0)
+
 layout(binding = 1, scalar) restrict buffer Counters
 {
     geometry_counters counters;
@@ -9,10 +12,9 @@ layout(push_constant, scalar) uniform Parameters
     cull_parameters parameters;
 };
 
-uint group_index()
-{
-    return gl_WorkGroupID.y * MAX_GROUPS_ACROSS + gl_WorkGroupID.x;
-}
+#ifndef DRAWS
+#include "compute/dispatch.glsl"
+#endif
 
 uint queue_length(uint queue, uint capacity)
 {

@@ -4,8 +4,9 @@
 #include "geometry/view.glsl"
 
 #include "geometry/cluster.glsl"
-#include "geometry/fragment.glsl"
 #include "geometry/queue.glsl"
+
+#include "geometry/fragment.glsl"
 
 layout(local_size_x_id = 2) in;
 layout(constant_id = 3) const int MAX_SIDE = 64; // pixels, from which a triangle goes to the hardware
