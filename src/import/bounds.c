@@ -2,6 +2,7 @@
 
 #include "base/jobs.h"
 
+#include <float.h>
 #include <stdatomic.h>
 
 enum { BLOCK_CORNERS = 1 << 20, MAX_BLOCKS = 64 };
@@ -101,4 +102,12 @@ bool model_bounds(const model *source, uint32_t threads, box *bounds, myr_error 
     }
     free(mesh_boxes);
     return ok;
+}
+
+void box_to_floats(box bounds, vec3 *center, vec3 *extent)
+{
+    *center = vec3_from(box_center(bounds));
+    dvec3 middle = dvec3_from(*center);
+    dvec3 reach = dvec3_max(dvec3_sub(bounds.max, middle), dvec3_sub(middle, bounds.min));
+    *extent = vec3_from(dvec3_scale(reach, 1 + FLT_EPSILON));
 }

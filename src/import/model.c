@@ -11,8 +11,9 @@ void mesh_vertex_arrays(mesh *source, vertex_array arrays[VERTEX_ARRAY_COUNT])
     arrays[1] = (vertex_array){&source->normals, sizeof(vec3), true};
     arrays[2] = (vertex_array){&source->colors, sizeof(uint32_t), false};
     arrays[3] = (vertex_array){&source->vertex_materials, sizeof(uint32_t), false};
+    arrays[4] = (vertex_array){&source->source_vertices, sizeof(uint32_t), false};
     for (int set = 0; set < UV_SET_COUNT; set++)
-        arrays[4 + set] = (vertex_array){&source->uvs[set], sizeof(vec2), true};
+        arrays[5 + set] = (vertex_array){&source->uvs[set], sizeof(vec2), true};
 }
 
 void *vertex_array_items(const vertex_array *array)
@@ -43,6 +44,13 @@ void mesh_free(mesh *source)
     *source = (mesh){0};
 }
 
+static void free_texts(text_list texts)
+{
+    for (size_t i = 0; i < texts.count; i++)
+        free(texts.items[i]);
+    free(texts.items);
+}
+
 void model_free(model *source)
 {
     for (size_t i = 0; i < source->meshes.count; i++)
@@ -51,10 +59,6 @@ void model_free(model *source)
         free(source->images.items[i].data);
         free(source->images.items[i].path);
     }
-    for (size_t i = 0; i < source->dependencies.count; i++)
-        free(source->dependencies.items[i]);
-    for (size_t i = 0; i < source->warnings.count; i++)
-        free(source->warnings.items[i]);
     free(source->meshes.items);
     free(source->placements.items);
     free(source->materials.items);
@@ -65,8 +69,19 @@ void model_free(model *source)
     free(source->clips.items);
     free(source->tracks.items);
     free(source->key_numbers.items);
-    free(source->dependencies.items);
-    free(source->warnings.items);
+    free(source->deformers.items);
+    free(source->joints.items);
+    free(source->weights.items);
+    free(source->deformables.items);
+    free(source->influences.items);
+    free(source->deltas.items);
+    free(source->deformation_boxes.items);
+    free(source->swaps.items);
+    free(source->lamps.items);
+    free_texts(source->material_names);
+    free_texts(source->variant_names);
+    free_texts(source->dependencies);
+    free_texts(source->warnings);
     spill_destroy(source->spill);
     *source = (model){0};
 }

@@ -17,6 +17,8 @@ enum { UV_SET_COUNT = 2 };
 #define SMOOTHING_AUTOMATIC 0U
 #define SMOOTHING_FLAT NO_INDEX
 
+typedef enum mesh_kind { MESH_TRIANGLES, MESH_POINTS, MESH_LINES } mesh_kind;
+
 // An indexed triangle mesh, anticlockwise, that owns its arrays. Those that it lacks are NULL.
 typedef struct mesh {
     dvec3 origin; // added to the positions, so that floats keep the precision of far-off coordinates
@@ -31,6 +33,10 @@ typedef struct mesh {
     uint32_t material;
     uint32_t *smoothing_groups; // per triangle; mesh_finish uses and frees them
     spill *spill;               // the model's, if its arrays may come from there
+    // Points and lines have no triangles, and need no normals. Each vertex is a point, or `indices` has two per line.
+    mesh_kind kind;
+    uint32_t line_count;
+    uint32_t *source_vertices; // only in a deformable mesh: see import/deformable.h
 } mesh;
 
 // One of a mesh's per-vertex arrays, for code that treats them all alike.
@@ -40,7 +46,7 @@ typedef struct vertex_array {
     bool is_float;
 } vertex_array;
 
-enum { VERTEX_ARRAY_COUNT = 4 + UV_SET_COUNT };
+enum { VERTEX_ARRAY_COUNT = 5 + UV_SET_COUNT };
 
 void mesh_vertex_arrays(mesh *source, vertex_array arrays[VERTEX_ARRAY_COUNT]);
 void *vertex_array_items(const vertex_array *array);
@@ -61,22 +67,55 @@ typedef struct model_image {
     char *path; // NULL unless it is a file of its own
 } model_image;
 
+typedef enum lamp_shape { LAMP_SHAPE_POINT, LAMP_SHAPE_SPOT, LAMP_SHAPE_DIRECTIONAL, LAMP_SHAPE_COUNT } lamp_shape;
+
+// A light of KHR_lights_punctual. It shines down its -Z, and scale changes neither its intensity nor its range.
+typedef struct model_lamp {
+    myr_transform transform; // to the model, at rest
+    myr_transform held;      // to `node`
+    uint32_t node;           // the moving node that carries it, or NO_INDEX
+    uint32_t shape;
+    vec3 color;                     // linear
+    float intensity;                // candela, or lux if it is directional
+    float range;                    // 0 for no limit
+    float inner_angle, outer_angle; // of a spot, in radians from its axis: 0 <= inner <= outer <= pi / 2
+    uint32_t reserved;
+} model_lamp;
+
+// While its variant is chosen, clusters whose material is `from` are drawn with `to`. Swaps do not chain.
+typedef struct material_swap {
+    uint32_t variant, from, to;
+} material_swap;
+
+typedef ARRAY(char *) text_list;
+
 // Zero is the empty model.
 typedef struct model {
     ARRAY(mesh) meshes;
     ARRAY(placement) placements;
     ARRAY(material) materials;
+    text_list material_names; // of the first materials, or all
+    text_list variant_names;
+    ARRAY(material_swap) swaps;
     ARRAY(model_image) images;
+    ARRAY(model_lamp) lamps;
     ARRAY(myr_camera) cameras;
     ARRAY(moving_node) moving_nodes;
     ARRAY(attachment) attachments; // one for each placement that moves
     ARRAY(animation_clip) clips;
     ARRAY(animation_track) tracks;
     ARRAY(float) key_numbers;
+    ARRAY(deformer) deformers;
+    ARRAY(attachment) joints;
+    ARRAY(float) weights;
+    ARRAY(deformable_mesh) deformables;
+    ARRAY(vertex_influences) influences;
+    ARRAY(vertex_delta) deltas;
+    ARRAY(deformation_box) deformation_boxes;
     // Paths of the other files that were read or looked for, so that a cache can tell when its entry is stale.
-    ARRAY(char *) dependencies;
+    text_list dependencies;
     // What the user should know about the result, kept so that a cached model can say it again.
-    ARRAY(char *) warnings;
+    text_list warnings;
     spill *spill; // may be NULL
 } model;
 

@@ -36,6 +36,7 @@ SHARED_STRUCT(hierarchy_node) {
 #define CLUSTER_HAS_UV0 1u
 #define CLUSTER_HAS_UV1 2u
 #define CLUSTER_HAS_COLOR 4u
+#define CLUSTER_HAS_SOURCE 8u // in every cluster of a deformable mesh, and no other
 
 // A decoded page is an array of these, followed by their data. A cluster's data is, in 32-bit words:
 //   triangle_count words     three vertex numbers in the low three bytes
@@ -43,6 +44,10 @@ SHARED_STRUCT(hierarchy_node) {
 //   vertex_count words       normals: octahedral with +Z at the centre, two signed normalised 16-bit numbers
 //   2 * vertex_count floats  for each set of texture coordinates that it has
 //   vertex_count words       colours, if it has them: sRGB red, green, blue, then alpha
+//   vertex_count words       source vertices, if it has them: rows in the tables of import/deformation.h
+//
+// With MATERIAL_POINTS, triangle i is (i, i, i). With MATERIAL_LINES, triangles are (a, b, b). Where such a mesh has no
+// normals its material is unlit, and they are +Z.
 SHARED_STRUCT(cluster) {
     vec3 center;
     uint32_t source_node; // the leaf that it was simplified from, as an index in the pack, or NO_INDEX
@@ -50,7 +55,10 @@ SHARED_STRUCT(cluster) {
     uint32_t data_offset; // in words, from the start of this struct
     uint32_t counts;      // from the low byte: triangles, vertices, CLUSTER_HAS_ flags, level of detail (0 is source)
     uint32_t material_index;
-    uint32_t padding[2];
+    // Of its points' discs, in mesh units; the boxes include it. 0 for triangles, lines and points too few to have a
+    // spacing, which are drawn a few pixels wide.
+    float point_radius;
+    uint32_t padding;
 };
 
 #define CLUSTER_BYTES 48u // of the struct, since GLSL has no sizeof

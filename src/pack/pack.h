@@ -10,8 +10,9 @@ typedef struct pack_mesh {
     vec3 center, extent; // the box around all levels, in the coordinates of its clusters
     // The top of its tree: up to NODE_MAX_CHILDREN consecutive nodes, with no node above them.
     uint32_t first_node, node_count;
-    uint32_t depth;          // nodes on the longest path from the top to a leaf, at most HIERARCHY_MAX_DEPTH
-    uint32_t triangle_count; // of the source
+    uint32_t depth;                   // nodes on the longest path from the top to a leaf, at most HIERARCHY_MAX_DEPTH
+    uint32_t triangle_count;          // of the source
+    uint32_t point_count, line_count; // likewise; a mesh has only one of the three
 } pack_mesh;
 
 // A page may be drawn only while its parents are resident: the pages that hold the clusters which its groups were
@@ -30,7 +31,12 @@ typedef struct pack {
     const pack_mesh *meshes;
     const placement *placements; // these act on cluster positions: the meshes' origins are folded in
     const material *materials;
-    const bytes *images; // PNG, JPEG or WebP
+    const char *const *material_names; // one for each, "" if it has none; several may share a name
+    const char *const *variant_names;
+    const material_swap *swaps; // of all variants
+    const model_lamp *lamps;
+    uint32_t variant_count, swap_count, lamp_count;
+    const bytes *images; // as stored: see pack_read_image
     const myr_camera *cameras;
     const hierarchy_node *nodes;
     const pack_page *pages;
@@ -57,6 +63,21 @@ void pack_close(pack *opened);
 // Decodes a page into `destination`, which has room for its size. Safe from any thread. A page that decodes without
 // error has every count, offset and index in range, and at least the clusters that its leaves name.
 bool pack_read_page(const pack *source, uint32_t page, void *destination, myr_error *error);
+
+// An image, ready to upload.
+typedef struct pack_pixels {
+    uint32_t width, height;
+    // A format of image/blocks.h, with all mipmap levels one after another, largest first. Or NO_INDEX: one level of
+    // four bytes a pixel, for images that must stay exact and those of version 1 packs.
+    uint32_t format;
+    uint32_t level_count;
+    uint8_t *data;
+    size_t size;
+} pack_pixels;
+
+// Safe from any thread. An image in blocks serves slots of one use: all sRGB, all normals or all other data. The caller
+// frees `pixels->data`.
+bool pack_read_image(const pack *source, uint32_t image, pack_pixels *pixels, myr_error *error);
 
 // Reads every page, and fails if one does not match its checksum.
 bool pack_check_pages(const pack *source, myr_error *error);

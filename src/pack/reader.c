@@ -1,5 +1,6 @@
 #include "pack/reader.h"
 
+#include "image/decode.h"
 #include "pack/codec.h"
 #include "pack/validate.h"
 
@@ -277,6 +278,16 @@ bool pack_check_pages(const pack *source, myr_error *error)
     // Few of the pages may ever be drawn.
     if (source->storage->mapped)
         madvise((void *)source->storage->file.data, source->storage->file.size, MADV_DONTNEED);
+    return true;
+}
+
+bool pack_read_image(const pack *source, uint32_t image, pack_pixels *pixels, myr_error *error)
+{
+    myr_image decoded;
+    if (!image_decode(source->images[image], &decoded, error))
+        return FAIL_IN(error, "image %u", image);
+    *pixels = (pack_pixels){
+        decoded.width, decoded.height, NO_INDEX, 1, decoded.pixels, (size_t)4 * decoded.width * decoded.height};
     return true;
 }
 

@@ -124,11 +124,3 @@ vec4 enclose_spheres(const vec4 *spheres, size_t count)
     }
     return (vec4){center.x, center.y, center.z, (float)(radius * (1 + 1e-4) + 4 * FLT_EPSILON * vec3_length(center))};
 }
-
-void box_to_floats(box bounds, vec3 *center, vec3 *extent)
-{
-    *center = vec3_from(box_center(bounds));
-    dvec3 middle = dvec3_from(*center);
-    dvec3 reach = dvec3_max(dvec3_sub(bounds.max, middle), dvec3_sub(middle, bounds.min));
-    *extent = vec3_from(dvec3_scale(reach, 1 + FLT_EPSILON));
-}

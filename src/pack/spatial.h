@@ -1,6 +1,7 @@
 // Dividing points in space, and bounding spheres.
 #pragma once
 
+#include "import/bounds.h"
 #include "pack/pack.h"
 
 typedef struct sort_point {
@@ -53,6 +54,3 @@ static inline vec3 sphere_center(vec4 sphere)
 {
     return (vec3){sphere.x, sphere.y, sphere.z};
 }
-
-// Floats whose box holds `bounds` despite rounding.
-void box_to_floats(box bounds, vec3 *center, vec3 *extent);
