@@ -1,4 +1,5 @@
 // With no error allowed, the GPU must draw what a plain CPU renderer does.
+#include "gpu/backend.h"
 #include "support/device.h"
 #include "support/reference_raster.h"
 #include "support/shapes.h"
@@ -190,12 +191,14 @@ static void a_model_matches_when_another_is_a_continent_away(void **state)
     stage_close(&set);
 }
 
-// Beside the wall, one picture has triangles for every tier of the compute rasteriser, for the hardware, and behind
+// Beside the wall, one picture has triangles for every tier of the compute rasteriser, large ones, and some behind
 // the eye.
-static void a_closed_room_has_no_crack_between_the_rasterisers(void **state)
+static void check_closed_room(myr_device *device, bool with_hardware)
 {
+    gpu_traits traits = device->traits;
+    device->traits.weak_rasterizer = !with_hardware;
     mesh room = shape_sphere(20, 0);
-    stage set = stage_open(*state, NULL, 640, 400, 0);
+    stage set = stage_open(device, NULL, 640, 400, 0);
     stage_place(&set, stage_add_mesh(&set, &room, true), IDENTITY_TRANSFORM);
     set.frame.lod_error = 0;
     set.frame.samples = 3;
@@ -211,9 +214,16 @@ static void a_closed_room_has_no_crack_between_the_rasterisers(void **state)
         for (size_t i = 0; i < 640 * 400; i++)
             assert_int_equal(set.picture.pixels[4 * i + 3], 255);
     }
-    assert_true(hardware > 0 && hardware < all);
+    assert_true((hardware > 0) == with_hardware && hardware < all);
     mesh_free(&room);
     stage_close(&set);
+    device->traits = traits;
+}
+
+static void a_closed_room_has_no_crack_between_the_rasterisers(void **state)
+{
+    check_closed_room(*state, false);
+    check_closed_room(*state, true);
 }
 
 static void antialiasing_measures_coverage(void **state)

@@ -1,5 +1,32 @@
 #include "geometry/camera.h"
 
+enum { SMALLEST_TILE_SIDE = 8, SMALLEST_REGION_SIDE = 32, JITTER_PERIOD = 16 };
+
+bool tile_split(tile *first, tile *second)
+{
+    *second = *first;
+    if (MAX(first->width, first->height) <= SMALLEST_TILE_SIDE)
+        return false;
+    if (first->width >= first->height) {
+        first->width /= 2;
+        second->left += first->width;
+        second->width -= first->width;
+    } else {
+        first->height /= 2;
+        second->top += first->height;
+        second->height -= first->height;
+    }
+    return true;
+}
+
+uint32_t depth_region_side(uint32_t map_side)
+{
+    uint32_t side = SMALLEST_REGION_SIDE;
+    while (side * DEPTH_REGIONS < map_side)
+        side *= 2;
+    return side;
+}
+
 bool camera_check(const myr_camera *camera, myr_error *error)
 {
     dvec3 direction = dvec3_sub(dvec3_load(camera->target), dvec3_load(camera->eye));
@@ -45,6 +72,13 @@ static uvec2 sample_point(uint32_t index, uint32_t count)
     for (uint32_t bit = 0; rows < count; bit++, rows *= 2)
         row = row << 1 | ((index >> bit ^ bit) & 1);
     return (uvec2){(2 * index + 1) * SUBPIXELS / (2 * count), (2 * row + 1) * SUBPIXELS / (2 * rows)};
+}
+
+// A lattice of 16 points, each in its own row and column, in an order that spreads any few in a row over the pixel.
+static uvec2 jittered_point(uint32_t frame_number)
+{
+    uint32_t column = frame_number * 7 % JITTER_PERIOD, row = frame_number * 5 % JITTER_PERIOD;
+    return (uvec2){(2 * column + 1) * SUBPIXELS / (2 * JITTER_PERIOD), (2 * row + 1) * SUBPIXELS / (2 * JITTER_PERIOD)};
 }
 
 static vec4 scaled_row(dvec3 axis, double scale, double constant)
@@ -101,6 +135,8 @@ geometry_view camera_view(const view_request *request, dvec3 scene_origin, box s
                           .top = area->top,
                           .sample_index = request->sample_index,
                           .sample_count = request->sample_count,
+                          .frame_number = request->frame_number,
+                          .thin_scale = fmaxf((float)MIN(request->picture_width, request->picture_height) / 1080, 1),
                           .lists_every_fragment = request->listing == LIST_ALL_FRAGMENTS,
                           .draws_back_faces = request->for_shadows};
     set_lens(&view, request, scene_bounds);
@@ -110,7 +146,36 @@ geometry_view camera_view(const view_request *request, dvec3 scene_origin, box s
     view.now.eye_low = vec3_from(dvec3_sub(eye, dvec3_from(view.now.eye_high)));
     // Tiles and samples differ only by whole subpixels, so they all see the same snapped triangles.
     uvec2 point = sample_point(request->sample_index, request->sample_count);
+    if (request->frame_number && request->sample_count == 1)
+        point = jittered_point(request->frame_number);
+    view.jitter = (vec2){(float)point.x / SUBPIXELS - 0.5F, (float)point.y / SUBPIXELS - 0.5F};
     view.now.offset_x = (int32_t)(request->picture_width * SUBPIXELS / 2 - area->left * SUBPIXELS - point.x);
     view.now.offset_y = (int32_t)(request->picture_height * SUBPIXELS / 2 - area->top * SUBPIXELS - point.y);
+    return view;
+}
+
+geometry_view camera_depth_view(const depth_view *source, tile area, dvec3 scene_origin)
+{
+    const view_request request = {.camera = source->camera,
+                                  .picture_width = source->side,
+                                  .picture_height = source->side,
+                                  .area = area,
+                                  .sample_count = 1,
+                                  .lod_error = source->lod_error};
+    geometry_view view = camera_view(&request, scene_origin, EMPTY_BOX);
+    double near = source->camera.near, range = source->far - near;
+    view.now.rows[2] = view.orthographic
+                           ? scaled_row(camera_get_axes(&source->camera).forward, -1 / range, source->far / range)
+                           : (vec4){0, 0, 0, (float)near};
+    view.near = (float)near;
+    view.farthest_depth = view.orthographic ? 0 : (float)(near / source->far);
+    view.draws_back_faces = true;
+    view.thin_scale = 1;
+    view.exact_from = (float)source->exact_from;
+    view.error_growth =
+        source->lod_error > 0 ? (float)(source->error_growth * view.focal_length / source->lod_error) : 0;
+    view.region_shift = (uint32_t)__builtin_ctz(depth_region_side(source->side));
+    for (uint32_t row = 0; row < DEPTH_REGIONS; row++)
+        view.regions[row] = ~source->skipped[row];
     return view;
 }

@@ -1,6 +1,6 @@
 // The tests that cells, instances, nodes and clusters all face: frustum, depth pyramid and error on screen.
 
-#include "geometry/view.glsl"
+#include "geometry/pass.glsl"
 
 #include "geometry/queue.glsl"
 
@@ -42,10 +42,11 @@ footprint project_box(projection camera, affine placed, vec3 box_center, vec3 ex
     vec4 y = to_clip * (vec3(placed.x.y, placed.y.y, placed.z.y) * extent.y);
     vec4 z = to_clip * (vec3(placed.x.z, placed.y.z, placed.z.z) * extent.z);
     vec2 offset = vec2(camera.offset_x, camera.offset_y), last_pixel = vec2(view.width, view.height) - 1;
+    float margin = SNAP_MARGIN + first_view.thin_margin * PLAIN_POINT_RADIUS * SUBPIXELS;
 
     footprint result = footprint(false, !outside_plane(vec4(0, 0, 1, -1), center, x, y, z), ivec2(0), ivec2(0), ~0u);
     if (result.crosses_near) {
-        vec2 before = offset + SUBPIXELS, after = last_pixel * SUBPIXELS - offset + SUBPIXELS;
+        vec2 before = offset + SUBPIXELS + margin, after = last_pixel * SUBPIXELS - offset + SUBPIXELS + margin;
         result.empty = outside_plane(vec4(0, 0, -1, 1), center, x, y, z) ||
                        outside_plane(vec4(1, 0, 0, before.x), center, x, y, z) ||
                        outside_plane(vec4(0, 1, 0, before.y), center, x, y, z) ||
@@ -60,10 +61,22 @@ footprint project_box(projection camera, affine placed, vec3 box_center, vec3 ex
         low = min(low, on_screen);
         high = max(high, on_screen);
     }
-    vec2 first = max(ceil((low.xy + offset - SNAP_MARGIN) / SUBPIXELS), 0);
-    vec2 last = min(floor((high.xy + offset + SNAP_MARGIN) / SUBPIXELS), last_pixel);
-    return footprint(any(greaterThan(first, last)), false, ivec2(first), ivec2(last),
-                     depth_key(clamp_depth(high.z * 1.00001)) | 15);
+    vec2 first = max(ceil((low.xy + offset - margin) / SUBPIXELS), 0);
+    vec2 last = min(floor((high.xy + offset + margin) / SUBPIXELS), last_pixel);
+    float nearest = high.z * 1.00001;
+    if (first_view.thin_margin > 0)
+        nearest = lifted_depth(nearest, (PLAIN_POINT_RADIUS + THIN_LIFT) * view.thin_margin);
+    bool too_far = HAS(FEATURE_DEPTH_ONLY) && nearest < view.farthest_depth;
+    return footprint(too_far || any(greaterThan(first, last)), false, ivec2(first), ivec2(last),
+                     depth_key(clamp_depth(nearest)) | 15);
+}
+
+bool touches_regions(footprint area)
+{
+    if (area.crosses_near)
+        return true;
+    uvec2 columns = uvec2(area.first.x, area.last.x) + view.left >> view.region_shift;
+    return (regions_across(area.first.y, area.last.y) & ~0u << columns.x & ~0u >> 31 - columns.y) != 0;
 }
 
 // The shift from pixels to the finest level at which the footprint spans at most 2^`bits` texels a side.
@@ -109,6 +122,8 @@ uint test_box(affine placed, vec3 center, vec3 extent, out footprint now)
     footprint area = now = project_box(view.now, placed, center, extent);
     if (area.empty)
         return CULLED;
+    if (HAS(FEATURE_DEPTH_ONLY))
+        return touches_regions(area) ? VISIBLE : CULLED;
     if (parameters.test_occlusion == 0)
         return VISIBLE;
     if (parameters.phase == PHASE_EARLY)
@@ -126,12 +141,17 @@ uint test_box(affine placed, vec3 center, vec3 extent)
 float error_on_screen(affine placed, float scale, vec4 sphere, float error)
 {
     precise float pixels = error * scale * view.focal_length;
-    if (view.orthographic != 0)
+    if (view.orthographic != 0 && !HAS(FEATURE_DEPTH_ONLY))
         return pixels;
     vec3 center = transform_point(relative_to_eye(placed, view.now), sphere.xyz);
     precise float radius = sphere.w * scale;
+    precise float middle = row_times_point(vec4(view.forward, 0), center);
+    if (view.orthographic != 0) {
+        precise float eased = pixels / max((view.exact_from - (middle + radius)) * view.error_growth, 1.0);
+        return eased;
+    }
     precise float range = sqrt(row_times_point(vec4(center, 0), center));
-    precise float depth = row_times_point(vec4(view.forward, 0), center) - radius;
+    precise float depth = middle - radius;
     precise float nearest = max(max(depth, (range - radius) * view.corner_cosine), view.near);
     // Perspective stretches what lies off the axis.
     precise float stretched = pixels / nearest * clamp((range + radius) / nearest, 1.0, 1 / view.corner_cosine);
@@ -181,10 +201,10 @@ uvec3 reserve(uvec4 counts, destination first, destination second, destination t
 
 destination node_queue(uint phase, uint depth)
 {
-    return destination(QUEUE(phase, QUEUE_NODES + depth), view.node_capacity, CULL_GROUP_SIZE);
+    return destination(QUEUE(phase, QUEUE_NODES + depth), first_view.node_capacity, CULL_GROUP_SIZE);
 }
 
 destination cluster_queue(uint phase)
 {
-    return destination(QUEUE(phase, QUEUE_CLUSTERS), view.cluster_capacity, CULL_GROUP_SIZE);
+    return destination(QUEUE(phase, QUEUE_CLUSTERS), first_view.cluster_capacity, CULL_GROUP_SIZE);
 }

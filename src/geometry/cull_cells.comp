@@ -16,7 +16,8 @@ layout(binding = 4) restrict writeonly buffer CellList
 void main()
 {
     uint index = gl_GlobalInvocationID.x, result = CULLED;
-    bool early = parameters.phase == PHASE_EARLY;
+    view_number = gl_WorkGroupID.z;
+    bool early = HAS(FEATURE_DEPTH_ONLY) || parameters.phase == PHASE_EARLY;
     if (index < view.cell_count && (early || deferred[index] != uvec2(0))) {
         instance_cell cell = Cells(view.cells).items[index];
         if (cell.slot_count > 0)
@@ -25,8 +26,8 @@ void main()
         if (result == DEFERRED)
             deferred[index] = uvec2(~0u);
     }
-    destination listed = destination(QUEUE(parameters.phase, QUEUE_CELLS), view.cell_count, CELLS_PER_GROUP);
+    destination listed = destination(QUEUE(parameters.phase, QUEUE_CELLS), view.cell_capacity, CELLS_PER_GROUP);
     uint place = reserve(uvec4(result == VISIBLE, 0, 0, 0), listed, NOWHERE, NOWHERE).x;
-    if (result == VISIBLE)
-        cell_list[place] = index;
+    if (result == VISIBLE && place < view.cell_capacity)
+        cell_list[place] = item_word(index);
 }

@@ -24,6 +24,9 @@ layout(binding = 6, scalar) restrict writeonly buffer Footprints
     cluster_footprint footprints[];
 };
 
+// The share of light that glass stops. One texel in four is a pattern that the shadows' filters smooth away entirely.
+const float GLASS_SHADOW = 0.25;
+
 shared uint group_bins[DEPTH_BINS];
 
 uint test_cluster(cluster_candidate candidate, cluster header, inout footprint area)
@@ -55,11 +58,18 @@ visible_cluster describe(cluster_candidate candidate, cluster header)
         flags = INSTANCE(candidate.instance_index).mirrored != 0 ? VISIBLE_CULL_ANTICLOCKWISE : VISIBLE_CULL_CLOCKWISE;
     if ((traits & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND)) != 0)
         flags |= VISIBLE_ALPHA_TESTED;
-    if (HAS(FEATURE_FRAGMENTS) && (view.lists_every_fragment != 0 || MATERIAL(material_index).transmission > 0))
+    float transmission = MATERIAL(material_index).transmission, opacity = 1;
+    if (view.lists_every_fragment != 0 || transmission > 0)
         flags |= VISIBLE_LISTED;
+    flags |=
+        ((traits & MATERIAL_POINTS) != 0 ? VISIBLE_POINTS : 0) | ((traits & MATERIAL_LINES) != 0 ? VISIBLE_LINES : 0);
+    if (HAS(FEATURE_DEPTH_ONLY))
+        opacity *= mix(1, GLASS_SHADOW, min(transmission, 1.0));
+    flags |= packUnorm4x8(vec4(1 - opacity, 0, 0, 0)) << VISIBLE_FADE_SHIFT | view_number << VISIBLE_VIEW_SHIFT;
     uvec3 place = floatBitsToUint(header.center);
     return visible_cluster(candidate.address + 4 * header.data_offset, candidate.instance_index, header.counts,
-                           material_index, flags, (place.x * 31 + place.y) * 31 + place.z, 0);
+                           material_index, flags, (place.x * 31 + place.y) * 31 + place.z,
+                           header.point_radius * INSTANCE(candidate.instance_index).max_scale);
 }
 
 // All invocations call it, after a barrier.
@@ -76,14 +86,15 @@ uint take_place_in_bin(bool listed, uint bin)
 void main()
 {
     uint index = group_index() * CULL_GROUP_SIZE + gl_LocalInvocationIndex, result = CULLED, triangles = 0;
-    bool for_sorting = parameters.sorts != 0;
+    bool for_sorting = !HAS(FEATURE_DEPTH_ONLY) && parameters.sorts != 0;
     cluster_candidate candidate;
     visible_cluster described;
     footprint area = footprint(true, false, ivec2(0), ivec2(0), 0);
     if (for_sorting)
         group_bins[gl_LocalInvocationIndex] = 0;
-    if (index < queue_length(QUEUE(parameters.phase, QUEUE_CLUSTERS), view.cluster_capacity)) {
+    if (index < queue_length(QUEUE(parameters.phase, QUEUE_CLUSTERS), first_view.cluster_capacity)) {
         candidate = cluster_list[index];
+        candidate.instance_index = take_item(candidate.instance_index);
         cluster header = Clusters(candidate.address).items[0];
         result = test_cluster(candidate, header, area);
         if (result == VISIBLE) {
@@ -92,7 +103,7 @@ void main()
         }
     }
 
-    uint first = first_visible_of_phase(), room = view.visible_capacity - first;
+    uint first = first_visible_of_phase(), room = first_view.visible_capacity - first;
     destination drawn = destination(QUEUE(parameters.phase, QUEUE_VISIBLE), room, for_sorting ? CULL_GROUP_SIZE : 1);
     uvec3 places =
         reserve(uvec4(result == VISIBLE, result == DEFERRED, 0, triangles), drawn, cluster_queue(PHASE_LATE), NOWHERE);
@@ -103,7 +114,7 @@ void main()
     if (for_sorting && listed)
         footprints[places.x] = cluster_footprint(area.first.y << 16 | area.first.x, area.last.y << 16 | area.last.x,
                                                  area.nearest, place_in_bin);
-    if (result == DEFERRED && places.y < view.cluster_capacity)
+    if (result == DEFERRED && places.y < first_view.cluster_capacity)
         deferred_list[places.y] = candidate;
     if (gl_LocalInvocationIndex == 0 && group_totals[3] > 0)
         atomicAdd(counters.triangles, uint64_t(group_totals[3]));

@@ -47,9 +47,11 @@ void main()
 {
     uint entry = group_index() * CELLS_PER_GROUP + gl_LocalInvocationIndex / CELL_INSTANCES;
     uint slot = gl_LocalInvocationIndex % CELL_INSTANCES, bit = 1u << slot % 32, cell = 0, mesh = NO_INDEX;
-    if (entry < (CELLS_ARE_LISTED ? counters.queues[QUEUE(parameters.phase, QUEUE_CELLS)].count : view.cell_count)) {
-        cell = CELLS_ARE_LISTED ? cell_list[entry] : entry;
-        if (parameters.phase == PHASE_EARLY || (deferred[cell][slot / 32] & bit) != 0)
+    view_number = gl_WorkGroupID.z;
+    if (entry <
+        (CELLS_ARE_LISTED ? queue_length(QUEUE(parameters.phase, QUEUE_CELLS), view.cell_capacity) : view.cell_count)) {
+        cell = CELLS_ARE_LISTED ? take_item(cell_list[entry]) : entry;
+        if (HAS(FEATURE_DEPTH_ONLY) || parameters.phase == PHASE_EARLY || (deferred[cell][slot / 32] & bit) != 0)
             mesh = INSTANCE(cell * CELL_INSTANCES + slot).mesh_index;
     }
     uint instance = cell * CELL_INSTANCES + slot;
@@ -69,6 +71,6 @@ void main()
         reserve(uvec4(bitCount(needed), 0, 0, needed != 0), node_queue(parameters.phase, 0), NOWHERE, NOWHERE).x;
     if (gl_LocalInvocationIndex == 0 && group_totals[3] > 0)
         atomicAdd(counters.instances, group_totals[3]);
-    for (; needed != 0 && place < view.node_capacity; needed &= needed - 1)
-        node_list[place++] = uvec2(instance, first_node + findLSB(needed));
+    for (; needed != 0 && place < first_view.node_capacity; needed &= needed - 1)
+        node_list[place++] = uvec2(item_word(instance), first_node + findLSB(needed));
 }

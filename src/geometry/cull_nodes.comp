@@ -31,13 +31,14 @@ void main()
     uvec2 item = uvec2(0);
     uint result = CULLED, first = 0, children = 0, clusters = 0, mesh = 0;
     uint64_t page_address = 0;
-    if (index < queue_length(queue, view.node_capacity)) {
+    if (index < queue_length(queue, first_view.node_capacity)) {
         item = node_list[index];
         hierarchy_node node = NODE(item.y);
-        affine placed = instance_transform(item.x);
-        mesh = INSTANCE(item.x).mesh_index;
+        uint instance = take_item(item.x);
+        affine placed = instance_transform(instance);
+        mesh = INSTANCE(instance).mesh_index;
         first = node.first;
-        float error = error_on_screen(placed, INSTANCE(item.x).max_scale, node.lod_sphere, node.lod_error);
+        float error = error_on_screen(placed, INSTANCE(instance).max_scale, node.lod_sphere, node.lod_error);
         if (too_coarse(error))
             result = test_box(placed, node.center, node.extent);
         if (result == VISIBLE && node.page == NO_INDEX) {
@@ -53,10 +54,10 @@ void main()
         reserve(uvec4(children, clusters, result == DEFERRED, 0), node_queue(parameters.phase, parameters.depth + 1),
                 cluster_queue(parameters.phase), node_queue(PHASE_LATE, 0));
     uint child_place = places.x, cluster_place = places.y, deferred_place = places.z;
-    for (uint i = 0; i < children && child_place + i < view.node_capacity; i++)
+    for (uint i = 0; i < children && child_place + i < first_view.node_capacity; i++)
         child_list[child_place + i] = uvec2(item.x, first + i);
-    for (uint i = 0; i < clusters && cluster_place + i < view.cluster_capacity; i++)
+    for (uint i = 0; i < clusters && cluster_place + i < first_view.cluster_capacity; i++)
         cluster_list[cluster_place + i] = cluster_candidate(page_address + (first + i) * CLUSTER_BYTES, item.x, mesh);
-    if (result == DEFERRED && deferred_place < view.node_capacity)
+    if (result == DEFERRED && deferred_place < first_view.node_capacity)
         deferred_list[deferred_place] = item;
 }

@@ -18,16 +18,31 @@ layout(binding = 7, scalar) restrict writeonly buffer Fragments
 
 const float INVISIBLE_ALPHA = 0.5 / 255;
 
-// A surface that is not listed covers a share of the pixel's samples. Each layer starts at another sample, so layers
-// mix.
+// The 4x4 Bayer matrix, whose thresholds lie evenly under a filter of a few texels.
+float ordered_threshold(uvec2 place)
+{
+    uvec2 bits = uvec2(place.x ^ place.y, place.y);
+    return (float((bits.x & 1) << 3 | (bits.y & 1) << 2 | (bits.x & 2) | (bits.y & 2) >> 1) + 0.5) / 16;
+}
+
+// A surface that is not listed covers a share of the pixel's samples, and of its frames. Each layer starts at another
+// sample, so layers mix.
 float coverage_threshold(uint layer, ivec2 pixel)
 {
     uvec2 place = uvec2(pixel) + uvec2(view.left, view.top);
     layer = hash(layer);
+    if (HAS(FEATURE_DEPTH_ONLY))
+        return ordered_threshold(place + uvec2(layer, layer >> 2));
     uint stride = view.sample_count % 2 == 0 && bitCount(view.sample_count) == 1 ? layer >> 8 | 1 : 1;
     uint stratum = (view.sample_index * stride + layer + hash(place.y << 16 | place.x)) % view.sample_count;
-    float dither = float(place.x * 3242174889u + place.y * 2447445414u + layer >> 8) / (1 << 24);
-    return (stratum + dither) / view.sample_count;
+    uint turns = place.x * 3242174889u + place.y * 2447445414u + view.frame_number * 2654435769u + layer;
+    return (stratum + float(turns >> 8) / (1 << 24)) / view.sample_count;
+}
+
+bool fades_out(visible_cluster owner, ivec2 pixel)
+{
+    uint fade = owner.flags >> VISIBLE_FADE_SHIFT & 0xff;
+    return HAS(FEATURE_FADING) && fade != 0 && coverage_threshold(~owner.instance_index, pixel) * 255 >= 255 - fade;
 }
 
 // 0 or 1 for a mask.
@@ -42,11 +57,6 @@ float alpha_at(visible_cluster owner, uint triangle, ivec2 pixel)
     return masked ? step(MATERIAL(owner.material_index).alpha_cutoff, alpha) : alpha;
 }
 
-bool is_back_face(visible_cluster owner, bool clockwise)
-{
-    return (owner.flags & (clockwise ? VISIBLE_CULL_CLOCKWISE : VISIBLE_CULL_ANTICLOCKWISE)) != 0;
-}
-
 void list_fragment(uint pixel_index, uint key, uint triangle_id)
 {
     uint place = atomicAdd(counters.fragments, 1);
@@ -58,15 +68,20 @@ void list_fragment(uint pixel_index, uint key, uint triangle_id)
 
 void write_fragment(visible_cluster owner, uint triangle_id, ivec2 pixel, float depth, bool clockwise)
 {
+    if (fades_out(owner, pixel))
+        return;
     // Coplanar surfaces would otherwise be ordered by their places in the visible list, which vary from run to run.
     uint key = depth_key(depth) | (owner.instance_index + owner.material_index) & 15;
     uint64_t value = packUint2x32(uvec2(triangle_id, key));
-    uint index = pixel.y * view.width + pixel.x;
+    uint index = pixel.y * view.width + pixel.x,
+         texel = (view.top + pixel.y) * view.picture_width + view.left + pixel.x;
     bool tested = HAS(FEATURE_ALPHA) && (owner.flags & VISIBLE_ALPHA_TESTED) != 0;
     bool listed = HAS(FEATURE_FRAGMENTS) && (owner.flags & VISIBLE_LISTED) != 0;
     // Reading first saves a CPU many locked writes, and only delays a GPU.
-    if ((HAS(FEATURE_CPU) || tested || listed) && visibility[index] >= value)
-        return;
+    if (HAS(FEATURE_CPU) || tested || listed)
+        if (HAS(FEATURE_DEPTH_ONLY) ? DepthMap(view.depth_map).texels[texel] >= floatBitsToUint(depth)
+                                    : visibility[index] >= value)
+            return;
     if (tested) {
         float alpha = alpha_at(owner, triangle_id % CLUSTER_MAX_TRIANGLES, pixel);
         uint layer = owner.instance_index * 977 + owner.material_index * 2 + uint(clockwise);
@@ -74,7 +89,9 @@ void write_fragment(visible_cluster owner, uint triangle_id, ivec2 pixel, float 
             return;
         listed = listed || (HAS(FEATURE_FRAGMENTS) && alpha < 1 - INVISIBLE_ALPHA);
     }
-    if (listed)
+    if (HAS(FEATURE_DEPTH_ONLY))
+        atomicMax(DepthMap(view.depth_map).texels[texel], floatBitsToUint(depth));
+    else if (listed)
         list_fragment(index, key, triangle_id);
     else
         atomicMax(visibility[index], value);

@@ -2,7 +2,7 @@
 
 #include "geometry/streamer.h"
 
-enum { LIST_NODES, LIST_CLUSTERS, LIST_VISIBLE, LIST_TRIANGLES, LIST_FRAGMENTS, LIST_COUNT };
+enum { LIST_NODES, LIST_CLUSTERS, LIST_VISIBLE, LIST_TRIANGLES, LIST_SETUPS, LIST_BLOCKS, LIST_FRAGMENTS, LIST_COUNT };
 
 enum { FIRST_CAPACITY = 1 << 18, MOST_VISIBLE_CLUSTERS = 1 << (32 - TRIANGLE_BITS), MOST_ITEMS = 1 << 26 };
 
@@ -21,13 +21,17 @@ struct geometry {
     gpu_buffer *summary;
     uint32_t capacities[LIST_COUNT], capacity_limits[LIST_COUNT];
     depth_history histories[GEOMETRY_HISTORIES];
-    uint32_t missing_pages;
+    bool has_thin; // points or lines
+    // Of the sample that was last declared.
+    uint32_t features, missing_pages;
+    bool interactive;
 };
 
 geometry *geometry_create(myr_device *device, uint64_t page_budget, myr_error *error)
 {
-    static const size_t item_bytes[LIST_COUNT] = {sizeof(uvec2), sizeof(cluster_candidate), sizeof(visible_cluster),
-                                                  sizeof(uint32_t), sizeof(listed_fragment)};
+    static const size_t item_bytes[LIST_COUNT] = {
+        sizeof(uvec2), sizeof(cluster_candidate), sizeof(visible_cluster), sizeof(uint32_t), sizeof(triangle_setup),
+        sizeof(uvec2), sizeof(listed_fragment)};
     geometry *stage;
     if (!ALLOCATE(stage, 1, error))
         return NULL;
@@ -65,6 +69,10 @@ void geometry_limit_lists(geometry *stage, uint32_t items)
 
 bool geometry_begin_frame(geometry *stage, const drawable_scene *scene, gpu_commands *commands, myr_error *error)
 {
+    for (uint32_t added = stage->scene.model_count; added < scene->model_count; added++)
+        for (uint32_t i = 0; i < scene->models[added]->mesh_count; i++)
+            stage->has_thin |=
+                scene->models[added]->meshes[i].point_count || scene->models[added]->meshes[i].line_count;
     stage->scene = *scene;
     return store_update(&stage->store, scene, commands, error);
 }
@@ -90,63 +98,120 @@ static uint64_t lay_out_pyramid(geometry_view *view)
     return (uint64_t)texels * sizeof(uint32_t);
 }
 
-static geometry_view make_view(const geometry *stage, const view_request *request, const streamer_state *pool)
+static int list_of_large_triangles(const geometry *stage)
 {
-    geometry_view view = camera_view(request, stage->scene.origin, stage->scene.bounds);
-    view.before = stage->histories[request->history].camera;
-    view.cell_count = stage->scene.cell_count;
-    view.report_pages = pool->resident_pages < pool->pages;
-    view.missing_pages_spoil_frame = !request->interactive;
-    view.node_capacity = stage->capacities[LIST_NODES];
-    view.cluster_capacity = stage->capacities[LIST_CLUSTERS];
-    view.visible_capacity = stage->capacities[LIST_VISIBLE];
-    view.triangle_capacity = stage->capacities[LIST_TRIANGLES];
-    view.fragment_capacity = stage->capacities[LIST_FRAGMENTS];
-    view.instances = stage->store.instances->address;
-    view.cells = stage->store.cells->address;
-    view.meshes = stage->store.meshes->address;
-    view.nodes = stage->store.nodes->address;
-    view.materials = stage->store.materials->address;
-    view.page_table = pool->page_table;
-    return view;
+    return stage->features & FEATURE_HARDWARE ? LIST_TRIANGLES : LIST_SETUPS;
 }
 
-static uint32_t features_for(const geometry *stage, const view_request *request)
+// An item of a list needs this many bits for its instance, and has the rest for its view.
+static uint32_t view_shift(const geometry *stage)
 {
-    bool lists = request->listing == LIST_ALL_FRAGMENTS ||
-                 (request->listing == LIST_BLENDED_FRAGMENTS && stage->store.has_blending);
-    return (gpu_get_traits(stage->device)->is_cpu ? FEATURE_CPU : 0) | (stage->store.has_alpha ? FEATURE_ALPHA : 0) |
-           (lists ? FEATURE_FRAGMENTS : 0);
+    uint32_t shift = VISIBLE_VIEW_SHIFT;
+    while (shift < 31 && (uint64_t)stage->scene.cell_count * CELL_INSTANCES > 1U << shift)
+        shift++;
+    return shift;
+}
+
+uint32_t geometry_most_depth_views(const geometry *stage)
+{
+    return 1U << (32 - view_shift(stage));
+}
+
+static void attach_scene(const geometry *stage, geometry_view *view)
+{
+    streamer_state pool = streamer_get_state(stage->stream);
+    view->cell_count = stage->scene.cell_count;
+    view->report_pages = pool.resident_pages < pool.pages;
+    view->missing_pages_spoil_frame = !stage->interactive;
+    view->cell_capacity = stage->features & FEATURE_DEPTH_ONLY ? stage->capacities[LIST_NODES] : view->cell_count;
+    view->node_capacity = stage->capacities[LIST_NODES];
+    view->cluster_capacity = stage->capacities[LIST_CLUSTERS];
+    view->visible_capacity = stage->capacities[LIST_VISIBLE];
+    view->triangle_capacity = stage->capacities[list_of_large_triangles(stage)];
+    view->block_capacity = stage->capacities[LIST_BLOCKS];
+    view->fragment_capacity = stage->capacities[LIST_FRAGMENTS];
+    view->thin_margin = stage->has_thin ? view->thin_scale : 0;
+    view->view_shift = view_shift(stage);
+    view->instances = stage->store.instances->address;
+    view->cells = stage->store.cells->address;
+    view->meshes = stage->store.meshes->address;
+    view->nodes = stage->store.nodes->address;
+    view->materials = stage->store.materials->address;
+    view->page_table = pool.page_table;
+}
+
+// Records page uploads, and gives the inputs that do not depend on the kind of view. `features` are those that do.
+static bool begin_sample(geometry *stage, bool interactive, uint32_t features, gpu_commands *commands,
+                         pass_inputs *inputs, myr_error *error)
+{
+    const gpu_traits *traits = gpu_get_traits(stage->device);
+    stage->interactive = interactive;
+    stage->features = features | (traits->is_cpu ? FEATURE_CPU : 0) | (stage->store.has_alpha ? FEATURE_ALPHA : 0) |
+                      (stage->has_thin ? FEATURE_THIN : 0);
+    if (!streamer_update(stage->stream, &stage->scene, !interactive, commands, error))
+        return false;
+    uint32_t pages = streamer_get_state(stage->stream).pages;
+    if (!gpu_buffer_reserve(stage->device, &stage->summary,
+                            sizeof(geometry_summary) + (uint64_t)pages * sizeof(page_report), GPU_MEMORY_HOST,
+                            "page reports", error))
+        return false;
+    *inputs = (pass_inputs){.view_count = 1,
+                            .textures = stage->store.textures,
+                            .summary = stage->summary,
+                            .page_count = pages,
+                            .hierarchy_depth = MAX(stage->store.depth, 1),
+                            .features = stage->features};
+    return true;
 }
 
 bool geometry_declare(geometry *stage, const view_request *request, gpu_commands *commands, graph *frame,
                       geometry_targets *targets, myr_error *error)
 {
-    if (!streamer_update(stage->stream, &stage->scene, !request->interactive, commands, error))
+    bool lists = request->listing == LIST_ALL_FRAGMENTS ||
+                 (request->listing == LIST_BLENDED_FRAGMENTS && stage->store.has_blending);
+    bool hardware = request->hardware_only || !gpu_get_traits(stage->device)->weak_rasterizer;
+    pass_inputs inputs;
+    if (!begin_sample(stage, request->interactive, (lists ? FEATURE_FRAGMENTS : 0) | (hardware ? FEATURE_HARDWARE : 0),
+                      commands, &inputs, error))
         return false;
-    streamer_state pool = streamer_get_state(stage->stream);
-    geometry_view view = make_view(stage, request, &pool);
+    geometry_view view = camera_view(request, stage->scene.origin, stage->scene.bounds);
+    attach_scene(stage, &view);
     depth_history *history = &stage->histories[request->history];
+    view.before = history->camera;
     if (!gpu_buffer_reserve(stage->device, &history->pyramid, lay_out_pyramid(&view), GPU_MEMORY_DEVICE,
-                            "the depth pyramid", error) ||
-        !gpu_buffer_reserve(stage->device, &stage->summary,
-                            sizeof(geometry_summary) + (uint64_t)pool.pages * sizeof(page_report), GPU_MEMORY_HOST,
-                            "page reports", error))
+                            "the depth pyramid", error))
         return false;
-    bool has_history = view.width == history->width && view.height == history->height;
+    inputs.view = &view;
+    inputs.pyramid = history->pyramid;
+    inputs.occlusion_culling = request->occlusion_culling;
+    inputs.has_history = request->occlusion_culling && view.width == history->width && view.height == history->height;
+    inputs.hardware_only = request->hardware_only;
     *history = (depth_history){history->pyramid, view.now, request->occlusion_culling ? view.width : 0, view.height};
     frame->stage = request->for_shadows ? SHADOW_STAGE : GEOMETRY_STAGE;
-    *targets = declare_geometry_passes(frame, &(pass_inputs){.view = &view,
-                                                             .traits = gpu_get_traits(stage->device),
-                                                             .textures = stage->store.textures,
-                                                             .pyramid = history->pyramid,
-                                                             .summary = stage->summary,
-                                                             .page_count = pool.pages,
-                                                             .hierarchy_depth = MAX(stage->store.depth, 1),
-                                                             .occlusion_culling = request->occlusion_culling,
-                                                             .has_history = request->occlusion_culling && has_history,
-                                                             .hardware_only = request->hardware_only,
-                                                             .features = features_for(stage, request)});
+    *targets = declare_geometry_passes(frame, &inputs);
+    return true;
+}
+
+bool geometry_declare_depth(geometry *stage, const depth_batch *batch, gpu_commands *commands, graph *frame,
+                            myr_error *error)
+{
+    pass_inputs inputs;
+    if (!begin_sample(stage, batch->interactive, FEATURE_DEPTH_ONLY | (stage->store.has_blending ? FEATURE_FADING : 0),
+                      commands, &inputs, error))
+        return false;
+    geometry_view views[DEPTH_VIEWS_AT_ONCE];
+    for (uint32_t i = 0; i < batch->count; i++) {
+        const depth_view *source = &batch->views[i];
+        tile area = tile_pixels(batch->area) ? batch->area : (tile){0, 0, source->side, source->side};
+        views[i] = camera_depth_view(source, area, stage->scene.origin);
+        views[i].depth_map = batch->maps->address + source->offset * sizeof(float);
+        attach_scene(stage, &views[i]);
+    }
+    inputs.view = views;
+    inputs.view_count = batch->count;
+    inputs.depth_maps = batch->maps;
+    frame->stage = SHADOW_STAGE;
+    declare_geometry_passes(frame, &inputs);
     return true;
 }
 
@@ -166,9 +231,13 @@ static geometry_verdict grow_lists(geometry *stage, myr_error *error)
     const geometry_summary *summary = stage->summary->mapped;
     uint64_t needed[LIST_COUNT] = {[LIST_VISIBLE] = offered_in_all(stage, QUEUE_VISIBLE),
                                    [LIST_FRAGMENTS] = summary->fragments};
+    int large = list_of_large_triangles(stage);
+    if (stage->features & FEATURE_DEPTH_ONLY)
+        needed[LIST_NODES] = offered(stage, PHASE_EARLY, QUEUE_CELLS);
     for (uint32_t phase = 0; phase < 2; phase++) {
         needed[LIST_CLUSTERS] = MAX(needed[LIST_CLUSTERS], offered(stage, phase, QUEUE_CLUSTERS));
-        needed[LIST_TRIANGLES] = MAX(needed[LIST_TRIANGLES], offered(stage, phase, QUEUE_TRIANGLES));
+        needed[large] = MAX(needed[large], offered(stage, phase, QUEUE_TRIANGLES));
+        needed[LIST_BLOCKS] = MAX(needed[LIST_BLOCKS], offered(stage, phase, QUEUE_BLOCKS));
         for (uint32_t depth = 0; depth < HIERARCHY_MAX_DEPTH; depth++)
             needed[LIST_NODES] = MAX(needed[LIST_NODES], offered(stage, phase, QUEUE_NODES + depth));
     }
@@ -188,8 +257,7 @@ static geometry_verdict grow_lists(geometry *stage, myr_error *error)
     return verdict;
 }
 
-bool geometry_review(geometry *stage, const view_request *request, gpu_commands *commands, geometry_verdict *verdict,
-                     myr_error *error)
+bool geometry_review(geometry *stage, gpu_commands *commands, geometry_verdict *verdict, myr_error *error)
 {
     geometry_summary *summary = stage->summary->mapped;
     *verdict = grow_lists(stage, error);
@@ -197,8 +265,8 @@ bool geometry_review(geometry *stage, const view_request *request, gpu_commands 
         return true;
     stage->missing_pages = streamer_note(stage->stream, (page_report *)(summary + 1), summary->reported_pages);
     // Shadow maps come first in a frame, when the pages that the picture uses are not yet known and could be evicted.
-    if (request->interactive)
-        return request->for_shadows || streamer_request(stage->stream, error);
+    if (stage->interactive)
+        return (stage->features & FEATURE_DEPTH_ONLY) || streamer_request(stage->stream, error);
 
     if (stage->missing_pages == 0)
         return true;
@@ -216,6 +284,11 @@ bool geometry_review(geometry *stage, const view_request *request, gpu_commands 
     return true;
 }
 
+uint32_t geometry_missing_pages(const geometry *stage)
+{
+    return stage->missing_pages;
+}
+
 void geometry_add_stats(const geometry *stage, myr_frame_stats *stats)
 {
     geometry_summary *summary = stage->summary->mapped;
@@ -224,7 +297,7 @@ void geometry_add_stats(const geometry *stage, myr_frame_stats *stats)
     stats->triangles += summary->triangles;
     stats->clusters += offered_in_all(stage, QUEUE_VISIBLE);
     stats->late_clusters += offered(stage, PHASE_LATE, QUEUE_VISIBLE);
-    stats->hardware_triangles += offered_in_all(stage, QUEUE_TRIANGLES);
+    stats->hardware_triangles += stage->features & FEATURE_HARDWARE ? offered_in_all(stage, QUEUE_TRIANGLES) : 0;
     stats->missing_pages += stage->missing_pages;
     stats->pages = pool.pages;
     stats->resident_pages = pool.resident_pages;

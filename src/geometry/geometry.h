@@ -25,6 +25,19 @@ void geometry_release_pages(geometry *stage);
 bool geometry_declare(geometry *stage, const view_request *request, gpu_commands *commands, graph *frame,
                       geometry_targets *targets, myr_error *error);
 
+typedef struct depth_batch {
+    gpu_buffer *maps;
+    const depth_view *views;
+    uint32_t count;
+    bool interactive;
+    tile area; // of a lone view; empty for all of each
+} depth_batch;
+
+// The same for depth maps, of at most geometry_most_depth_views.
+bool geometry_declare_depth(geometry *stage, const depth_batch *batch, gpu_commands *commands, graph *frame,
+                            myr_error *error);
+uint32_t geometry_most_depth_views(const geometry *stage);
+
 typedef enum geometry_verdict {
     GEOMETRY_COMPLETE,
     GEOMETRY_REPEAT,    // a list has grown or pages have arrived: draw the sample again
@@ -32,11 +45,11 @@ typedef enum geometry_verdict {
 } geometry_verdict;
 
 // Judges the sample that has just run, and serves its requests for pages. `commands` must be begun, and stays so.
-bool geometry_review(geometry *stage, const view_request *request, gpu_commands *commands, geometry_verdict *verdict,
-                     myr_error *error);
+bool geometry_review(geometry *stage, gpu_commands *commands, geometry_verdict *verdict, myr_error *error);
 
 // Adds the counts of the sample that was last reviewed.
 void geometry_add_stats(const geometry *stage, myr_frame_stats *stats);
+uint32_t geometry_missing_pages(const geometry *stage);
 
 // Lowers the most items that any list may hold, as a small device would.
 void geometry_limit_lists(geometry *stage, uint32_t items);

@@ -16,6 +16,17 @@
 #define RASTER_MARGIN 128u
 #define COMPUTE_MAX_SIDE 94u // pixels; see scan in raster.comp
 
+// In compute, larger triangles are drawn in square blocks of pixels.
+#define BLOCK_BITS 5
+#define LARGE_TRIANGLES_PER_GROUP 16u
+
+// In pixels, times a view's thin_scale.
+#define PLAIN_POINT_RADIUS 1.5F // of points that have no size of their own
+#define THIN_LIFT 2.0F          // points and lines come this much nearer, to win against a surface that they lie in
+
+#define DEPTH_VIEWS_AT_ONCE 64u
+#define DEPTH_REGIONS 32u // across a depth map, at most
+
 // Level 0 of the depth pyramid has half the tile's resolution. It has only the levels that one workgroup can build.
 #define PYRAMID_LEVELS 6u
 
@@ -38,8 +49,13 @@ SHARED_STRUCT(listed_fragment) {
 // What a run of the passes has to deal with, as a specialisation constant, so that a scene pays only for what it has.
 #define FEATURES_CONSTANT 11
 #define FEATURE_CPU 1u
-#define FEATURE_ALPHA 2u
-#define FEATURE_FRAGMENTS 4u
+#define FEATURE_DEPTH_ONLY 2u                               // many views, each with a map of depths
+#define CULLING_FEATURES (FEATURE_CPU | FEATURE_DEPTH_ONLY) // the rest concern only the rasterisers
+#define FEATURE_HARDWARE 4u                                 // large triangles go to the hardware rasteriser
+#define FEATURE_ALPHA 8u
+#define FEATURE_FRAGMENTS 16u
+#define FEATURE_FADING 32u
+#define FEATURE_THIN 64u // points or lines
 
 SHARED_STRUCT(projection) {
     // From a position relative to the eye to (x w, y w, depth w, w), with x and y from the centre of the picture.
@@ -71,19 +87,29 @@ SHARED_STRUCT(geometry_view) {
     float lod_error;
     float corner_cosine; // of the angle between `forward` and a corner of the picture
     uint32_t orthographic;
-    float farthest_depth; // of the scene
+    float farthest_depth; // of the scene; a depth map leaves out what is farther
     uint32_t draws_back_faces;
     uint32_t width, height; // of the tile
     uint32_t left, top;     // of the tile in the picture
     uint32_t sample_index, sample_count;
+    uint32_t frame_number; // as in the request
+    vec2 jitter;           // of the sample points from the pixels' centres, in pixels
     uint32_t cell_count;
     uint32_t report_pages, missing_pages_spoil_frame;
-    uint32_t node_capacity, cluster_capacity, visible_capacity, triangle_capacity, fragment_capacity;
+    uint32_t cell_capacity, node_capacity, cluster_capacity, visible_capacity;
+    uint32_t triangle_capacity, block_capacity, fragment_capacity;
     uint32_t lists_every_fragment;
     float sample_footprint; // in pixels: several samples resolve finer detail than one, in geometry and textures
     uint32_t pyramid_offsets[PYRAMID_LEVELS];
     vec3 right, up; // the camera's
     uint32_t picture_width, picture_height;
+    float thin_scale;  // points and lines are wider in large pictures
+    float thin_margin; // thin_scale if the scene has any, else 0
+    // Only for depth maps, as in depth_view.
+    uint32_t view_shift, region_shift;
+    uint32_t regions[DEPTH_REGIONS];
+    float exact_from, error_growth;
+    uint64_t depth_map;
     // Scene data is reached by address, as it can outgrow a bound buffer.
     uint64_t instances, cells, meshes, nodes, materials;
     uint64_t page_table; // the address of each page, or 0 if it is not resident
@@ -105,7 +131,8 @@ SHARED_STRUCT(work_queue) {
 #define QUEUE_VISIBLE 2u
 #define QUEUE_TRIANGLES 3u
 #define QUEUE_SORTED 4u // has only arguments: its items are those of QUEUE_VISIBLE
-#define QUEUE_NODES 5u  // one for each depth of the hierarchy
+#define QUEUE_BLOCKS 5u
+#define QUEUE_NODES 6u // one for each depth of the hierarchy
 #define QUEUES_PER_PHASE (QUEUE_NODES + HIERARCHY_MAX_DEPTH)
 #define QUEUE(phase, kind) ((phase) * QUEUES_PER_PHASE + (kind))
 
@@ -115,8 +142,10 @@ SHARED_STRUCT(geometry_counters) {
     uint64_t triangles;
     uint32_t instances;
     uint32_t reported_pages;
-    uint32_t spoiled;   // a list overflowed or a page was missing, so the host will draw this sample again
-    uint32_t fragments; // offered to their list
+    uint32_t spoiled;     // a list overflowed or a page was missing, so the host will draw this sample again
+    uint32_t fragments;   // offered to their list
+    uint32_t lacks_pages; // which spoils it before anything is drawn
+    uint32_t padding;
 };
 
 // What the host learns of a sample. The page reports follow it.
@@ -143,6 +172,10 @@ SHARED_STRUCT(cluster_candidate) {
 #define VISIBLE_CULL_ANTICLOCKWISE 2u
 #define VISIBLE_ALPHA_TESTED 4u
 #define VISIBLE_LISTED 8u // its fragments go to the pixels' lists whatever their alpha
+#define VISIBLE_POINTS 16u
+#define VISIBLE_LINES 32u
+#define VISIBLE_FADE_SHIFT 8u // a byte: the share of its samples that is left out
+#define VISIBLE_VIEW_SHIFT 26u
 
 SHARED_STRUCT(visible_cluster) {
     uint64_t data; // the address of its triangles
@@ -150,7 +183,22 @@ SHARED_STRUCT(visible_cluster) {
     uint32_t counts; // as in `cluster`
     uint32_t material_index;
     uint32_t flags;
-    uint32_t identity; // the same in every frame
+    uint32_t identity;  // the same in every frame
+    float point_radius; // in the scene's units
+};
+
+// Not negative at the pixels on the inner side of an edge.
+SHARED_STRUCT(edge_function) {
+    int64_t constant;
+    int32_t per_x, per_y;
+};
+
+SHARED_STRUCT(triangle_setup) {
+    edge_function edges[3];
+    vec3 depth_plane; // depth as a function of (x, y, 1), in subpixels from the picture's centre
+    uint32_t triangle_id;
+    vec2 depth_range;
+    uint32_t clockwise;
     uint32_t padding;
 };
 

@@ -11,9 +11,9 @@ layout(binding = 8, scalar) restrict writeonly buffer PageReports
 
 void report_page(uint page, bool resident, float urgency)
 {
-    if (view.report_pages == 0 || page_marks[page] != 0 || atomicExchange(page_marks[page], 1) != 0)
+    if (first_view.report_pages == 0 || page_marks[page] != 0 || atomicExchange(page_marks[page], 1) != 0)
         return;
     page_reports[atomicAdd(counters.reported_pages, 1)] = page_report(page, urgency);
-    if (!resident && view.missing_pages_spoil_frame != 0)
-        counters.spoiled = 1;
+    if (!resident && first_view.missing_pages_spoil_frame != 0)
+        counters.spoiled = counters.lacks_pages = 1;
 }

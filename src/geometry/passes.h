@@ -12,14 +12,15 @@ typedef struct geometry_targets {
     graph_resource view, counters, visible_clusters, visibility;
     // A word for each pixel, and the listed_fragment items that they lead to. Both are 0 if nothing could be listed.
     graph_resource fragment_heads, fragments;
+    graph_resource pyramid; // holds this sample's depths only if the request has occlusion culling
 } geometry_targets;
 
 typedef struct pass_inputs {
-    const geometry_view *view;
-    const gpu_traits *traits;
+    const geometry_view *view; // the first of them
+    uint32_t view_count;
     const gpu_textures *textures;
-    gpu_buffer *pyramid;
-    gpu_buffer *summary; // host memory for a geometry_summary and a report of every page
+    gpu_buffer *pyramid, *depth_maps; // a camera has the one, and depth views the other
+    gpu_buffer *summary;              // host memory for a geometry_summary and a report of every page
     uint32_t page_count, hierarchy_depth, features;
     bool occlusion_culling, has_history, hardware_only;
 } pass_inputs;

@@ -1,7 +1,4 @@
 // The lists that pass work between the geometry passes.
-layout(constant_id = FEATURES_CONSTANT) const uint FEATURES = 0;
-#define HAS(feature) ((FEATURES & (feature)) != 0)
-
 layout(binding = 1, scalar) restrict buffer Counters
 {
     geometry_counters counters;
@@ -49,5 +46,7 @@ uint claim(uint queue, uint count, uint capacity, uint per_group)
 // Both phases share the list of visible clusters, the late one after the early one.
 uint first_visible_of_phase()
 {
-    return parameters.phase == PHASE_EARLY ? 0 : queue_length(QUEUE(PHASE_EARLY, QUEUE_VISIBLE), view.visible_capacity);
+    return parameters.phase == PHASE_EARLY
+               ? 0
+               : queue_length(QUEUE(PHASE_EARLY, QUEUE_VISIBLE), first_view.visible_capacity);
 }

@@ -1,16 +1,18 @@
-// Rasterises visible clusters. A triangle goes to one invocation, to several or to the hardware
-// rasteriser, by its size.
+// Rasterises visible clusters. A triangle goes to one invocation, to several or on to the list of large ones, by its
+// size.
 #version 460
-#include "geometry/view.glsl"
+#include "geometry/pass.glsl"
 
 #include "geometry/cluster.glsl"
 #include "geometry/queue.glsl"
 
 #include "geometry/fragment.glsl"
+#include "geometry/thin.glsl"
 
 layout(local_size_x_id = 2) in;
-layout(constant_id = 3) const int MAX_SIDE = 64; // pixels, from which a triangle goes to the hardware
-layout(constant_id = 4) const int SHARERS = 2;   // this many invocations take turns at the rows of a taller triangle
+layout(constant_id = 3) const int MAX_SIDE = 64;   // pixels, from which a triangle is large
+layout(constant_id = 4) const int SHARERS = 2;     // this many invocations take turns at the rows of a taller triangle
+layout(constant_id = 5) const int MAX_AREA = 4096; // pixels, from which it is large too
 
 const int MAX_TESTED_PIXELS = 2048;
 
@@ -85,6 +87,8 @@ void scan(visible_cluster owner, uint first_id, uint survivor, int skip, int str
     vec2 slope = vec2(dot(along_x.yz, rise), dot(along_y.yz, rise)) * SUBPIXELS;
     float middle_depth = depth.x + dot(vec2(exact.yz), rise);
     vec2 depth_range = vec2(min(depth.x, min(depth.y, depth.z)), max(depth.x, max(depth.y, depth.z)));
+    if (HAS(FEATURE_DEPTH_ONLY))
+        depth_range = vec2(clamp_depth(depth_range.x), clamp_depth(depth_range.y));
 
     vec2 first = vec2(t.first + ivec2(0, skip) - middle), last = vec2(t.last - middle);
     int row = t.first.y + skip;
@@ -109,8 +113,9 @@ void sort_triangle(visible_cluster owner, uint first_id, uint triangle, uint cor
     if (!needs_clipping && (min(size.x, size.y) <= 0 || (compact && (area == 0 || is_back_face(owner, area > 0)))))
         return;
     uint survivor = bitfieldInsert(corners, triangle, 24, 8);
-    if (needs_clipping || !compact || side >= MAX_SIDE * SUBPIXELS) {
-        uint place = claim(QUEUE(parameters.phase, QUEUE_TRIANGLES), 1, view.triangle_capacity, 0);
+    if (needs_clipping || !compact || side >= MAX_SIDE * SUBPIXELS || abs(area) >> 2 * SUBPIXEL_BITS + 1 >= MAX_AREA) {
+        uint place = claim(QUEUE(parameters.phase, QUEUE_TRIANGLES), 1, view.triangle_capacity,
+                           HAS(FEATURE_HARDWARE) ? 0 : LARGE_TRIANGLES_PER_GROUP);
         if (place < view.triangle_capacity)
             triangle_list[place] = first_id + triangle;
     } else if (size.y <= SHARERS) {
@@ -125,11 +130,19 @@ void draw_cluster(uint index)
     const uint lanes = gl_WorkGroupSize.x;
     uint lane = gl_LocalInvocationIndex, first_id = index << TRIANGLE_BITS;
     visible_cluster owner = visible_list[index];
+    select_view(owner);
     affine to_eye = cluster_to_eye(owner);
+    if (HAS(FEATURE_THIN) && (owner.flags & (VISIBLE_POINTS | VISIBLE_LINES)) != 0) {
+        for (uint item = lane; item < CLUSTER_TRIANGLES(owner.counts); item += lanes)
+            draw_thin(owner, to_eye, first_id + item);
+        return;
+    }
     for (uint vertex = lane; vertex < CLUSTER_VERTICES(owner.counts); vertex += lanes) {
-        snapped_vertex snapped = snap(project_point(view.now, transform_point(to_eye, vertex_position(owner, vertex))));
+        vec4 clip = project_point(view.now, transform_point(to_eye, vertex_position(owner, vertex)));
+        snapped_vertex snapped = snap(clip);
         positions[vertex] = snapped.position;
-        depths[vertex] = snapped.depth;
+        // A depth map may end before the scene does, and clamping a corner would tilt its triangles.
+        depths[vertex] = HAS(FEATURE_DEPTH_ONLY) ? clip.z * (1 / clip.w) : snapped.depth;
     }
     if (lane == 0)
         small_count = medium_count = 0;
@@ -171,7 +184,10 @@ void main()
 {
     uint first = first_visible_of_phase();
     uint count = queue_length(QUEUE(parameters.phase, QUEUE_VISIBLE), view.visible_capacity - first);
-    bool is_sorted = parameters.sorts != 0;
+    // Stand-ins for missing pages would reach into regions that are kept.
+    if (HAS(FEATURE_DEPTH_ONLY) && counters.lacks_pages != 0)
+        return;
+    bool is_sorted = !HAS(FEATURE_DEPTH_ONLY) && parameters.sorts != 0;
     uint turns = is_sorted ? SORTED_CLUSTERS_PER_GROUP : 1;
     if (gl_LocalInvocationIndex == 0)
         last_seen_turn = NO_INDEX;

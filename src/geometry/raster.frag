@@ -1,7 +1,7 @@
 // Writes the hardware rasteriser's samples to the visibility buffer.
 #version 460
 #define DRAWS
-#include "geometry/view.glsl"
+#include "geometry/pass.glsl"
 
 #include "geometry/cluster.glsl"
 #include "geometry/queue.glsl"

@@ -1,6 +1,6 @@
 // Puts the visible clusters in order from near to far, so that the rasteriser finds more of them hidden.
 #version 460
-#include "geometry/view.glsl"
+#include "geometry/pass.glsl"
 
 #include "geometry/queue.glsl"
 

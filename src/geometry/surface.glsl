@@ -10,6 +10,18 @@ struct surface_point {
     affine to_eye;
 };
 
+// The weights of a line's ends where it passes nearest the sample point, and their change per pixel.
+void locate_on_line(inout surface_point point, vec3 x, vec3 y, vec3 w)
+{
+    vec2 from = vec2(x[0], y[0]), to = vec2(x[1], y[1]), along = unit(vec3(to * w[0] - from * w[1], 0) / SUBPIXELS).xy;
+    float run = dot(to - from, along), inverse = abs(run) > 1e-30 ? 1 / run : 0;
+    float share = clamp(-dot(from, along) * inverse, 0.0, 1.0);
+    vec2 pace = along * (mix(w[0], w[1], share) * inverse * SUBPIXELS);
+    point.weights = vec3(1 - share, share, 0);
+    point.weights_dx = vec3(-pace.x, pace.x, 0);
+    point.weights_dy = vec3(-pace.y, pace.y, 0);
+}
+
 surface_point locate(visible_cluster owner, uint triangle, ivec2 pixel)
 {
     surface_point point;
@@ -34,6 +46,8 @@ surface_point locate(visible_cluster owner, uint triangle, ivec2 pixel)
     // Snapping can put the sample just outside the true triangle, which for a sliver is far outside in weights.
     weights = clamp(weights, 1e-8, 1.0);
     point.weights = weights / dot(weights, vec3(1));
+    if ((owner.flags & (VISIBLE_POINTS | VISIBLE_LINES)) != 0)
+        locate_on_line(point, x, y, w);
     return point;
 }
 

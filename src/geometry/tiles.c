@@ -2,19 +2,13 @@
 
 #include "base/jobs.h"
 
-enum { SMALLEST_TILE_SIDE = 8, LARGEST_BYTES_PER_PIXEL = 16, MARGIN_ALIGNMENT = 16 };
+enum { LARGEST_BYTES_PER_PIXEL = 16, MARGIN_ALIGNMENT = 16 };
 
-static bool draw_sample(frame_context *context, const view_request *request, const view_consumer *consumer,
-                        geometry_verdict *verdict, myr_error *error)
+bool run_declared_passes(frame_context *context, myr_error *error)
 {
     gpu_commands *commands = context->commands;
     myr_frame_stats *stats = &context->stats;
-    geometry_targets targets;
-    // A shadow map's passes count as one, apart from the picture's passes of the same names.
-    bool time_each_pass = context->time_passes && !request->for_shadows;
-    if (!geometry_declare(context->geometry, request, commands, &context->frame, &targets, error) ||
-        !consumer->declare(consumer->user, request, &targets, error) ||
-        !graph_execute(&context->frame, context->device, commands, time_each_pass, error) ||
+    if (!graph_execute(&context->frame, context->device, commands, context->time_passes, error) ||
         !gpu_submit(commands, error))
         return false;
     graph_reset(&context->frame);
@@ -27,7 +21,16 @@ static bool draw_sample(frame_context *context, const view_request *request, con
     if (context->time_passes)
         graph_add_pass_times(commands, stats->passes, &stats->pass_count);
     gpu_begin(commands);
-    return geometry_review(context->geometry, request, commands, verdict, error);
+    return true;
+}
+
+static bool draw_sample(frame_context *context, const view_request *request, const view_consumer *consumer,
+                        geometry_verdict *verdict, myr_error *error)
+{
+    geometry_targets targets;
+    return geometry_declare(context->geometry, request, context->commands, &context->frame, &targets, error) &&
+           consumer->declare(consumer->user, request, &targets, error) && run_declared_passes(context, error) &&
+           geometry_review(context->geometry, context->commands, verdict, error);
 }
 
 // `finished` is false if the tile is too dense, and `error` then says why.
@@ -69,24 +72,18 @@ static tile with_margin(const view_request *request)
 
 static bool draw_area(frame_context *context, view_request request, const view_consumer *consumer, myr_error *error)
 {
-    tile kept = request.kept, area = request.area = with_margin(&request);
+    tile area = request.area = with_margin(&request);
     uint64_t most_pixels = gpu_get_traits(context->device)->max_bound_bytes / LARGEST_BYTES_PER_PIXEL;
     if (MAX(area.width, area.height) <= TILE_MAX_SIDE && tile_pixels(area) <= most_pixels) {
         bool finished;
         if (!draw_tile(context, request, consumer, &finished, error))
             return false;
-        if (finished || MAX(kept.width, kept.height) <= SMALLEST_TILE_SIDE)
-            return finished;
+        if (finished)
+            return true;
     }
     view_request second = request;
-    if (kept.width >= kept.height) {
-        request.kept.width /= 2;
-        second.kept = (tile){kept.left + request.kept.width, kept.top, kept.width - request.kept.width, kept.height};
-    } else {
-        request.kept.height /= 2;
-        second.kept = (tile){kept.left, kept.top + request.kept.height, kept.width, kept.height - request.kept.height};
-    }
-    return draw_area(context, request, consumer, error) && draw_area(context, second, consumer, error);
+    return tile_split(&request.kept, &second.kept) && draw_area(context, request, consumer, error) &&
+           draw_area(context, second, consumer, error);
 }
 
 bool draw_view(frame_context *context, view_request request, const view_consumer *consumer, myr_error *error)

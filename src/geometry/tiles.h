@@ -16,6 +16,9 @@ typedef struct frame_context {
     myr_frame_stats stats;
 } frame_context;
 
+// Runs what `frame` holds, waits, adds the times to the statistics and begins afresh.
+bool run_declared_passes(frame_context *context, myr_error *error);
+
 typedef struct view_consumer {
     // Adds the passes that read a sample's visibility buffer. The sample may turn out to be spoiled.
     bool (*declare)(void *user, const view_request *request, const geometry_targets *targets, myr_error *error);

@@ -8,10 +8,30 @@
 #include "base/maths.glsl"
 #include "geometry/layout.h"
 
+#ifdef ITEMS_HAVE_VIEWS
+layout(constant_id = FEATURES_CONSTANT) const uint FEATURES = 0;
+#define HAS(feature) ((FEATURES & (feature)) != 0)
+
+layout(binding = 0, scalar) uniform Views
+{
+    geometry_view views[DEPTH_VIEWS_AT_ONCE];
+};
+
+uint view_number = 0;
+#define view views[HAS(FEATURE_DEPTH_ONLY) ? view_number : 0]
+#define first_view views[0] // for what all the views have in common
+
+layout(buffer_reference, buffer_reference_align = 4) restrict buffer DepthMap
+{
+    uint texels[];
+};
+#else
 layout(binding = 0, scalar) uniform View
 {
     geometry_view view;
 };
+#define first_view view
+#endif
 
 #define ARRAY_AT_ADDRESS(name, type, alignment)                                                                        \
     layout(buffer_reference, scalar, buffer_reference_align = alignment) restrict readonly buffer name                 \
@@ -29,11 +49,11 @@ ARRAY_AT_ADDRESS(Addresses, uint64_t, 8);
 ARRAY_AT_ADDRESS(Words, uint, 4);
 ARRAY_AT_ADDRESS(Positions, vec3, 4);
 
-#define INSTANCE(index) Instances(view.instances).items[index]
-#define MESH(index) Meshes(view.meshes).items[index]
-#define NODE(index) Nodes(view.nodes).items[index]
-#define MATERIAL(index) Materials(view.materials).items[index]
-#define PAGE_ADDRESS(index) Addresses(view.page_table).items[index]
+#define INSTANCE(index) Instances(first_view.instances).items[index]
+#define MESH(index) Meshes(first_view.meshes).items[index]
+#define NODE(index) Nodes(first_view.nodes).items[index]
+#define MATERIAL(index) Materials(first_view.materials).items[index]
+#define PAGE_ADDRESS(index) Addresses(first_view.page_table).items[index]
 
 // An affine transform as three rows.
 struct affine {
@@ -99,6 +119,13 @@ uint depth_key(float depth)
 float key_depth(uint key)
 {
     return uintBitsToFloat((key >> 4) + SMALLEST_DEPTH_BITS);
+}
+
+// The depth of a place that is nearer by the width of so many pixels there.
+float lifted_depth(float depth, float pixels)
+{
+    return depth +
+           (view.orthographic != 0 ? -dot(view.now.rows[2].xyz, view.forward) : depth) * pixels / view.focal_length;
 }
 
 // From 0 at the near plane, evenly in the logarithm of the distance.

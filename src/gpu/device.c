@@ -36,8 +36,7 @@ static void read_traits(myr_device *device)
 {
     vkGetPhysicalDeviceProperties(device->physical, &device->properties);
     device->traits = (gpu_traits){.is_cpu = device->info.is_cpu,
-                                  .weak_rasterizer = is_compute_card(device->info.name),
-
+                                  .weak_rasterizer = device->info.is_cpu || is_compute_card(device->info.name),
                                   .max_bound_bytes = device->properties.limits.maxStorageBufferRange};
 }
 

@@ -78,7 +78,6 @@ static bool find_queue_family(VkPhysicalDevice physical, uint32_t *family)
 static const char *missing_requirement(VkPhysicalDevice physical, const VkPhysicalDeviceProperties *properties,
                                        uint32_t *queue_family)
 {
-
     if (properties->apiVersion < VK_API_VERSION_1_3)
         return "Vulkan 1.3";
     feature_chain offered;
@@ -91,6 +90,8 @@ static const char *missing_requirement(VkPhysicalDevice physical, const VkPhysic
     // The compute rasteriser snaps to 1/256 pixel, and the hardware must agree or the two would leave cracks.
     if (properties->limits.subPixelPrecisionBits < 8)
         return "8 bits of sub-pixel precision";
+    if (properties->limits.maxUniformBufferRange < 1 << 16)
+        return "uniform buffers of 64 KiB";
     if (!find_queue_family(physical, queue_family))
         return "a queue with graphics, compute and timers";
     return NULL;

@@ -12,7 +12,7 @@ enum { GPU_MAX_BINDINGS = 16, GPU_MAX_CONSTANTS = 12, GPU_MAX_PARAMETER_BYTES = 
 
 typedef struct gpu_traits {
     bool is_cpu;
-    // A compute card, whose hardware rasteriser is far slower than its shaders.
+    // A compute card or the CPU driver, whose hardware rasteriser is slower than its shaders.
     bool weak_rasterizer;
     uint64_t max_bound_bytes; // of a buffer that is bound; one that is reached by address may be larger
 } gpu_traits;
