@@ -2,14 +2,14 @@
 #pragma once
 
 #include "geometry/layout.h"
-#include "gpu/gpu.h"
-#include "scene/drawable.h"
+#include "geometry/store_motion.h"
 
 // Zero, with `device` set, is the empty store.
 typedef struct scene_store {
     myr_device *device;
     gpu_buffer *instances, *cells, *meshes, *nodes, *materials;
     gpu_textures *textures;
+    motion_store motion;
     ARRAY(material) host_materials; // their images are indices in `textures`
     uint32_t model_count;
     uint64_t revision;

@@ -3,7 +3,15 @@
 #ifndef MYRIAD_SCENE_LAYOUT_H
 #define MYRIAD_SCENE_LAYOUT_H
 
-#include "base/shared.h"
+#include "scene/motion_layout.h"
+
+#define MAX_TRANSPARENCY 127u
+#define MAX_ACTORS 0x1000000u
+
+// The parts of mesh_instance.mirrored.
+#define INSTANCE_MIRRORED(bits) ((bits) & 1u) // whether the transform turns triangles inside out
+#define INSTANCE_TRANSPARENCY(bits) ((bits) >> 1 & MAX_TRANSPARENCY)
+#define INSTANCE_ACTOR(bits) ((bits) >> 8)
 
 #define CELL_INSTANCES 64u
 #define FINE_STEP (1.0F / 16777216 / 511)
@@ -12,7 +20,7 @@ SHARED_STRUCT(mesh_instance) {
     vec4 rows[3];        // from cluster positions to the scene
     uint32_t mesh_index; // counted through the scene's models in order; NO_INDEX marks an empty slot
     float max_scale;     // no length grows by more
-    uint32_t mirrored;   // 1 if the transform turns triangles inside out
+    uint32_t mirrored;
     // What rounding took from the translation: three signed numbers of 10 bits, each in FINE_STEP times its size. They
     // keep a survey point to a fraction of a millimetre when the scene's origin is a continent away.
     uint32_t fine_translation;
@@ -23,7 +31,7 @@ SHARED_STRUCT(instance_cell) {
     vec3 center;
     uint32_t slot_count; // slots from this one on are empty
     vec3 extent;
-    uint32_t padding;
+    float fade_distance; // from which all its instances have faded out; 0 if some never do
 };
 
 #endif
