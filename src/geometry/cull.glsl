@@ -131,20 +131,35 @@ uint test_box(affine placed, vec3 center, vec3 extent, out footprint now)
     return !behind_pyramid(area) ? VISIBLE : parameters.phase == PHASE_EARLY ? DEFERRED : CULLED;
 }
 
-uint test_box(affine placed, vec3 center, vec3 extent)
+// What the tests need to know of an instance.
+struct placement {
+    uint index;
+    affine transform;
+    float scale;
+    vec3 lod_widening;
+};
+
+placement place_instance(uint index)
 {
-    footprint unused;
-    return test_box(placed, center, extent, unused);
+    return placement(index, instance_transform(index), INSTANCE(index).max_scale, lod_widening(index));
+}
+
+// For a box in the instance's mesh, at rest.
+uint test_part(placement placed, vec3 center, vec3 extent, out footprint area)
+{
+    widen_box(placed.index, center, extent);
+    return test_box(placed.transform, center, extent, area);
 }
 
 // The most pixels that an error anywhere in the sphere can span. It never falls as the sphere or the error grows.
-float error_on_screen(affine placed, float scale, vec4 sphere, float error)
+float error_on_screen(placement placed, vec4 sphere, float error)
 {
-    precise float pixels = error * scale * view.focal_length;
+    widen_lod(placed.lod_widening, sphere, error);
+    precise float pixels = error * placed.scale * view.focal_length;
     if (view.orthographic != 0 && !HAS(FEATURE_DEPTH_ONLY))
         return pixels;
-    vec3 center = transform_point(relative_to_eye(placed, view.now), sphere.xyz);
-    precise float radius = sphere.w * scale;
+    vec3 center = transform_point(relative_to_eye(placed.transform, view.now), sphere.xyz);
+    precise float radius = sphere.w * placed.scale;
     precise float middle = row_times_point(vec4(view.forward, 0), center);
     if (view.orthographic != 0) {
         precise float eased = pixels / max((view.exact_from - (middle + radius)) * view.error_growth, 1.0);
@@ -158,9 +173,9 @@ float error_on_screen(affine placed, float scale, vec4 sphere, float error)
     return stretched;
 }
 
-float node_error(uint node, affine placed, float scale)
+float node_error(uint node, placement placed)
 {
-    return error_on_screen(placed, scale, NODE(node).lod_sphere, NODE(node).lod_error);
+    return error_on_screen(placed, NODE(node).lod_sphere, NODE(node).lod_error);
 }
 
 // Equality counts, so that an allowed error of 0 reaches the source triangles even where simplifying lost nothing.

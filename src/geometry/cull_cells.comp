@@ -20,9 +20,10 @@ void main()
     bool early = HAS(FEATURE_DEPTH_ONLY) || parameters.phase == PHASE_EARLY;
     if (index < view.cell_count && (early || deferred[index] != uvec2(0))) {
         instance_cell cell = Cells(view.cells).items[index];
-        if (cell.slot_count > 0)
+        footprint unused;
+        if (cell.slot_count > 0 && !cell_has_faded(cell))
             result = test_box(affine(vec4(1, 0, 0, 0), vec4(0, 1, 0, 0), vec4(0, 0, 1, 0), vec3(0)), cell.center,
-                              cell.extent);
+                              cell.extent, unused);
         if (result == DEFERRED)
             deferred[index] = uvec2(~0u);
     }

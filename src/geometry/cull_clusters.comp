@@ -31,12 +31,12 @@ shared uint group_bins[DEPTH_BINS];
 
 uint test_cluster(cluster_candidate candidate, cluster header, inout footprint area)
 {
-    affine placed = instance_transform(candidate.instance_index);
+    placement placed = place_instance(candidate.instance_index);
     uint missing_page = NO_INDEX;
     float error = 0;
     if (header.source_node != NO_INDEX) {
         uint source = MESH(candidate.mesh_index).node_base + header.source_node;
-        error = node_error(source, placed, INSTANCE(candidate.instance_index).max_scale);
+        error = node_error(source, placed);
         if (too_coarse(error)) {
             // The finer clusters take its place. Until they are in memory, it stands in for them.
             missing_page = NODE(source).page;
@@ -44,7 +44,7 @@ uint test_cluster(cluster_candidate candidate, cluster header, inout footprint a
                 return CULLED;
         }
     }
-    uint result = test_box(placed, header.center, header.extent, area);
+    uint result = test_part(placed, header.center, header.extent, area);
     if (result == VISIBLE && missing_page != NO_INDEX)
         report_page(missing_page, false, error);
     return result;
@@ -55,10 +55,11 @@ visible_cluster describe(cluster_candidate candidate, cluster header)
     uint material_index = MESH(candidate.mesh_index).material_base + header.material_index;
     uint traits = MATERIAL(material_index).flags, flags = 0;
     if ((traits & MATERIAL_DOUBLE_SIDED) == 0 && view.draws_back_faces == 0)
-        flags = INSTANCE(candidate.instance_index).mirrored != 0 ? VISIBLE_CULL_ANTICLOCKWISE : VISIBLE_CULL_CLOCKWISE;
+        flags = INSTANCE_MIRRORED(INSTANCE(candidate.instance_index).mirrored) != 0 ? VISIBLE_CULL_ANTICLOCKWISE
+                                                                                    : VISIBLE_CULL_CLOCKWISE;
     if ((traits & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND)) != 0)
         flags |= VISIBLE_ALPHA_TESTED;
-    float transmission = MATERIAL(material_index).transmission, opacity = 1;
+    float transmission = MATERIAL(material_index).transmission, opacity = instance_opacity(candidate.instance_index);
     if (view.lists_every_fragment != 0 || transmission > 0)
         flags |= VISIBLE_LISTED;
     flags |=

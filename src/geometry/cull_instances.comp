@@ -22,21 +22,21 @@ layout(binding = 5) restrict writeonly buffer NodeList
 
 // A bit for each. Every level coarser than the cut is too coarse as well, but nothing of it is drawn; sparing a small
 // instance those levels spares it most of its nodes and half of its clusters.
-uint needed_top_nodes(uint mesh, affine placed, float scale)
+uint needed_top_nodes(uint mesh, placement placed)
 {
     uint first = MESH(mesh).first_node, last = MESH(mesh).node_count - 1, coarse = 0, replaced = 0;
     const uint batch = BATCH_LOADS ? NODE_MAX_CHILDREN : 1;
     for (uint start = 0; start <= last; start += batch) [[unroll]]
         for (uint turn = 0; turn < batch; turn++) {
             uint node = min(start + turn, last);
-            coarse |= uint(too_coarse(node_error(first + node, placed, scale))) << node;
+            coarse |= uint(too_coarse(node_error(first + node, placed))) << node;
         }
     for (uint left = coarse; left != 0; left &= left - 1) {
         uint turn = findLSB(left);
         uint source = MESH(mesh).top_sources[turn];
         if (source != NO_INDEX) {
-            bool wanted = source - first <= last ? (coarse >> source - first & 1) != 0
-                                                 : too_coarse(node_error(source, placed, scale));
+            bool wanted =
+                source - first <= last ? (coarse >> source - first & 1) != 0 : too_coarse(node_error(source, placed));
             replaced |= uint(wanted && PAGE_ADDRESS(NODE(source).page) != 0) << turn;
         }
     }
@@ -57,14 +57,15 @@ void main()
     uint instance = cell * CELL_INSTANCES + slot;
 
     uint needed = 0, first_node = 0;
-    if (mesh != NO_INDEX) {
-        affine placed = instance_transform(instance);
-        uint result = test_box(placed, MESH(mesh).center, MESH(mesh).extent);
+    if (mesh != NO_INDEX && instance_opacity(instance) > 0) {
+        placement placed = place_instance(instance);
+        footprint unused;
+        uint result = test_part(placed, MESH(mesh).center, MESH(mesh).extent, unused);
         if (result == DEFERRED)
             atomicOr(deferred[cell][slot / 32], bit);
         if (result == VISIBLE && MESH(mesh).node_count > 0) {
             first_node = MESH(mesh).first_node;
-            needed = needed_top_nodes(mesh, placed, INSTANCE(instance).max_scale);
+            needed = needed_top_nodes(mesh, placed);
         }
     }
     uint place =

@@ -35,12 +35,13 @@ void main()
         item = node_list[index];
         hierarchy_node node = NODE(item.y);
         uint instance = take_item(item.x);
-        affine placed = instance_transform(instance);
+        placement placed = place_instance(instance);
+        footprint unused;
         mesh = INSTANCE(instance).mesh_index;
         first = node.first;
-        float error = error_on_screen(placed, INSTANCE(instance).max_scale, node.lod_sphere, node.lod_error);
+        float error = error_on_screen(placed, node.lod_sphere, node.lod_error);
         if (too_coarse(error))
-            result = test_box(placed, node.center, node.extent);
+            result = test_part(placed, node.center, node.extent, unused);
         if (result == VISIBLE && node.page == NO_INDEX) {
             children = node.count;
         } else if (result == VISIBLE) {

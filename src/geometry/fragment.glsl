@@ -42,7 +42,8 @@ float coverage_threshold(uint layer, ivec2 pixel)
 bool fades_out(visible_cluster owner, ivec2 pixel)
 {
     uint fade = owner.flags >> VISIBLE_FADE_SHIFT & 0xff;
-    return HAS(FEATURE_FADING) && fade != 0 && coverage_threshold(~owner.instance_index, pixel) * 255 >= 255 - fade;
+    return HAS(FEATURE_FADING | FEATURE_GLASS) && fade != 0 &&
+           coverage_threshold(~owner.instance_index, pixel) * 255 >= 255 - fade;
 }
 
 // 0 or 1 for a mask.

@@ -2,6 +2,10 @@
 
 #include "geometry/streamer.h"
 
+#include <assert.h>
+
+static_assert(DEPTH_VIEWS_AT_ONCE * sizeof(geometry_view) <= GPU_MAX_UNIFORM_BYTES, "the views share a uniform buffer");
+
 enum { LIST_NODES, LIST_CLUSTERS, LIST_VISIBLE, LIST_TRIANGLES, LIST_SETUPS, LIST_BLOCKS, LIST_FRAGMENTS, LIST_COUNT };
 
 enum { FIRST_CAPACITY = 1 << 18, MOST_VISIBLE_CLUSTERS = 1 << (32 - TRIANGLE_BITS), MOST_ITEMS = 1 << 26 };
@@ -138,6 +142,7 @@ static void attach_scene(const geometry *stage, geometry_view *view)
     view->nodes = stage->store.nodes->address;
     view->materials = stage->store.materials->address;
     view->page_table = pool.page_table;
+    view->motion = stage->store.motion.shared;
 }
 
 // Records page uploads, and gives the inputs that do not depend on the kind of view. `features` are those that do.
@@ -146,8 +151,8 @@ static bool begin_sample(geometry *stage, bool interactive, uint32_t features, g
 {
     const gpu_traits *traits = gpu_get_traits(stage->device);
     stage->interactive = interactive;
-    stage->features = features | (traits->is_cpu ? FEATURE_CPU : 0) | (stage->store.has_alpha ? FEATURE_ALPHA : 0) |
-                      (stage->has_thin ? FEATURE_THIN : 0);
+    stage->features = features | stage->store.motion.features | (traits->is_cpu ? FEATURE_CPU : 0) |
+                      (stage->store.has_alpha ? FEATURE_ALPHA : 0) | (stage->has_thin ? FEATURE_THIN : 0);
     if (!streamer_update(stage->stream, &stage->scene, !interactive, commands, error))
         return false;
     uint32_t pages = streamer_get_state(stage->stream).pages;
@@ -196,7 +201,7 @@ bool geometry_declare_depth(geometry *stage, const depth_batch *batch, gpu_comma
                             myr_error *error)
 {
     pass_inputs inputs;
-    if (!begin_sample(stage, batch->interactive, FEATURE_DEPTH_ONLY | (stage->store.has_blending ? FEATURE_FADING : 0),
+    if (!begin_sample(stage, batch->interactive, FEATURE_DEPTH_ONLY | (stage->store.has_blending ? FEATURE_GLASS : 0),
                       commands, &inputs, error))
         return false;
     geometry_view views[DEPTH_VIEWS_AT_ONCE];

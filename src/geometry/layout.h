@@ -49,13 +49,14 @@ SHARED_STRUCT(listed_fragment) {
 // What a run of the passes has to deal with, as a specialisation constant, so that a scene pays only for what it has.
 #define FEATURES_CONSTANT 11
 #define FEATURE_CPU 1u
-#define FEATURE_DEPTH_ONLY 2u                               // many views, each with a map of depths
-#define CULLING_FEATURES (FEATURE_CPU | FEATURE_DEPTH_ONLY) // the rest concern only the rasterisers
-#define FEATURE_HARDWARE 4u                                 // large triangles go to the hardware rasteriser
+#define FEATURE_DEPTH_ONLY 2u // many views, each with a map of depths
+#define FEATURE_HARDWARE 4u   // large triangles go to the hardware rasteriser
 #define FEATURE_ALPHA 8u
 #define FEATURE_FRAGMENTS 16u
-#define FEATURE_FADING 32u
-#define FEATURE_THIN 64u // points or lines
+#define FEATURE_GLASS 32u // in depth maps
+#define FEATURE_THIN 64u  // points or lines
+// The rest concern only the rasterisers. scene/motion_layout.h has those of things that move.
+#define CULLING_FEATURES (FEATURE_CPU | FEATURE_DEPTH_ONLY | FEATURES_THAT_BEND | FEATURE_FADING)
 
 SHARED_STRUCT(projection) {
     // From a position relative to the eye to (x w, y w, depth w, w), with x and y from the centre of the picture.
@@ -113,6 +114,7 @@ SHARED_STRUCT(geometry_view) {
     // Scene data is reached by address, as it can outgrow a bound buffer.
     uint64_t instances, cells, meshes, nodes, materials;
     uint64_t page_table; // the address of each page, or 0 if it is not resident
+    motion_view motion;
 };
 
 // The head of a list that one pass fills and another works through.

@@ -8,10 +8,10 @@
 #include "base/maths.glsl"
 #include "geometry/layout.h"
 
-#ifdef ITEMS_HAVE_VIEWS
 layout(constant_id = FEATURES_CONSTANT) const uint FEATURES = 0;
 #define HAS(feature) ((FEATURES & (feature)) != 0)
 
+#ifdef ITEMS_HAVE_VIEWS
 layout(binding = 0, scalar) uniform Views
 {
     geometry_view views[DEPTH_VIEWS_AT_ONCE];
@@ -135,5 +135,7 @@ uint depth_bin(uint key)
                   float(depth_key(1) - depth_key(clamp_depth(view.farthest_depth)));
     return min(uint(share * DEPTH_BINS), DEPTH_BINS - 1);
 }
+
+#include "geometry/motion.glsl"
 
 #endif

@@ -90,7 +90,7 @@ static const char *missing_requirement(VkPhysicalDevice physical, const VkPhysic
     // The compute rasteriser snaps to 1/256 pixel, and the hardware must agree or the two would leave cracks.
     if (properties->limits.subPixelPrecisionBits < 8)
         return "8 bits of sub-pixel precision";
-    if (properties->limits.maxUniformBufferRange < 1 << 16)
+    if (properties->limits.maxUniformBufferRange < GPU_MAX_UNIFORM_BYTES)
         return "uniform buffers of 64 KiB";
     if (!find_queue_family(physical, queue_family))
         return "a queue with graphics, compute and timers";

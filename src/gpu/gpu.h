@@ -9,6 +9,7 @@
 #include "myriad/device.h"
 
 enum { GPU_MAX_BINDINGS = 16, GPU_MAX_CONSTANTS = 12, GPU_MAX_PARAMETER_BYTES = 128, GPU_MAX_TEXTURES = 32768 };
+enum { GPU_MAX_UNIFORM_BYTES = 1 << 16 };
 
 typedef struct gpu_traits {
     bool is_cpu;
