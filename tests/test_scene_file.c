@@ -1,5 +1,6 @@
 #include "scene/drawable.h"
 #include "scene/file/scene_file.h"
+#include "support/schema.h"
 #include "support/test.h"
 
 #include <glob.h>
@@ -194,46 +195,6 @@ static void faults_are_named_with_their_place(void **state)
     }
 }
 
-static bool lists(const json_t *list, const char *name)
-{
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (strcmp(json_string_value(json_array_get(list, i)), name) == 0)
-            return true;
-    return false;
-}
-
-static void check_property(const json_t *schema, const field *spec)
-{
-    const json_t *property = json_object_get(json_object_get(schema, "properties"), spec->name);
-    if (!property)
-        fail_msg("the schema lacks \"%s\"", spec->name);
-    assert_int_equal(lists(json_object_get(schema, "required"), spec->name), spec->required);
-    for (const char *const *choice = spec->choices; choice && *choice && spec->choices != shape_names; choice++)
-        assert_true(lists(json_object_get(property, "enum"), *choice));
-    if (spec->length > 1) {
-        assert_int_equal(json_integer_value(json_object_get(property, "minItems")), spec->length);
-        assert_int_equal(json_integer_value(json_object_get(property, "maxItems")), spec->length);
-        property = json_object_get(property, "items");
-    }
-    if (spec->length > 0) {
-        assert_string_equal(json_string_value(json_object_get(property, "type")),
-                            spec->type == FIELD_INTEGERS ? "integer" : "number");
-        assert_true(json_number_value(json_object_get(property, "minimum")) == spec->min);
-        assert_true(json_number_value(json_object_get(property, "maximum")) == spec->max);
-    }
-}
-
-static void check_object(const json_t *schema, object_kind kind)
-{
-    size_t count = 0;
-    for (const field *spec = kind.own; spec->name; spec++, count++)
-        check_property(schema, spec);
-    for (const field *spec = kind.shared; spec && spec->name; spec++, count++)
-        check_property(schema, spec);
-    assert_int_equal(json_object_size(json_object_get(schema, "properties")), count);
-    assert_true(json_is_false(json_object_get(schema, "additionalProperties")));
-}
-
 static void the_schema_agrees_with_the_reader(void **state)
 {
     (void)state;
@@ -252,13 +213,13 @@ static void the_schema_agrees_with_the_reader(void **state)
                    {"sun", sun_kind}};
     json_t *schema = json_load_file(MYRIAD_SOURCE_DIR "/docs/scene.schema.json", JSON_REJECT_DUPLICATES, NULL);
     json_t *definitions = json_object_get(schema, "$defs"), *shapes;
-    check_object(schema, root_kind);
+    check_schema_object(schema, root_kind);
     assert_int_equal(json_object_size(definitions), COUNT_OF(objects));
     for (size_t i = 0; i < COUNT_OF(objects); i++)
-        check_object(json_object_get(definitions, objects[i].name), objects[i].kind);
+        check_schema_object(json_object_get(definitions, objects[i].name), objects[i].kind);
     assert_int_equal(json_unpack(definitions, "{s{s{s{so}}}}", "shape", "properties", "generate", "enum", &shapes), 0);
     for (shape kind = 0; kind < SHAPE_COUNT; kind++)
-        assert_int_equal(lists(shapes, shape_names[kind]), kind != SHAPE_TERRAIN);
+        assert_int_equal(json_lists(shapes, shape_names[kind]), kind != SHAPE_TERRAIN);
     json_decref(schema);
 }
 

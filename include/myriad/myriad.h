@@ -3,8 +3,13 @@
 
 #include "myriad/core.h"
 #include "myriad/device.h"
+#include "myriad/effects.h"
 #include "myriad/image.h"
+#include "myriad/lamps.h"
 #include "myriad/life.h"
 #include "myriad/light.h"
+#include "myriad/material.h"
+#include "myriad/probes.h"
 #include "myriad/render.h"
 #include "myriad/scene.h"
+#include "myriad/sky.h"

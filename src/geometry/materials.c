@@ -21,7 +21,8 @@ typedef struct decode_batch {
 
 static bool is_srgb(int slot)
 {
-    return slot == TEXTURE_BASE_COLOR || slot == TEXTURE_EMISSIVE;
+    return slot == TEXTURE_BASE_COLOR || slot == TEXTURE_EMISSIVE || slot == TEXTURE_SPECULAR_COLOR ||
+           slot == TEXTURE_SHEEN_COLOR;
 }
 
 static bool decode_image(void *context, size_t index, uint32_t worker, myr_error *error)
@@ -57,6 +58,26 @@ static bool upload_images(scene_store *store, const pack *source, image_use *use
     return uploaded;
 }
 
+static uint32_t class_of(const material *surface)
+{
+    uint32_t textured = 0;
+    for (int slot = 0; slot < TEXTURE_SLOT_COUNT; slot++)
+        textured |= (uint32_t)(surface->textures[slot].image_index != NO_INDEX) << slot;
+    vec3 tint = surface->specular_color;
+    bool extended = textured >> TEXTURE_SPECULAR || surface->flags & MATERIAL_SPECULAR_GLOSSINESS ||
+                    surface->ior != 1.5F || surface->specular != 1 || tint.x != 1 || tint.y != 1 || tint.z != 1 ||
+                    surface->clearcoat > 0 || vec3_length(surface->sheen_color) > 0 || surface->transmission > 0;
+    return extended ? CLASS_EXTENDED : textured ? CLASS_TEXTURED : CLASS_PLAIN;
+}
+
+uint32_t material_classes(const scene_store *store)
+{
+    uint32_t classes = 0;
+    for (size_t i = 0; i < store->host_materials.count; i++)
+        classes |= 1U << (store->host_materials.items[i].flags >> CLASS_SHIFT);
+    return classes;
+}
+
 bool materials_add(scene_store *store, const pack *source, gpu_commands *commands, myr_error *error)
 {
     image_use *uses;
@@ -78,6 +99,7 @@ bool materials_add(scene_store *store, const pack *source, gpu_commands *command
                 store->has_textures = true;
             }
         }
+        surface.flags = (surface.flags & ((1U << CLASS_SHIFT) - 1)) | class_of(&surface) << CLASS_SHIFT;
         store->has_alpha |= (surface.flags & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND)) != 0;
         store->has_blending |= (surface.flags & MATERIAL_ALPHA_BLEND) != 0;
         store->host_materials.items[store->host_materials.count++] = surface;

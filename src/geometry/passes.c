@@ -310,5 +310,6 @@ geometry_targets declare_geometry_passes(graph *frame, const pass_inputs *inputs
     if (inputs->occlusion_culling)
         declare_pyramid(&b);
     declare_summary(&b);
+    b.targets.features = inputs->features;
     return b.targets;
 }

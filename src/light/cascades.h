@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/camera.h"
-#include "light/layout.h"
+#include "light/shadow_layout.h"
 #include "myriad/light.h"
 
 // Gives the orthographic camera of each map, nearest first, and returns how many there are.

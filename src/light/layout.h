@@ -2,40 +2,37 @@
 #ifndef MYRIAD_LIGHT_LAYOUT_H
 #define MYRIAD_LIGHT_LAYOUT_H
 
-#include "base/shared.h"
+#include "light/ambient_layout.h"
+#include "light/lamp_layout.h"
+#include "light/shadow_layout.h"
 
-// Which lights there are, as a specialisation constant. With none, the studio stands in.
-#define LIGHT_ENVIRONMENT 1u
-#define LIGHT_SUN 2u
+// Every shader that includes lights.glsl has these.
+#define LIGHTS_BINDING 4
+#define LAMP_TILES_BINDING 5
 
-// Level i is the environment as a surface of roughness i / (levels - 1) reflects it. The last is also diffuse light.
-#define ENVIRONMENT_LEVELS 7u
+// Specialisation constants, so that a frame pays only for the lights that it has. 0 to 3 are a pass's own.
+#define LIGHT_CONSTANT 4 // the flags below
+#define SHADOW_CONSTANT 5
+#define LAMP_CONSTANT 6
+#define AMBIENT_CONSTANT 7
+#define SKY_CONSTANT 8
+
+#define LIGHT_SUN 1u
+#define LIGHT_STUDIO 2u
+
 #define REFLECTANCE_SIDE 32u
-
-#define CASCADE_LIMIT 5u
-#define SHADOW_SIDE 2048u
-#define SHADOW_ERROR 1.0F // texels by which a caster's level of detail may be off
-#define NO_CASTER 1e30F
-
-SHARED_STRUCT(shadow_cascade) {
-    // From a position relative to the eye to the map's column, its row and the depth along the light, all in texels.
-    vec4 rows[3];
-};
+#define SMOOTHEST_SHEEN 0.01F // as a squared roughness
 
 SHARED_STRUCT(frame_lights) {
-    shadow_cascade cascades[CASCADE_LIMIT];
+    // Each is a multiple of 8 bytes long, as C and GLSL pad differently.
+    shadow_values shadows;
+    lamp_values lamps;
+    ambient_values ambient;
     vec3 sun_direction;
-    uint32_t cascade_count;
+    float sun_radius; // in radians
     vec3 sun_irradiance;
+    float exposure; // a factor
     uint32_t reflectance_image;
-    uint32_t environment_images[ENVIRONMENT_LEVELS];
-    float environment_scale, environment_turns;
-    float environment_rows; // of level 0
-};
-
-SHARED_STRUCT(shadow_parameters) {
-    uint32_t cascade;
-    float texels_per_depth, texels_at_depth_zero;
 };
 
 #endif

@@ -1,97 +1,87 @@
-// Light from the environment and the sun on a metal-roughness surface. Directions are in the scene's axes.
-//
-// Reflection is GGX with Smith's height-correlated masking and Schlick's Fresnel. Light that bounces more than once
-// among the microfacets is added back (Fdez-Aguera, "A Multiple-Scattering Microfacet Model for Real-Time Image-Based
-// Lighting", 2019), and the diffuse layer gets only what is not reflected, so no energy is lost or made.
+// All the light that a surface sends to the viewer. Directions are in the scene's axes.
+#include "geometry/gbuffer.glsl"
+#include "geometry/screen.glsl"
+#include "gpu/textures.glsl"
 #include "light/layout.h"
 
-layout(binding = 6, scalar) restrict readonly buffer Lights
+layout(constant_id = LIGHT_CONSTANT) const uint LIGHTS = 0;
+
+layout(binding = LIGHTS_BINDING, scalar) restrict readonly buffer Lights
 {
     frame_lights lights;
 };
 
+#include "light/ambient.glsl"
+#include "light/brdf.glsl"
 #include "light/shadow.glsl"
+#include "light/studio.glsl"
 
-vec3 sample_environment(uint level, vec3 direction, float mip)
+#include "light/lamps.glsl"
+
+vec3 to_camera(vec3 direction)
 {
-    float around = abs(direction.x) + abs(direction.z) > 0 ? atan(direction.z, direction.x) / (2 * PI) : 0;
-    vec2 uv = vec2(0.5 + around + lights.environment_turns, atan(length(direction.xz), direction.y) / PI);
-    uint wrapping = WRAP_REPEAT | WRAP_CLAMP << SAMPLER_WRAP_V_SHIFT;
-    return sample_table_level(lights.environment_images[level], wrapping, uv, mip).rgb * lights.environment_scale;
+    return direction * mat3(view.right, view.up, -view.forward);
 }
 
-// `pixel_angle` is in radians.
-vec3 environment_background(vec3 direction, float pixel_angle)
+// Irradiance over pi.
+vec3 surrounding_diffuse(lit_point point)
 {
-    return sample_environment(0, direction, log2(pixel_angle * lights.environment_rows / PI));
+    return (LIGHTS & LIGHT_STUDIO) != 0 ? studio_diffuse(to_camera(point.it.normal), 1)
+                                        : ambient_diffuse(point.position, point.it.normal, point.to_viewer);
 }
 
-// How a surface divides the light that comes from all around.
-struct response {
-    vec3 head_on;           // Fresnel's F0
-    vec3 single, scattered; // reflected after one bounce, and after more
-    vec3 diffuse;
-};
-
-response respond(vec3 color, float metallic, float roughness, float facing)
-{
-    vec2 uv = (vec2(sqrt(facing), roughness) * (REFLECTANCE_SIDE - 1) + 0.5) / REFLECTANCE_SIDE;
-    vec2 table =
-        sample_table_level(lights.reflectance_image, WRAP_CLAMP | WRAP_CLAMP << SAMPLER_WRAP_V_SHIFT, uv, 0).xy;
-    response result;
-    result.head_on = mix(vec3(0.04), color, metallic);
-    result.single = result.head_on * table.x + table.y;
-    vec3 mean_fresnel = mix(result.head_on, vec3(1), 1.0 / 21);
-    float lost = 1 - table.x - table.y;
-    result.scattered = result.single * mean_fresnel * lost / (1 - mean_fresnel * lost);
-    result.diffuse = color * (1 - metallic) * (1 - result.single - result.scattered);
-    return result;
-}
-
-vec3 environment_light(response surface, vec3 normal, vec3 to_viewer, float roughness)
+vec3 surrounding_reflection(lit_point point, vec3 normal, float roughness)
 {
     // A rough surface reflects closer to its normal than a mirror does.
-    vec3 reflected = normalize(mix(reflect(-to_viewer, normal), normal, roughness * roughness * 0.9));
-    float blur = roughness * (ENVIRONMENT_LEVELS - 1);
-    uint level = min(uint(blur), ENVIRONMENT_LEVELS - 2);
-    vec3 reflection =
-        mix(sample_environment(level, reflected, 0), sample_environment(level + 1, reflected, 0), blur - level);
-    return surface.single * reflection +
-           (surface.scattered + surface.diffuse) * sample_environment(ENVIRONMENT_LEVELS - 1, normal, 0);
+    vec3 direction = normalize(mix(reflect(-point.to_viewer, normal), normal, roughness * roughness * 0.9));
+    return (LIGHTS & LIGHT_STUDIO) != 0 ? studio_reflection(to_camera(direction), roughness)
+                                        : ambient_reflection(point.position, direction, roughness);
 }
 
-vec3 sun_light(response surface, vec3 normal, vec3 to_viewer, float roughness, float facing)
+// Light that is kept out bounces back in, the more so off a bright surface (Jimenez and others, "Practical Realtime
+// Strategies for Accurate Indirect Occlusion", 2016). For a white surface, all of it does.
+vec3 diffuse_openness(float openness, vec3 albedo)
 {
-    // The sun is half a degree wide, which is as sharp as a highlight can be.
-    float alpha = max(roughness * roughness, 0.004), alpha_squared = alpha * alpha;
-    float lit = max(dot(normal, lights.sun_direction), 0.0);
-    vec3 halfway = normalize(lights.sun_direction + to_viewer + normal * 1e-6), off_peak = cross(normal, halfway);
-    float spread = mix(alpha_squared, 1, dot(off_peak, off_peak));
-    float distribution = alpha_squared / (PI * spread * spread);
-    float visibility =
-        0.5 / (lit * sqrt(mix(alpha_squared, 1, facing * facing)) + facing * sqrt(mix(alpha_squared, 1, lit * lit)));
-    vec3 fresnel = mix(surface.head_on, vec3(1), pow(clamp(1 - dot(halfway, to_viewer), 0.0, 1.0), 5));
-    return lights.sun_irradiance * lit *
-           (distribution * visibility * fresnel + (surface.scattered + surface.diffuse) / PI);
+    return openness / max(1 - min(albedo, 1.0) * (1 - openness), 1e-4);
 }
 
-struct lit_point {
-    vec3 position; // from the eye
-    vec3 normal, face_normal, to_viewer;
-    float uncertainty; // how far the drawn surface may lie from the source
-    vec3 color;
-    float metallic, roughness, occlusion;
-};
-
-vec3 scene_light(uint kinds, lit_point point)
+// Lagarde and de Rousiers, "Moving Frostbite to Physically Based Rendering", 2014.
+float glossy_openness(float openness, float facing, float roughness)
 {
-    float facing = clamp(dot(point.normal, point.to_viewer), 1e-4, 1.0);
-    response surface = respond(point.color, point.metallic, point.roughness, facing);
-    vec3 light = vec3(0);
-    if ((kinds & LIGHT_ENVIRONMENT) != 0)
-        light += environment_light(surface, point.normal, point.to_viewer, point.roughness) * point.occlusion;
-    if ((kinds & LIGHT_SUN) != 0 && dot(point.normal, lights.sun_direction) > 0)
-        light += sun_light(surface, point.normal, point.to_viewer, point.roughness, facing) *
-                 sun_visibility(point.position, point.face_normal, point.uncertainty);
-    return light;
+    return clamp(pow(facing + openness, exp2(-16 * roughness * roughness - 1)) - 1 + openness, 0.0, 1.0);
+}
+
+// `openness` is the share of it that other surfaces let through.
+vec3 surrounding_light(lit_point point, float openness)
+{
+    vec3 glossy = vec3(0);
+    for (int layer = 0; layer < (point.coat > 0 ? 2 : 1); layer++)
+        glossy += (layer == 0 ? point.glossy : vec3(point.coat)) *
+                  surrounding_reflection(point, layer == 0 ? point.it.normal : point.it.coat_normal,
+                                         layer == 0 ? point.it.roughness : point.it.coat_roughness);
+    vec3 diffuse = point.diffuse + point.sheen;
+    return glossy * glossy_openness(min(openness, point.it.occlusion), point.facing, point.it.roughness) +
+           diffuse * surrounding_diffuse(point) * min(diffuse_openness(openness, diffuse), point.it.occlusion);
+}
+
+float sunlit_share(lit_point point)
+{
+    bool faces_sun =
+        max(dot(point.it.normal, lights.sun_direction), dot(point.it.coat_normal, lights.sun_direction)) > 0;
+    return (LIGHTS & LIGHT_SUN) != 0 && faces_sun
+               ? sun_visibility(point.position, point.it.face, point.uncertainty, point.noise)
+               : 0;
+}
+
+// Times the exposure. `sun_filter` is what the air and the clouds let through of the sun.
+vec3 surface_radiance(lit_point point, uvec2 pixel, float openness, vec3 sun_filter)
+{
+    if (point.it.unlit)
+        return point.it.color * lights.exposure;
+    vec3 light = surrounding_light(point, openness) + lamp_light(point, pixel);
+    float sunlit = sunlit_share(point);
+    if (sunlit > 0)
+        light +=
+            reflect_light(point, lights.sun_direction, lights.sun_radius) * lights.sun_irradiance * sun_filter * sunlit;
+    return light * lights.exposure + point.it.emission * point.under_coat;
 }

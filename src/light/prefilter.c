@@ -3,7 +3,7 @@
 #include "base/jobs.h"
 #include "base/memory.h"
 
-enum { WIDEST = 256, NARROWEST = 64, REFLECTANCE_SAMPLES = 256 };
+enum { WIDEST = 256, NARROWEST = 64 };
 
 // Weights under this share of the peak are dropped, which is what makes the sharp levels quick.
 static const double faintest_weight = 1e-4;
@@ -96,47 +96,4 @@ bool prefilter_environment(const hdr_image *source, uint32_t level, hdr_image *b
     }
     free(work.sharp.pixels);
     return done;
-}
-
-static double smith_lambda(double alpha, double cosine)
-{
-    return (sqrt(1 + alpha * alpha * (1 / (cosine * cosine) - 1)) - 1) / 2;
-}
-
-// Samples the normals that the view can see (Dupuy and Benyoub, "Sampling Visible GGX Normals with Spherical Caps",
-// 2023), at the points of a lattice.
-static vec3 integrate_reflectance(double facing, double alpha)
-{
-    dvec3 view = {sqrt(1 - facing * facing), 0, facing}, sum = {0};
-    dvec3 stretched = dvec3_normalize((dvec3){alpha * view.x, 0, view.z});
-    double masking = 1 + smith_lambda(alpha, facing);
-    for (int i = 0; i < REFLECTANCE_SAMPLES; i++) {
-        double z = (i + 0.5) / REFLECTANCE_SAMPLES * (1 + stretched.z) - stretched.z, ring = sqrt(1 - z * z);
-        double golden_angle = 2.399963229728653 * i;
-        dvec3 half = dvec3_normalize((dvec3){alpha * (ring * cos(golden_angle) + stretched.x),
-                                             alpha * ring * sin(golden_angle), z + stretched.z});
-        double incidence = dvec3_dot(view, half), light = 2 * incidence * half.z - facing;
-        if (light <= 0)
-            continue;
-        double unshadowed = masking / (masking + smith_lambda(alpha, light)), grazing = pow(1 - incidence, 5);
-        sum = dvec3_add(sum, (dvec3){unshadowed * (1 - grazing), unshadowed * grazing, 0});
-    }
-    return vec3_from(dvec3_scale(sum, 1.0 / REFLECTANCE_SAMPLES));
-}
-
-static bool tabulate_row(void *context, size_t row, uint32_t worker, myr_error *error)
-{
-    (void)worker, (void)error;
-    const hdr_image *table = context;
-    for (uint32_t column = 0; column < REFLECTANCE_SIDE; column++)
-        table->pixels[row * REFLECTANCE_SIDE + column] = integrate_reflectance(
-            MAX(pow(column / (REFLECTANCE_SIDE - 1.0), 2), 1e-4), pow((double)row / (REFLECTANCE_SIDE - 1), 2));
-    return true;
-}
-
-bool make_reflectance_table(hdr_image *table, myr_error *error)
-{
-    *table = (hdr_image){REFLECTANCE_SIDE, REFLECTANCE_SIDE, NULL};
-    return ALLOCATE(table->pixels, REFLECTANCE_SIDE * REFLECTANCE_SIDE, error) &&
-           parallel_for(0, REFLECTANCE_SIDE, tabulate_row, table, error);
 }

@@ -1,8 +1,8 @@
 // Looking up the sun's shadow maps.
-layout(binding = 7) restrict readonly buffer ShadowMaps
-{
-    float shadow_maps[];
-};
+layout(constant_id = SHADOW_CONSTANT) const uint SHADOWS = 0;
+
+ARRAY_AT_ADDRESS(Depths, float, 4);
+#define shadow_maps Depths(lights.shadows.maps).items
 
 const float FILTER_REACH = 2; // texels
 const float FADE_TEXELS = 48; // at its border, a map gives way to the next over this many
@@ -24,12 +24,12 @@ float filtered_visibility(uint cascade, vec3 place, vec2 slope)
 }
 
 // From 0 in shadow to 1. `normal` is the triangle's own, on the side that is seen.
-float sun_visibility(vec3 position, vec3 normal, float uncertainty)
+float sun_visibility(vec3 position, vec3 normal, float uncertainty, float noise)
 {
     float visibility = 0, remaining = 1;
-    for (uint cascade = 0; cascade < lights.cascade_count && remaining > 0; cascade++) {
-        mat3x4 to_map = mat3x4(lights.cascades[cascade].rows[0], lights.cascades[cascade].rows[1],
-                               lights.cascades[cascade].rows[2]);
+    for (uint cascade = 0; cascade < lights.shadows.cascade_count && remaining > 0; cascade++) {
+        mat3x4 to_map = mat3x4(lights.shadows.cascades[cascade].rows[0], lights.shadows.cascades[cascade].rows[1],
+                               lights.shadows.cascades[cascade].rows[2]);
         // The receiver and the caster are the same surface at two levels of detail, so the point steps clear of both.
         vec3 tilt = vec4(normal, 0) * to_map, place = vec4(position, 1) * to_map + tilt * uncertainty;
         tilt = normalize(tilt);

@@ -70,17 +70,20 @@ static bool draw_map(map_job *job, const myr_camera *camera, const myr_frame_des
 }
 
 bool shadows_update(sun_shadows *shadows, frame_context *context, const drawable_scene *scene,
-                    const myr_frame_desc *desc, frame_lights *lights, myr_error *error)
+                    const myr_frame_desc *desc, const light_sources *sources, myr_error *error)
 {
     myr_camera cameras[CASCADE_LIMIT] = {0};
-    const myr_sun *sun = &scene->lights->sun;
-    if (scene->lights->has_sun)
+    const myr_sun *sun = &sources->sun;
+    shadow_values *lights = &shadows->values;
+    lights->cascade_count = 0;
+    if (sources->has_sun)
         lights->cascade_count =
             plan_cascades(sun, &desc->camera, (double)desc->width / desc->height, scene->bounds, cameras);
     uint64_t size = (uint64_t)lights->cascade_count * SHADOW_SIDE * SHADOW_SIDE * sizeof(float);
     bool regrown = !shadows->maps || shadows->maps->size < size;
     if (!gpu_buffer_reserve(context->device, &shadows->maps, size, GPU_MEMORY_DEVICE, "shadow maps", error))
         return false;
+    lights->maps = shadows->maps->address;
     for (uint32_t i = 0; i < lights->cascade_count; i++) {
         bool kept =
             !regrown && shadows->revisions[i] == scene->revision && same_view(&shadows->cameras[i], &cameras[i]);
@@ -89,4 +92,10 @@ bool shadows_update(sun_shadows *shadows, frame_context *context, const drawable
         lights->cascades[i] = describe_cascade(&cameras[i], dvec3_load(desc->camera.eye));
     }
     return true;
+}
+
+void shadows_free(sun_shadows *shadows, myr_device *device)
+{
+    gpu_buffer_destroy(device, shadows->maps);
+    *shadows = (sun_shadows){0};
 }

@@ -2,7 +2,7 @@
 #version 460
 #include "geometry/view.glsl"
 
-#include "light/layout.h"
+#include "light/shadow_layout.h"
 
 layout(local_size_x = 64) in;
 

@@ -2,9 +2,16 @@
 #include "render/renderer.h"
 
 #include "base/jobs.h"
-#include "render/shade.h"
+#include "post/display.h"
+#include "post/output_layout.h"
+#include "render/frame.h"
+#include "shaders.h"
 
-#include <string.h>
+#include <assert.h>
+
+static_assert(TONEMAP_NEUTRAL == MYR_TONEMAP_NEUTRAL && TONEMAP_ACES == MYR_TONEMAP_ACES &&
+                  TONEMAP_REINHARD == MYR_TONEMAP_REINHARD && TONEMAP_NONE == MYR_TONEMAP_NONE,
+              "shaders number the tone curves as the API does");
 
 enum { GPU_SAMPLES = 16, CPU_SAMPLES = 4 };
 
@@ -13,7 +20,7 @@ struct myr_renderer {
     myr_renderer_desc desc;
     uint32_t list_limit;
     frame_context context; // its geometry is made by the first frame, and again after a failure
-    lighting lights;
+    deferred_frame deferred;
     gpu_buffer *sums, *picture, *readback;
 };
 
@@ -48,7 +55,7 @@ myr_renderer *myr_renderer_create(myr_device *device, myr_scene *scene, const my
 
 static void drop_scene_copy(myr_renderer *renderer)
 {
-    lighting_free(&renderer->lights, renderer->context.device);
+    deferred_free(&renderer->deferred, renderer->context.device);
     geometry_destroy(renderer->context.geometry);
     renderer->context.geometry = NULL;
 }
@@ -130,14 +137,18 @@ static bool declare_picture(void *user, const view_request *request, const geome
         return false;
     uint64_t size = tile_pixels(request->area) * 4;
     graph_resource picture = graph_import(frame, "picture", renderer->picture, size);
-    declare_shading(frame, &(shade_inputs){.desc = job->desc,
-                                           .store = geometry_store(renderer->context.geometry),
-                                           .lights = &renderer->lights,
-                                           .scene = renderer->scene,
-                                           .area = request->area,
-                                           .geometry = *targets,
-                                           .sums = graph_import(frame, "sums", renderer->sums, renderer->sums->size),
-                                           .picture = picture});
+    screen on = {&renderer->context,  frame, request, job->desc, &job->scene, find_view(job->desc->show),
+                 .geometry = *targets};
+    if (!deferred_declare(&renderer->deferred, &on, error))
+        return false;
+    output_parameters parameters = {on.shown ? TONEMAP_NONE : job->desc->tonemap, job->desc->transparent, !on.shown};
+    graph_resource sums = graph_import(frame, "sums", renderer->sums, renderer->sums->size);
+    frame->stage = "display";
+    graph_add(frame,
+              &(graph_pass){
+                  "display",
+                  .uses = {SCREEN_USES(&on), READS(on.shown ? on.shown : on.radiance), WRITES(sums), WRITES(picture)},
+                  PARAMETERS(parameters), .kernel.shader = &shader_output_comp, SCREEN_GROUPS(&on, 0)});
     if (job->image && is_last_sample(request)) {
         frame->stage = "read back";
         graph_resource readback = graph_import(frame, "readback", renderer->readback, size);
@@ -150,7 +161,7 @@ static void collect_sample(void *user, const view_request *request)
 {
     picture_job *job = user;
     myr_renderer *renderer = job->renderer;
-    tile area = request->area;
+    tile area = request->kept, drawn = request->area;
     double done = job->pixels_done + (double)tile_pixels(area) * (request->sample_index + 1) / request->sample_count;
     if (!request->interactive)
         report_progress(&renderer->desc.observer, "Rendering", done / ((double)job->desc->width * job->desc->height));
@@ -161,7 +172,9 @@ static void collect_sample(void *user, const view_request *request)
     renderer->context.stats.tiles++;
     for (size_t row = 0; job->image && row < area.height; row++)
         memcpy(job->image->pixels + ((area.top + row) * job->image->width + area.left) * 4,
-               (const uint8_t *)renderer->readback->mapped + row * area.width * 4, (size_t)area.width * 4);
+               (const uint8_t *)renderer->readback->mapped +
+                   ((area.top - drawn.top + row) * drawn.width + area.left - drawn.left) * 4,
+               (size_t)area.width * 4);
 }
 
 static bool draw_frame(picture_job *job, myr_error *error)
@@ -181,15 +194,15 @@ static bool draw_frame(picture_job *job, myr_error *error)
         return false;
     geometry_release_pages(context->geometry);
     context->stats.samples = desc->samples ? desc->samples : default_samples(context, desc);
-    const view_request request = {.camera = desc->camera,
-                                  .picture_width = desc->width,
-                                  .picture_height = desc->height,
-                                  .sample_count = context->stats.samples,
-                                  .lod_error = desc->lod_error,
-                                  .interactive = desc->interactive,
-                                  .occlusion_culling = desc->occlusion_culling,
-                                  .hardware_only = desc->raster == MYR_RASTER_HARDWARE};
-    return (!view_is_lit(desc->show) || lighting_update(&renderer->lights, context, &job->scene, desc, error)) &&
+    view_request request = {.camera = desc->camera,
+                            .picture_width = desc->width,
+                            .picture_height = desc->height,
+                            .sample_count = context->stats.samples,
+                            .lod_error = desc->lod_error,
+                            .interactive = desc->interactive,
+                            .occlusion_culling = desc->occlusion_culling,
+                            .hardware_only = desc->raster == MYR_RASTER_HARDWARE};
+    return deferred_prepare(&renderer->deferred, context, &job->scene, desc, &request, error) &&
            draw_view(context, request, &(view_consumer){declare_picture, collect_sample, job}, error);
 }
 

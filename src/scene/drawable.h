@@ -2,8 +2,14 @@
 #pragma once
 
 #include "pack/pack.h"
+#include "scene/decals.h"
+#include "scene/effects.h"
+#include "scene/lamps.h"
 #include "scene/layout.h"
 #include "scene/lights.h"
+#include "scene/materials.h"
+#include "scene/probes.h"
+#include "scene/sky.h"
 
 typedef struct drawable_scene {
     const pack *const *models; // models are only ever added
@@ -17,7 +23,14 @@ typedef struct drawable_scene {
     // whose revision is above r. `cell_count` may fall, and when `origin` changes so does every cell.
     const uint64_t *cell_revisions;
     uint64_t revision;
-    const scene_lights *lights; // their changes do not count in `revision`
+    // Changes to these do not count in `revision`.
+    const scene_lights *lights;
+    const scene_lamps *lamps;
+    const scene_materials *materials;
+    const scene_decals *decals;
+    const scene_probes *probes;
+    const scene_sky *sky;
+    const scene_effects *effects;
 } drawable_scene;
 
 // Brings the cells up to date. Costs nothing when the scene is unchanged. Valid until the scene next changes.

@@ -43,6 +43,12 @@ void myr_scene_destroy(myr_scene *scene)
     free(scene->models.items);
     free(scene->camera_keys.items);
     free(scene->lights.environment.pixels);
+    scene_lamps_free(&scene->lamps);
+    scene_materials_free(&scene->materials);
+    scene_decals_free(&scene->decals);
+    scene_probes_free(&scene->probes);
+    scene_sky_free(&scene->sky);
+    scene_effects_free(&scene->effects);
     free(scene);
 }
 
@@ -261,6 +267,12 @@ bool scene_prepare(myr_scene *scene, drawable_scene *drawable, myr_error *error)
                                  .cell_count = (uint32_t)set->cells.count,
                                  .cell_revisions = set->cell_revisions.items,
                                  .revision = set->revision,
-                                 .lights = &scene->lights};
+                                 .lights = &scene->lights,
+                                 .lamps = &scene->lamps,
+                                 .materials = &scene->materials,
+                                 .decals = &scene->decals,
+                                 .probes = &scene->probes,
+                                 .sky = &scene->sky,
+                                 .effects = &scene->effects};
     return true;
 }

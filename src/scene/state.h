@@ -2,8 +2,14 @@
 #pragma once
 
 #include "pack/pack.h"
+#include "scene/decals.h"
+#include "scene/effects.h"
 #include "scene/instances.h"
+#include "scene/lamps.h"
 #include "scene/lights.h"
+#include "scene/materials.h"
+#include "scene/probes.h"
+#include "scene/sky.h"
 
 typedef struct scene_model {
     myr_info info;
@@ -28,6 +34,12 @@ struct myr_scene {
     ARRAY(myr_transform) transforms; // of the instances of animated models, by their first parts
     bool is_posed;                   // an animated model has left its rest pose, and `bounds` holds its whole motion
     scene_lights lights;
+    scene_lamps lamps;
+    scene_materials materials;
+    scene_decals decals;
+    scene_probes probes;
+    scene_sky sky;
+    scene_effects effects;
     myr_info totals; // without the bounds
     box bounds;
     bool bounds_are_stale; // an instance has moved or gone

@@ -43,6 +43,10 @@ static bool read_value(json_t *value, const field *spec, void *target, myr_error
         *(json_t **)target = value;
         return true;
     }
+    if (spec->type == FIELD_FLAG) {
+        *(bool *)target = json_is_true(value);
+        return json_is_boolean(value) || FAIL(error, MYR_ERROR_FORMAT, "expected true or false");
+    }
     if (spec->type != FIELD_TEXT && spec->type != FIELD_CHOICE)
         return read_numbers(value, spec, target, error);
     const char *text = json_string_value(value);

@@ -9,6 +9,7 @@ typedef enum field_type {
     FIELD_NUMBERS,  // `length` doubles; a bare number when that is 1
     FIELD_INTEGERS, // the same, as uint32_t
     FIELD_SCALE,    // `length` doubles, or one number for them all
+    FIELD_FLAG,     // bool
     FIELD_TEXT,     // const char *, which lives as long as the document
     FIELD_CHOICE,   // uint32_t, an index in `choices`
     FIELD_JSON,     // json_t *, for the caller to read

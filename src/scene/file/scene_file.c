@@ -8,6 +8,7 @@ typedef struct root_entry {
     const char *schema, *description;
     uint32_t version;
     json_t *models, *instances, *grids, *scatters, *camera, *camera_path, *environment, *sun;
+    json_t *lamps, *occlusion, *materials, *decals, *probes, *volumes, *sky, *fog, *wind, *effects;
 } root_entry;
 
 #define ROOT(member) offsetof(root_entry, member)
@@ -24,6 +25,16 @@ static const field root_fields[] = {
     {"camera_path", ROOT(camera_path), .type = FIELD_JSON},
     {"environment", ROOT(environment), .type = FIELD_JSON},
     {"sun", ROOT(sun), .type = FIELD_JSON},
+    {"lamps", ROOT(lamps), .type = FIELD_JSON},
+    {"occlusion", ROOT(occlusion), .type = FIELD_JSON},
+    {"materials", ROOT(materials), .type = FIELD_JSON},
+    {"decals", ROOT(decals), .type = FIELD_JSON},
+    {"probes", ROOT(probes), .type = FIELD_JSON},
+    {"volumes", ROOT(volumes), .type = FIELD_JSON},
+    {"sky", ROOT(sky), .type = FIELD_JSON},
+    {"fog", ROOT(fog), .type = FIELD_JSON},
+    {"wind", ROOT(wind), .type = FIELD_JSON},
+    {"effects", ROOT(effects), .type = FIELD_JSON},
     {0},
 };
 
@@ -57,6 +68,11 @@ static bool read_list(scene_file *file, const char *key, const json_t *list, ent
     return true;
 }
 
+static bool read_single(scene_file *file, const char *key, json_t *object, entry_reader *read_entry, myr_error *error)
+{
+    return !object || read_entry(file, object, error) || FAIL_IN(error, "%s", key);
+}
+
 static bool read_models(scene_file *file, json_t *models, myr_error *error)
 {
     if (!json_is_object(models))
@@ -83,10 +99,19 @@ static bool read_root(scene_file *file, json_t *document, myr_error *error)
            read_list(file, "instances", root.instances, read_instance, error) &&
            read_list(file, "grids", root.grids, read_grid, error) &&
            read_list(file, "scatters", root.scatters, read_scatter, error) &&
-           (!root.camera || read_camera(file, root.camera, error) || FAIL_IN(error, "camera")) &&
+           read_single(file, "camera", root.camera, read_camera, error) &&
            read_list(file, "camera_path", root.camera_path, read_camera_key, error) &&
-           (!root.sun || read_sun(file, root.sun, error) || FAIL_IN(error, "sun")) &&
-           (!root.environment || read_environment(file, root.environment, error) || FAIL_IN(error, "environment")) &&
+           read_single(file, "sun", root.sun, read_sun, error) &&
+           read_single(file, "environment", root.environment, read_environment, error) &&
+           read_list(file, "lamps", root.lamps, read_lamp, error) &&
+           read_single(file, "occlusion", root.occlusion, read_occlusion, error) &&
+           read_list(file, "materials", root.materials, read_material, error) &&
+           read_list(file, "decals", root.decals, read_decal, error) &&
+           read_list(file, "probes", root.probes, read_probe, error) &&
+           read_list(file, "volumes", root.volumes, read_volume, error) &&
+           read_single(file, "sky", root.sky, read_sky, error) && read_single(file, "fog", root.fog, read_fog, error) &&
+           read_single(file, "wind", root.wind, read_wind, error) &&
+           read_single(file, "effects", root.effects, read_effects, error) &&
            (file->placed_count > 0 ||
             FAIL(error, MYR_ERROR_FORMAT, "nothing is placed: add \"instances\", \"grids\" or \"scatters\""));
 }
@@ -122,7 +147,8 @@ bool scene_file_load(myr_scene *scene, const char *path, myr_error *error)
     if (!document)
         return false;
     scene_file file = {.path = path, .scene = scene, .model_indices = json_object()};
-    bool ok = read_root(&file, document, error) && fill_scene(&file, error);
+    bool ok = read_root(&file, document, error) && fill_scene(&file, error) &&
+              read_list(&file, "materials", json_object_get(document, "materials"), apply_material, error);
     free(file.models.items);
     free(file.instances.items);
     free(file.grids.items);

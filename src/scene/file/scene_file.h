@@ -56,9 +56,16 @@ bool scene_file_load(myr_scene *scene, const char *path, myr_error *error);
 extern const object_kind root_kind, model_file_kind, shape_kind, terrain_kind, instance_kind, grid_kind, scatter_kind,
     camera_kind, camera_key_kind, environment_kind, sun_kind;
 
+extern const object_kind lamp_kind, occlusion_kind, material_kind, decal_kind, probe_kind, volume_kind, sky_kind,
+    fog_kind, wind_kind, effects_kind;
+
 // Each of these reads one object into `file`.
 typedef bool entry_reader(scene_file *file, json_t *object, myr_error *error);
 entry_reader read_instance, read_grid, read_scatter, read_camera, read_camera_key, read_environment, read_sun;
+entry_reader read_lamp, read_occlusion, read_material, read_decal, read_probe, read_volume, read_sky, read_fog,
+    read_wind, read_effects;
+// Follows read_material, once the models are loaded.
+entry_reader apply_material;
 bool read_model(scene_file *file, const char *name, json_t *value, myr_error *error);
 
 bool find_model(const scene_file *file, const char *name, size_t *index, myr_error *error);

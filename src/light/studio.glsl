@@ -42,27 +42,3 @@ vec3 studio_reflection(vec3 direction, float roughness)
     }
     return light;
 }
-
-// The share of light that a GGX surface reflects (Karis, "Physically Based Shading on Mobile", 2014).
-vec3 specular_albedo(vec3 head_on, float roughness, float facing)
-{
-    vec4 fit = roughness * vec4(-1, -0.0275, -0.572, 0.022) + vec4(1, 0.0425, 1.04, -0.04);
-    float grazing = min(fit.x * fit.x, exp2(-9.28 * facing)) * fit.x + fit.y;
-    return head_on * (fit.z - 1.04 * grazing) + (fit.w + 1.04 * grazing);
-}
-
-vec3 studio_light(vec3 normal, vec3 to_viewer, vec3 color, float metallic, float roughness, float occlusion)
-{
-    vec3 specular = specular_albedo(mix(vec3(0.04), color, metallic), roughness, max(dot(normal, to_viewer), 0.0));
-    // A rough surface reflects closer to its normal than a mirror does.
-    vec3 reflected = normalize(mix(reflect(-to_viewer, normal), normal, roughness * roughness * 0.9));
-    return color * (1 - metallic) * (1 - specular) * studio_diffuse(normal, occlusion) * mix(occlusion, 1, 0.5) +
-           specular * studio_reflection(reflected, roughness) * occlusion;
-}
-
-// `place` is 0 at the picture's centre and 1 at its right and bottom edges.
-vec3 studio_backdrop(vec2 place)
-{
-    vec2 from_glow = (place - vec2(0, -0.1)) * vec2(0.8, 0.7);
-    return mix(vec3(0.012, 0.0135, 0.018), vec3(0.062, 0.068, 0.082), exp(-1.5 * dot(from_glow, from_glow)));
-}

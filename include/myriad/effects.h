@@ -1,0 +1,4 @@
+// Effects on the picture.
+#pragma once
+
+#include "myriad/scene.h"

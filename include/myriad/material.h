@@ -1,0 +1,4 @@
+// Textures, materials and decals.
+#pragma once
+
+#include "myriad/scene.h"

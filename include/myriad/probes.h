@@ -1,0 +1,4 @@
+// Reflection probes and irradiance volumes.
+#pragma once
+
+#include "myriad/scene.h"

@@ -1,0 +1,4 @@
+// The sky and the air.
+#pragma once
+
+#include "myriad/scene.h"

@@ -1,0 +1,57 @@
+// One sample of one tile, as the passes that work on its pixels see it. Each stage fills in its own targets.
+//
+// A target has an item for each pixel of `request->area`, row by row. Those that the frame does without are 0.
+#pragma once
+
+#include "geometry/screen_layout.h"
+#include "geometry/tiles.h"
+
+typedef struct screen {
+    frame_context *context;
+    graph *frame;
+    const view_request *request;
+    const myr_frame_desc *desc;
+    const drawable_scene *scene;
+    uint32_t show;     // SHOW_
+    bool wants_motion; // set before the G-buffer is declared
+    geometry_targets geometry;
+    // The G-buffer, which gbuffer.glsl packs.
+    graph_resource distances; // a float along the view direction, or NO_SURFACE
+    graph_resource surfaces;  // a uvec4, undefined where there is no surface
+    graph_resource coatings;  // a uvec4, defined where the surface says so
+    graph_resource motion;    // a uvec2
+    graph_resource occlusion; // a float: the share of light from all around that arrives
+    graph_resource lights;    // one frame_lights
+    graph_resource lamp_tiles;
+    // Light times the exposure, and coverage, by which the light is already multiplied. See pack_radiance.
+    graph_resource radiance;
+    // For a view other than the final one: like `radiance`, but from 0 to 1 and with no tone curve to come.
+    graph_resource shown;
+} screen;
+
+// The first two of a pass's uses, which screen.glsl binds.
+#define SCREEN_USES(on) READS((on)->geometry.view), READS((on)->geometry.counters)
+
+// An invocation for each block of 2^shift pixels a side.
+#define SCREEN_GROUPS(on, shift)                                                                                       \
+    .groups = {DIVIDE_UP((on)->request->area.width, SCREEN_GROUP_SIDE << (shift)),                                     \
+               DIVIDE_UP((on)->request->area.height, SCREEN_GROUP_SIDE << (shift))}
+
+// A transient with an item for each block of 2^shift pixels a side.
+graph_resource screen_buffer(const screen *on, const char *name, uint32_t shift, size_t item_bytes);
+
+// Makes a buffer of that shape the shown one.
+void show_buffer(screen *on, graph_resource source, shown_buffer format);
+
+// The SHOW_ value of a view's name, or NO_INDEX. NULL is the final picture.
+uint32_t find_view(const char *name);
+
+static inline bool view_needs_lights(uint32_t show)
+{
+    return show == SHOW_FINAL || show >= SHOW_LAMPS;
+}
+
+static inline bool view_needs_radiance(uint32_t show)
+{
+    return show == SHOW_FINAL || show >= SHOW_RADIANCE;
+}

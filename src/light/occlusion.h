@@ -1,0 +1,17 @@
+// Ambient occlusion.
+#pragma once
+
+#include "geometry/screen.h"
+
+// Zero is ready for use.
+typedef struct occlusion_state {
+    uint32_t margin; // pixels that it reaches in the frame in progress
+    bool wants_motion;
+} occlusion_state;
+
+bool occlusion_update(occlusion_state *occlusion, frame_context *context, const drawable_scene *scene,
+                      const myr_frame_desc *desc, myr_error *error);
+
+// Sets the screen's occlusion, unless it is off.
+bool declare_occlusion(occlusion_state *occlusion, screen *on, myr_error *error);
+void occlusion_free(occlusion_state *occlusion, myr_device *device);

@@ -1,0 +1,33 @@
+// What the passes of the deferred frame share with the host.
+#ifndef MYRIAD_RENDER_LAYOUT_H
+#define MYRIAD_RENDER_LAYOUT_H
+
+#include "compute/layout.h"
+#include "geometry/material_class.h"
+#include "geometry/screen_layout.h"
+
+#define TILES_PER_CLASSIFIER 8u // side by side, in one workgroup
+
+// The head of the list of the tiles of one class.
+SHARED_STRUCT(tile_queue) {
+    uint32_t groups[3];
+    uint32_t count;
+};
+
+SHARED_STRUCT(surface_parameters) {
+    // From a position relative to the eye to (x w, y w, w, distance) in the last frame, with x and y in pixels from the
+    // picture's centre.
+    vec4 to_previous[4];
+    float exposure;
+};
+
+SHARED_STRUCT(show_parameters) {
+    float nearest, farthest; // the distances that the depth view shows as white and black
+};
+
+SHARED_STRUCT(shade_parameters) {
+    uint32_t draws_background;
+    uint32_t turn; // varies the noise from sample to sample, and between interactive frames
+};
+
+#endif

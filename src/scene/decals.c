@@ -1,0 +1,6 @@
+#include "scene/decals.h"
+
+void scene_decals_free(scene_decals *decals)
+{
+    (void)decals;
+}

@@ -1,0 +1,14 @@
+// "sky" and "fog".
+#include "scene/file/scene_file.h"
+
+bool read_sky(scene_file *file, json_t *object, myr_error *error)
+{
+    (void)file, (void)object;
+    return FAIL(error, MYR_ERROR_UNSUPPORTED, "this build does not read it");
+}
+
+bool read_fog(scene_file *file, json_t *object, myr_error *error)
+{
+    (void)file, (void)object;
+    return FAIL(error, MYR_ERROR_UNSUPPORTED, "this build does not read it");
+}
