@@ -1,6 +1,7 @@
 // Myriad: a real-time rendering engine for very large scenes. This header includes the whole API.
 #pragma once
 
+#include "myriad/animation.h"
 #include "myriad/core.h"
 #include "myriad/device.h"
 #include "myriad/effects.h"
