@@ -5,26 +5,6 @@
 
 #include <meshoptimizer.h>
 
-#define ONE_MESH(primitive) "'meshes':[{'primitives':[{" primitive "}]}]"
-
-// Accessor 0 and mesh 0 are a triangle with a corner on each axis.
-static gltf_writer triangle(void)
-{
-    gltf_writer writer = {0};
-    WRITER_FLOATS(&writer, 3, 1, 0, 0, 0, 1, 0, 0, 0, 1);
-    writer_set(&writer, ONE_MESH("'attributes':{'POSITION':0}"));
-    return writer;
-}
-
-static model load(gltf_writer *writer, const char *members)
-{
-    myr_error error;
-    model result;
-    writer_set(writer, members);
-    assert_ok(writer_import(writer, &result, &error));
-    return result;
-}
-
 static dvec3 corner_normal(const model *source, size_t corner)
 {
     return dvec3_from(source->meshes.items->normals[corner_vertex(source->meshes.items, corner)]);
@@ -33,13 +13,14 @@ static dvec3 corner_normal(const model *source, size_t corner)
 static void nodes_compose_and_only_the_scene_is_kept(void **state)
 {
     (void)state;
-    gltf_writer writer = triangle();
+    gltf_writer writer = writer_triangle();
     writer_append(&writer, "meshes", "'primitives':[{'attributes':{'POSITION':0}}]");
-    model result = load(&writer, "'scene':1,'scenes':[{'nodes':[0]},{'nodes':[3]}],'nodes':[{'mesh':0},"
-                                 "{'mesh':1,'scale':[-2,1,1],'rotation':[0,0,0.7071,0.7071],'translation':[0,0,3]},"
-                                 "{'mesh':1,'matrix':[0,0,1,0, 0,1,0,0, 1,0,0,0, 4,5,6,1]},"
-                                 "{'children':[1,2,4,5],'translation':[6378137.125,0,0]},{'mesh':0,'scale':[0,0,0]},"
-                                 "{'mesh':0,'extensions':{'KHR_node_visibility':{'visible':false}}}]");
+    model result =
+        writer_load(&writer, "'scene':1,'scenes':[{'nodes':[0]},{'nodes':[3]}],'nodes':[{'mesh':0},"
+                             "{'mesh':1,'scale':[-2,1,1],'rotation':[0,0,0.7071,0.7071],'translation':[0,0,3]},"
+                             "{'mesh':1,'matrix':[0,0,1,0, 0,1,0,0, 1,0,0,0, 4,5,6,1]},"
+                             "{'children':[1,2,4,5],'translation':[6378137.125,0,0]},{'mesh':0,'scale':[0,0,0]},"
+                             "{'mesh':0,'extensions':{'KHR_node_visibility':{'visible':false}}}]");
     assert_int_equal(result.meshes.count, 1);
     assert_int_equal(result.placements.count, 2);
     assert_vector(corner_position(&result, 0, 0), 6378137.125, -2, 3);
@@ -50,14 +31,14 @@ static void nodes_compose_and_only_the_scene_is_kept(void **state)
 static void a_deep_chain_of_nodes_needs_no_stack(void **state)
 {
     (void)state;
-    gltf_writer writer = triangle();
+    gltf_writer writer = writer_triangle();
     for (int i = 1; i <= 20000; i++) {
         char node[64];
         snprintf(node, sizeof node, "'children':[%d],'translation':[1,0,0]", i);
         writer_append(&writer, "nodes", node);
     }
     writer_append(&writer, "nodes", "'mesh':0");
-    model result = load(&writer, "'scenes':[{'nodes':[0]}]");
+    model result = writer_load(&writer, "'scenes':[{'nodes':[0]}]");
     assert_vector(corner_position(&result, 0, 0), 20001, 0, 0);
     model_free(&result);
 }
@@ -68,9 +49,10 @@ static void strips_and_fans_keep_their_winding_and_lines_are_skipped(void **stat
     gltf_writer writer = {0};
     WRITER_FLOATS(&writer, 3, 0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0, 0, 2, 0);
     writer_accessor(&writer, (uint8_t[]){0, 1, 3, 2}, 4, "'componentType':5121,'count':4,'type':'SCALAR'");
-    model result = load(&writer, "'meshes':[{'primitives':[{'attributes':{'POSITION':0},'mode':1}]},{'primitives':["
-                                 "{'attributes':{'POSITION':0},'mode':5},"
-                                 "{'attributes':{'POSITION':0},'mode':6,'indices':1}]}]");
+    model result =
+        writer_load(&writer, "'meshes':[{'primitives':[{'attributes':{'POSITION':0},'mode':1}]},{'primitives':["
+                             "{'attributes':{'POSITION':0},'mode':5},"
+                             "{'attributes':{'POSITION':0},'mode':6,'indices':1}]}]");
     assert_int_equal(result.meshes.count, 1);
     assert_int_equal(result.meshes.items->triangle_count, 5);
     for (size_t corner = 0; corner < 15; corner += 3) {
@@ -88,7 +70,7 @@ static void a_primitive_without_normals_is_flat(void **state)
     gltf_writer writer = {0};
     WRITER_FLOATS(&writer, 3, 0, 0, 0, 1, 0, 0, 0, 1, 0, -24, 0, 7);
     writer_accessor(&writer, (uint32_t[]){0, 1, 2, 0, 2, 3}, 24, "'componentType':5125,'count':6,'type':'SCALAR'");
-    model result = load(&writer, ONE_MESH("'attributes':{'POSITION':0},'indices':1"));
+    model result = writer_load(&writer, ONE_MESH("'attributes':{'POSITION':0},'indices':1"));
     assert_vector(corner_normal(&result, 0), 0, 0, 1);
     assert_vector(corner_normal(&result, 3), 0.28, 0, 0.96);
     model_free(&result);
@@ -104,11 +86,11 @@ static void interleaved_quantised_and_sparse_accessors_are_read(void **state)
     } vertices[3] = {{{-300, 0, 0}, {-128, 0, 0}}, {{0, 5, 0}, {0, 127, 0}}, {{9, 9, 9}, {0, 30, 40}}};
     writer_view(&writer, vertices, sizeof vertices, "'byteStride':12");
     writer_view(&writer, (int16_t[]){2, 7, -8, 9}, 8, "");
-    model result =
-        load(&writer, "'accessors':[{'bufferView':0,'componentType':5122,'count':3,'type':'VEC3','sparse':{'count':1,"
-                      "'indices':{'bufferView':1,'componentType':5123},'values':{'bufferView':1,'byteOffset':2}}},"
-                      "{'bufferView':0,'byteOffset':8,'componentType':5120,'normalized':true,'count':3,'type':'VEC3'}"
-                      "]," ONE_MESH("'attributes':{'POSITION':0,'NORMAL':1}"));
+    model result = writer_load(
+        &writer, "'accessors':[{'bufferView':0,'componentType':5122,'count':3,'type':'VEC3','sparse':{'count':1,"
+                 "'indices':{'bufferView':1,'componentType':5123},'values':{'bufferView':1,'byteOffset':2}}},"
+                 "{'bufferView':0,'byteOffset':8,'componentType':5120,'normalized':true,'count':3,'type':'VEC3'}"
+                 "]," ONE_MESH("'attributes':{'POSITION':0,'NORMAL':1}"));
     assert_vector(corner_position(&result, 0, 0), -300, 0, 0);
     assert_vector(corner_position(&result, 0, 2), 7, -8, 9);
     assert_vector(corner_normal(&result, 0), -1, 0, 0);
@@ -150,15 +132,16 @@ static void every_meshopt_mode_and_filter_is_undone(void **state)
                    "'mode':'TRIANGLES','count':3,'byteStride':2", "EXT_meshopt_compression");
     add_compressed(&writer, encoded, meshopt_encodeIndexSequence(encoded, sizeof encoded, (unsigned[]){2, 1, 0}, 3),
                    "'mode':'INDICES','count':3,'byteStride':4", "EXT_meshopt_compression");
-    model result = load(&writer, "'accessors':[{'bufferView':0,'componentType':5126,'count':3,'type':'VEC3'},"
-                                 "{'bufferView':1,'componentType':5122,'normalized':true,'count':3,'type':'VEC3'},"
-                                 "{'bufferView':2,'componentType':5123,'normalized':true,'count':3,'type':'VEC4'},"
-                                 "{'bufferView':3,'componentType':5122,'normalized':true,'count':3,'type':'VEC4'},"
-                                 "{'bufferView':4,'componentType':5123,'count':3,'type':'SCALAR'},"
-                                 "{'bufferView':5,'componentType':5125,'count':3,'type':'SCALAR'}],"
-                                 "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'NORMAL':1,'COLOR_0':2},"
-                                 "'indices':4},{'attributes':{'POSITION':0},'indices':5}]}],'nodes':[{'mesh':0,"
-                                 "'extensions':{'EXT_mesh_gpu_instancing':{'attributes':{'ROTATION':3}}}}]");
+    model result =
+        writer_load(&writer, "'accessors':[{'bufferView':0,'componentType':5126,'count':3,'type':'VEC3'},"
+                             "{'bufferView':1,'componentType':5122,'normalized':true,'count':3,'type':'VEC3'},"
+                             "{'bufferView':2,'componentType':5123,'normalized':true,'count':3,'type':'VEC4'},"
+                             "{'bufferView':3,'componentType':5122,'normalized':true,'count':3,'type':'VEC4'},"
+                             "{'bufferView':4,'componentType':5123,'count':3,'type':'SCALAR'},"
+                             "{'bufferView':5,'componentType':5125,'count':3,'type':'SCALAR'}],"
+                             "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'NORMAL':1,'COLOR_0':2},"
+                             "'indices':4},{'attributes':{'POSITION':0},'indices':5}]}],'nodes':[{'mesh':0,"
+                             "'extensions':{'EXT_mesh_gpu_instancing':{'attributes':{'ROTATION':3}}}}]");
     assert_vector(corner_position(&result, 0, 0), -1.5, 0, 0);
     assert_vector(corner_position(&result, 1, 3), 0, 0, 3);
     assert_vector(corner_normal(&result, 0), 0, 0.6, -0.8);
@@ -169,11 +152,11 @@ static void every_meshopt_mode_and_filter_is_undone(void **state)
 static void instances_apply_before_their_node(void **state)
 {
     (void)state;
-    gltf_writer writer = triangle();
+    gltf_writer writer = writer_triangle();
     WRITER_FLOATS(&writer, 3, 10, 0, 0, 0, 20, 0);
     WRITER_FLOATS(&writer, 3, 1, 1, 1, 3, 3, 3);
-    model result = load(&writer, "'nodes':[{'mesh':0,'scale':[2,2,2],'extensions':{'EXT_mesh_gpu_instancing':"
-                                 "{'attributes':{'TRANSLATION':1,'SCALE':2}}}}]");
+    model result = writer_load(&writer, "'nodes':[{'mesh':0,'scale':[2,2,2],'extensions':{'EXT_mesh_gpu_instancing':"
+                                        "{'attributes':{'TRANSLATION':1,'SCALE':2}}}}]");
     assert_int_equal(result.placements.count, 2);
     assert_vector(corner_position(&result, 0, 0), 22, 0, 0);
     assert_vector(corner_position(&result, 1, 0), 6, 40, 0);
@@ -183,11 +166,12 @@ static void instances_apply_before_their_node(void **state)
 static void cameras_look_down_their_negative_z(void **state)
 {
     (void)state;
-    gltf_writer writer = triangle();
-    model result = load(&writer, "'cameras':[{'type':'perspective','perspective':{'yfov':0.5235988,'znear':0.25}},"
-                                 "{'type':'orthographic','orthographic':{'xmag':1,'ymag':3,'znear':0,'zfar':9}}],"
-                                 "'nodes':[{'camera':0,'translation':[1,2,3],'rotation':[0,0.7071,0,0.7071]},"
-                                 "{'camera':1,'mesh':0}]");
+    gltf_writer writer = writer_triangle();
+    model result =
+        writer_load(&writer, "'cameras':[{'type':'perspective','perspective':{'yfov':0.5235988,'znear':0.25}},"
+                             "{'type':'orthographic','orthographic':{'xmag':1,'ymag':3,'znear':0,'zfar':9}}],"
+                             "'nodes':[{'camera':0,'translation':[1,2,3],'rotation':[0,0.7071,0,0.7071]},"
+                             "{'camera':1,'mesh':0}]");
     const myr_camera *cameras = result.cameras.items;
     assert_int_equal(result.cameras.count, 2);
     assert_vector(dvec3_load(cameras->eye), 1, 2, 3);
@@ -206,9 +190,9 @@ static void primitives_join_and_take_only_their_own_vertices(void **state)
     WRITER_FLOATS(&writer, 3, 0.5F, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
     writer_accessor(&writer, (uint8_t[]){0, 1, 2}, 3, "'componentType':5121,'count':3,'type':'SCALAR'");
     writer_accessor(&writer, (uint8_t[]){5, 1, 2}, 3, "'componentType':5121,'count':3,'type':'SCALAR'");
-    model result = load(&writer, "'materials':[{},{'doubleSided':true}],'meshes':[{'primitives':["
-                                 "{'attributes':{'POSITION':0,'COLOR_0':1},'indices':2},"
-                                 "{'attributes':{'POSITION':0,'NORMAL':0},'indices':3,'material':1}]}]");
+    model result = writer_load(&writer, "'materials':[{},{'doubleSided':true}],'meshes':[{'primitives':["
+                                        "{'attributes':{'POSITION':0,'COLOR_0':1},'indices':2},"
+                                        "{'attributes':{'POSITION':0,'NORMAL':0},'indices':3,'material':1}]}]");
     const mesh *joined = result.meshes.items;
     assert_int_equal(joined->vertex_count, 6);
     assert_vector(corner_position(&result, 0, 3), 2, 0, 0);
@@ -224,11 +208,12 @@ static void primitives_join_and_take_only_their_own_vertices(void **state)
 static void default_morph_weights_are_baked(void **state)
 {
     (void)state;
-    gltf_writer writer = triangle();
+    gltf_writer writer = writer_triangle();
     WRITER_FLOATS(&writer, 3, -1, 2, 0, 0, 0, 0, 0, 0, 0);
-    model result = load(&writer, "'meshes':[{'weights':[0,0.5],'primitives':[{'attributes':{'POSITION':0,'NORMAL':0},"
-                                 "'targets':[{'POSITION':0},{'POSITION':1,'NORMAL':1}]}]}],"
-                                 "'nodes':[{'mesh':0},{'mesh':0,'weights':[1,0]},{'mesh':0}]");
+    model result =
+        writer_load(&writer, "'meshes':[{'weights':[0,0.5],'primitives':[{'attributes':{'POSITION':0,'NORMAL':0},"
+                             "'targets':[{'POSITION':0},{'POSITION':1,'NORMAL':1}]}]}],"
+                             "'nodes':[{'mesh':0},{'mesh':0,'weights':[1,0]},{'mesh':0}]");
     assert_int_equal(result.meshes.count, 2);
     assert_vector(corner_position(&result, 2, 0), 0.5, 1, 0);
     assert_vector(corner_normal(&result, 0), 1 / sqrt(5), 2 / sqrt(5), 0);
@@ -239,18 +224,19 @@ static void default_morph_weights_are_baked(void **state)
 static void a_skin_is_posed_by_its_joints_alone(void **state)
 {
     (void)state;
-    gltf_writer writer = triangle();
+    gltf_writer writer = writer_triangle();
     writer_accessor(&writer, (uint8_t[]){1, 0, 0, 0, 0, 1, 0, 0, 0, 9, 9, 9}, 12,
                     "'componentType':5121,'count':3,'type':'VEC4'");
     WRITER_FLOATS(&writer, 4, 1, 0, 0, 0, 0.5F, 0.5F, 0, 0, 1, 0, 0, 0);
     WRITER_FLOATS(&writer, 16, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, //
                   1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -1, 0, 1);
     writer_set(&writer, ONE_MESH("'attributes':{'POSITION':0,'NORMAL':0,'JOINTS_0':1,'WEIGHTS_0':2}"));
-    model result = load(&writer, "'skins':[{'joints':[3,4],'inverseBindMatrices':3},"
-                                 "{'joints':[3,5],'inverseBindMatrices':3}],'nodes':["
-                                 "{'mesh':0,'skin':0,'translation':[99,0,0]},{'mesh':0,'skin':1},{'mesh':0},"
-                                 "{'translation':[0,0,1e8],'children':[4,5]},"
-                                 "{'translation':[0,1,0],'rotation':[0,0,0.7071,0.7071]},{'translation':[0,1,0]}]");
+    model result =
+        writer_load(&writer, "'skins':[{'joints':[3,4],'inverseBindMatrices':3},"
+                             "{'joints':[3,5],'inverseBindMatrices':3}],'nodes':["
+                             "{'mesh':0,'skin':0,'translation':[99,0,0]},{'mesh':0,'skin':1},{'mesh':0},"
+                             "{'translation':[0,0,1e8],'children':[4,5]},"
+                             "{'translation':[0,1,0],'rotation':[0,0,0.7071,0.7071]},{'translation':[0,1,0]}]");
     assert_vector(corner_position(&result, 0, 0), 1, 2, 1e8);
     assert_vector(corner_position(&result, 0, 1), 0, 1, 1e8);
     assert_vector(corner_position(&result, 0, 2), 0, 0, 1e8 + 1);
@@ -265,10 +251,10 @@ static void materials_and_textures_are_read(void **state)
     (void)state;
     myr_error error;
     assert_ok(myr_image_write(&(myr_image){1, 1, (uint8_t[4]){0}}, scratch_path("a b\xc3\xa9.png"), &error));
-    gltf_writer writer = triangle();
+    gltf_writer writer = writer_triangle();
     WRITER_FLOATS(&writer, 2, 0.25F, 0.75F, 0, 0, 0, 0);
     writer_set(&writer, ONE_MESH("'attributes':{'POSITION':0,'TEXCOORD_0':1,'TEXCOORD_1':1},'material':0"));
-    model result = load(
+    model result = writer_load(
         &writer, "'images':[{'uri':'a%20b%C3%A9.png'},{'uri':'gone.png'}],'samplers':[{'wrapS':33071,'wrapT':33648,"
                  "'magFilter':9728}],'textures':[{'source':1,'sampler':0,'extensions':{'EXT_texture_webp':"
                  "{'source':0}}},{'source':1}],'materials':[{'alphaMode':'MASK','alphaCutoff':0.25,'emissiveFactor':"
@@ -289,22 +275,6 @@ static void materials_and_textures_are_read(void **state)
     assert_true(result.images.count == 1 && model_has_warning(&result, "gone.png"));
     for (int set = 0; set < UV_SET_COUNT; set++)
         assert_true(result.meshes.items->uvs[set][corner_vertex(result.meshes.items, 0)].y == 0.75F);
-    model_free(&result);
-}
-
-static void glass_and_glossiness_are_approximated_with_a_warning(void **state)
-{
-    (void)state;
-    gltf_writer writer = triangle();
-    writer_set(&writer, ONE_MESH("'attributes':{'POSITION':0},'material':0"));
-    model result = load(&writer, "'extensionsRequired':['KHR_materials_transmission'],'materials':[{'extensions':{"
-                                 "'KHR_materials_transmission':{'transmissionFactor':1},"
-                                 "'KHR_materials_pbrSpecularGlossiness':{'diffuseFactor':[0.5,0,0,1],"
-                                 "'glossinessFactor':0.75}}}]");
-    const material *surface = result.materials.items;
-    assert_vector(((dvec3){surface->base_color.x, surface->metallic, surface->roughness}), 0.5, 0, 0.25);
-    assert_true(surface->flags == (MATERIAL_ALPHA_BLEND | MATERIAL_STAND_IN_GLASS) && surface->base_color.w < 0.5F);
-    assert_true(model_has_warning(&result, "KHR_materials_transmission"));
     model_free(&result);
 }
 
@@ -366,7 +336,7 @@ static void inconsistent_files_are_refused_by_place(void **state)
         {ONE_MESH("'attributes':{'POSITION':0},'extensions':{'KHR_draco_mesh_compression':{'bufferView':0}}"), "Draco"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        gltf_writer writer = triangle();
+        gltf_writer writer = writer_triangle();
         writer_accessor(&writer, (uint8_t[]){0, 1, 3}, 3, "'componentType':5121,'count':3,'type':'SCALAR'");
         WRITER_FLOATS(&writer, 3, 0, 0, 0, NAN, 0, 0, 0, 0, 0);
         WRITER_FLOATS(&writer, 3, 0, 0, 1);
@@ -381,7 +351,7 @@ static void what_cannot_be_read_is_refused_by_name(void **state)
     (void)state;
     myr_error error;
     model result;
-    gltf_writer writer = triangle();
+    gltf_writer writer = writer_triangle();
     writer_set(&writer, "'extensionsRequired':['KHR_texture_basisu']");
     assert_fails(writer_import(&writer, &result, &error), MYR_ERROR_UNSUPPORTED, "KHR_texture_basisu");
     writer_set(&writer, "'asset':{'version':'1.0'}");
@@ -403,7 +373,6 @@ int main(void)
         cmocka_unit_test(default_morph_weights_are_baked),
         cmocka_unit_test(a_skin_is_posed_by_its_joints_alone),
         cmocka_unit_test(materials_and_textures_are_read),
-        cmocka_unit_test(glass_and_glossiness_are_approximated_with_a_warning),
         cmocka_unit_test(buffers_come_from_data_uris_and_files),
         cmocka_unit_test(inconsistent_files_are_refused_by_place),
         cmocka_unit_test(what_cannot_be_read_is_refused_by_name),

@@ -118,12 +118,29 @@ static void read_colors(const material_reader *reader, const struct aiMaterial *
     surface->emissive = (vec3){glow.x, glow.y, glow.z};
 }
 
-static bool read_material(const material_reader *reader, const struct aiMaterial *source, material *surface,
-                          myr_error *error)
+static float get_fraction(const struct aiMaterial *source, const char *key, unsigned type, unsigned index, float absent)
 {
-    struct aiString name;
-    if (aiGetMaterialString(source, AI_MATKEY_NAME, &name) == aiReturn_SUCCESS &&
-        strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0 && !aiGetMaterialTextureCount(source, aiTextureType_DIFFUSE))
+    get_number(source, key, type, index, &absent);
+    return MIN(absent, 1);
+}
+
+static void read_factors(const struct aiMaterial *source, material *surface)
+{
+    surface->metallic = get_fraction(source, AI_MATKEY_METALLIC_FACTOR, surface->metallic);
+    surface->roughness = get_fraction(source, AI_MATKEY_ROUGHNESS_FACTOR, surface->roughness);
+    surface->transmission = get_fraction(source, AI_MATKEY_TRANSMISSION_FACTOR, 0);
+    surface->clearcoat = get_fraction(source, AI_MATKEY_CLEARCOAT_FACTOR, 0);
+    surface->clearcoat_roughness = get_fraction(source, AI_MATKEY_CLEARCOAT_ROUGHNESS_FACTOR, 0);
+    // Assimp fills in 1 where a file has no index, which would take away all reflection.
+    float ior = 0;
+    get_number(source, AI_MATKEY_REFRACTI, &ior);
+    surface->ior = ior > 1 ? MIN(ior, 10) : surface->ior;
+}
+
+static bool read_material(const material_reader *reader, const struct aiMaterial *source, material *surface,
+                          const char *name, myr_error *error)
+{
+    if (strcmp(name, AI_DEFAULT_MATERIAL_NAME) == 0 && !aiGetMaterialTextureCount(source, aiTextureType_DIFFUSE))
         return true;
     texture_slot *slots = surface->textures;
     if (!read_slot(reader, source, aiTextureType_BASE_COLOR, &slots[TEXTURE_BASE_COLOR], error) ||
@@ -132,10 +149,7 @@ static bool read_material(const material_reader *reader, const struct aiMaterial
         !read_slot(reader, source, aiTextureType_NORMALS, &slots[TEXTURE_NORMAL], error))
         return false;
     read_colors(reader, source, surface);
-    get_number(source, AI_MATKEY_METALLIC_FACTOR, &surface->metallic);
-    get_number(source, AI_MATKEY_ROUGHNESS_FACTOR, &surface->roughness);
-    surface->metallic = MIN(surface->metallic, 1);
-    surface->roughness = MIN(surface->roughness, 1);
+    read_factors(source, surface);
     return true;
 }
 
@@ -156,8 +170,10 @@ bool assimp_add_materials(const reader_input *input, const struct aiScene *scene
     bool added = ALLOCATE(reader.embedded_images, scene->mNumTextures, error);
     for (unsigned i = 0; added && i < scene->mNumMaterials; i++) {
         material surface = default_material();
-        added = read_material(&reader, scene->mMaterials[i], &surface, error) &&
-                ARRAY_PUSH(result->materials, surface, error);
+        struct aiString name = {0};
+        aiGetMaterialString(scene->mMaterials[i], AI_MATKEY_NAME, &name);
+        added = read_material(&reader, scene->mMaterials[i], &surface, name.data, error) &&
+                model_add_material(result, &surface, name.data, error);
     }
     free(reader.embedded_images);
     if (added && result->materials.count > 0)

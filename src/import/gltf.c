@@ -66,10 +66,17 @@ static bool check_version(const json_t *root, myr_error *error)
 static bool is_handled(const char *extension)
 {
     static const char *const names[] = {
-        "EXT_mesh_gpu_instancing", "EXT_meshopt_compression",    "EXT_texture_webp",
-        "KHR_animation_pointer",   "KHR_draco_mesh_compression", "KHR_materials_emissive_strength",
-        "KHR_materials_unlit",     "KHR_mesh_quantization",      "KHR_meshopt_compression",
-        "KHR_node_visibility",     "KHR_texture_transform",      "KHR_xmp_json_ld",
+        "EXT_mesh_gpu_instancing",    "EXT_meshopt_compression",
+        "EXT_texture_webp",           "KHR_animation_pointer",
+        "KHR_draco_mesh_compression", "KHR_materials_emissive_strength",
+        "KHR_materials_unlit",        "KHR_mesh_quantization",
+        "KHR_meshopt_compression",    "KHR_node_visibility",
+        "KHR_texture_transform",      "KHR_xmp_json_ld",
+        "KHR_lights_punctual",        "KHR_materials_clearcoat",
+        "KHR_materials_ior",          "KHR_materials_pbrSpecularGlossiness",
+        "KHR_materials_sheen",        "KHR_materials_specular",
+        "KHR_materials_transmission", "KHR_materials_variants",
+        "KHR_materials_volume",
     };
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(extension, names[i]) == 0)
@@ -88,12 +95,11 @@ static bool check_extensions(gltf *document, const char *key, bool required, myr
             return MALFORMED(error, "%s[%zu] must be a string", key, i);
         if (is_handled(name))
             continue;
-        if (strstr(name, "_materials_") || strstr(name, "_lights_")) {
-            if (!model_add_warning(document->result, error, "%s is not supported: shading is approximate", name))
-                return false;
-        } else if (required) {
+        if (required)
             return FAIL(error, MYR_ERROR_UNSUPPORTED, "it requires the extension %s, which is not supported", name);
-        }
+        if ((strstr(name, "_materials_") || strstr(name, "_lights_")) &&
+            !model_add_warning(document->result, error, "%s is not supported: shading is approximate", name))
+            return false;
     }
     return true;
 }
@@ -112,7 +118,7 @@ static bool find_lists(gltf *document, myr_error *error)
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         if (!gltf_get_list(document->root, lists[i].key, lists[i].list, error))
             return false;
-    return true;
+    return gltf_get_list(gltf_extension(document->root, "KHR_lights_punctual"), "lights", &document->lights, error);
 }
 
 static void free_document(gltf *document)
@@ -122,7 +128,7 @@ static void free_document(gltf *document)
         free(document->poses[i].joints);
     free(document->poses);
     free(document->shapes.items);
-    free(document->material_map);
+    json_decref(document->material_uses);
     free(document->image_map);
     json_decref(document->root);
 }

@@ -82,8 +82,7 @@ static bool read_clip(gltf *document, const json_t *json, uint8_t *driven, myr_e
     model *result = document->result;
     gltf_list channels, samplers;
     animation_clip clip = {0};
-    const char *name = json_string_value(json_object_get(json, "name"));
-    snprintf(clip.name, sizeof clip.name, "%s", name ? name : "");
+    snprintf(clip.name, sizeof clip.name, "%s", gltf_name(json));
     size_t first_track = result->tracks.count;
     if (!gltf_get_list(json, "channels", &channels, error) || !gltf_get_list(json, "samplers", &samplers, error) ||
         !ARRAY_PUSH(result->clips, clip, error))

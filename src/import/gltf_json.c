@@ -16,6 +16,12 @@ bool gltf_text_is(const json_t *object, const char *key, const char *text)
     return value && strcmp(value, text) == 0;
 }
 
+const char *gltf_name(const json_t *object)
+{
+    const char *name = json_string_value(json_object_get(object, "name"));
+    return name ? name : "";
+}
+
 bool gltf_require(const json_t *object, const char *key, myr_error *error)
 {
     return json_object_get(object, key) || MALFORMED(error, "%s is missing", key);
@@ -78,6 +84,16 @@ bool gltf_get_numbers(const json_t *object, const char *key, size_t count, doubl
             return MALFORMED(error, "%s must be %zu finite numbers", key, count);
         numbers[i] = json_number_value(json_array_get(array, i));
     }
+    return true;
+}
+
+bool gltf_get_floats(const json_t *object, const char *key, size_t count, float *numbers, myr_error *error)
+{
+    double wide[4] = {0};
+    if (!gltf_get_numbers(object, key, count, wide, error))
+        return false;
+    for (size_t i = 0; json_object_get(object, key) && i < count; i++)
+        numbers[i] = (float)wide[i];
     return true;
 }
 

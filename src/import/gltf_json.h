@@ -22,12 +22,16 @@ static inline const json_t *gltf_item(gltf_list list, size_t index)
 const json_t *gltf_extension(const json_t *object, const char *name);
 bool gltf_text_is(const json_t *object, const char *key, const char *text);
 
+// "" if it has none.
+const char *gltf_name(const json_t *object);
+
 bool gltf_require(const json_t *object, const char *key, myr_error *error);
 bool gltf_get_array(const json_t *object, const char *key, const json_t **array, myr_error *error);
 bool gltf_get_list(const json_t *object, const char *key, gltf_list *list, myr_error *error);
 bool gltf_get_size(const json_t *object, const char *key, size_t *size, myr_error *error);
 bool gltf_get_float(const json_t *object, const char *key, float *number, myr_error *error);
 bool gltf_get_numbers(const json_t *object, const char *key, size_t count, double *numbers, myr_error *error);
+bool gltf_get_floats(const json_t *object, const char *key, size_t count, float *numbers, myr_error *error); // up to 4
 
 // Indices below `count`. These three give NO_INDEX, an error and an error for what is absent.
 bool gltf_get_index(const json_t *object, const char *key, uint32_t count, uint32_t *index, myr_error *error);

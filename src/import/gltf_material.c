@@ -1,146 +1,88 @@
-// Materials, with the textures and images that they use. Nothing is loaded until a primitive needs it.
+// The numbers and textures of a material, with its extensions.
 #include "import/gltf.h"
 
-#include "import/references.h"
+#include <float.h>
+#include <stddef.h>
 
-#include <stdio.h>
+// Stands for the infinite index that an `ior` of 0 asks for.
+#define LARGEST_IOR 1000.0F
+#define LEAST_ATTENUATION_COLOR 1e-6
 
-// Differs from NO_INDEX, which is what an image that was tried and left out maps to.
-#define NOT_LOADED (NO_INDEX - 1)
+// A factor and the texture that scales it.
+typedef struct material_term {
+    const char *extension, *factor_key, *texture_key;
+    size_t offset, count;
+    float most;
+    int slot;
+} material_term;
 
-// The opacity of clear glass: enough to show its shape and highlights.
-#define GLASS_ALPHA 0.25F
+#define TERM(extension, name, field, most, slot)                                                                       \
+    {"KHR_materials_" extension,                                                                                       \
+     name "Factor",                                                                                                    \
+     name "Texture",                                                                                                   \
+     offsetof(material, field),                                                                                        \
+     sizeof(((material *)NULL)->field) / sizeof(float),                                                                \
+     most,                                                                                                             \
+     slot}
 
-enum { GL_NEAREST = 9728, GL_CLAMP_TO_EDGE = 33071, GL_MIRRORED_REPEAT = 33648 };
+static const material_term terms[] = {
+    TERM("specular", "specular", specular, 1, TEXTURE_SPECULAR),
+    TERM("specular", "specularColor", specular_color, FLT_MAX, TEXTURE_SPECULAR_COLOR),
+    TERM("clearcoat", "clearcoat", clearcoat, 1, TEXTURE_CLEARCOAT),
+    TERM("clearcoat", "clearcoatRoughness", clearcoat_roughness, 1, TEXTURE_CLEARCOAT_ROUGHNESS),
+    TERM("sheen", "sheenColor", sheen_color, 1, TEXTURE_SHEEN_COLOR),
+    TERM("sheen", "sheenRoughness", sheen_roughness, 1, TEXTURE_SHEEN_ROUGHNESS),
+    TERM("transmission", "transmission", transmission, 1, TEXTURE_TRANSMISSION),
+    TERM("volume", "thickness", thickness, FLT_MAX, TEXTURE_THICKNESS),
+};
 
-// They follow the file's own in the material map.
-enum { PLAIN_DEFAULT, VERTEX_COLORED_DEFAULT, DEFAULT_COUNT };
-
-static bool make_map(uint32_t **map, size_t count, myr_error *error)
+static bool read_term(gltf *document, const json_t *json, const material_term *term, material *surface,
+                      myr_error *error)
 {
-    if (!ALLOCATE(*map, count, error))
+    float values[3];
+    memcpy(values, (char *)surface + term->offset, term->count * sizeof *values);
+    if (!(term->count == 1 ? gltf_get_float(json, term->factor_key, values, error)
+                           : gltf_get_floats(json, term->factor_key, term->count, values, error)))
         return false;
-    for (size_t i = 0; i < count; i++)
-        (*map)[i] = NOT_LOADED;
-    return true;
-}
-
-bool gltf_prepare_materials(gltf *document, myr_error *error)
-{
-    return make_map(&document->material_map, (size_t)document->materials.count + DEFAULT_COUNT, error) &&
-           make_map(&document->image_map, document->images.count, error);
-}
-
-static bool load_image(gltf *document, uint32_t image, myr_error *error)
-{
-    const json_t *json = gltf_item(document->images, image), *uri = json_object_get(json, "uri");
-    uint32_t view, *index = &document->image_map[image];
-    char name[32];
-    snprintf(name, sizeof name, "images[%u]", image);
-    if (!uri)
-        return gltf_need_index(json, "bufferView", document->views.count, &view, error) &&
-               model_add_image(document->result, document->view_data[view].data, name, index, error);
-    bool is_path;
-    uint8_t *data;
-    size_t size;
-    bool loaded = gltf_decode_uri(uri, &is_path, &data, &size, error) &&
-                  (is_path ? model_add_image_file(document->result, document->input->path, (char *)data, index, error)
-                           : model_add_image(document->result, (bytes){data, size}, name, index, error));
-    free(data);
-    return loaded;
-}
-
-static uint32_t wrap_mode(size_t mode)
-{
-    return mode == GL_CLAMP_TO_EDGE ? WRAP_CLAMP : mode == GL_MIRRORED_REPEAT ? WRAP_MIRROR : WRAP_REPEAT;
-}
-
-static bool read_sampler(const json_t *json, texture_slot *slot, myr_error *error)
-{
-    size_t wrap_u = 0, wrap_v = 0, filter = 0;
-    if (!gltf_get_size(json, "wrapS", &wrap_u, error) || !gltf_get_size(json, "wrapT", &wrap_v, error) ||
-        !gltf_get_size(json, "magFilter", &filter, error))
-        return false;
-    slot->sampler_index =
-        wrap_mode(wrap_u) | wrap_mode(wrap_v) << SAMPLER_WRAP_V_SHIFT | (filter == GL_NEAREST ? SAMPLER_NEAREST : 0);
-    return true;
-}
-
-static bool read_texture(gltf *document, const json_t *json, texture_slot *slot, myr_error *error)
-{
-    const json_t *webp = gltf_extension(json, "EXT_texture_webp");
-    uint32_t image, sampler;
-    if (!gltf_get_index(webp ? webp : json, "source", document->images.count, &image, error) ||
-        !gltf_get_index(json, "sampler", document->samplers.count, &sampler, error))
-        return false;
-    if (!read_sampler(gltf_item(document->samplers, sampler), slot, error))
-        return FAIL_IN(error, "samplers[%u]", sampler);
-    if (image == NO_INDEX)
-        return model_add_warning(document->result, error, "a texture is left out: it has no PNG, JPEG or WebP image");
-    if (document->image_map[image] == NOT_LOADED && !load_image(document, image, error))
-        return FAIL_IN(error, "images[%u]", image);
-    slot->image_index = document->image_map[image];
-    return true;
-}
-
-static bool read_uv_transform(const json_t *json, texture_slot *slot, myr_error *error)
-{
-    double offset[2] = {0, 0}, scale[2] = {1, 1};
-    float rotation = 0;
-    if (!gltf_get_numbers(json, "offset", 2, offset, error) || !gltf_get_numbers(json, "scale", 2, scale, error) ||
-        !gltf_get_float(json, "rotation", &rotation, error))
-        return false;
-    slot->u_row = vec3_from((dvec3){cos(rotation) * scale[0], sin(rotation) * scale[1], offset[0]});
-    slot->v_row = vec3_from((dvec3){-sin(rotation) * scale[0], cos(rotation) * scale[1], offset[1]});
-    return true;
-}
-
-static bool read_slot(gltf *document, const json_t *owner, const char *key, texture_slot *slot, myr_error *error)
-{
-    const json_t *json = json_object_get(owner, key), *transform = gltf_extension(json, "KHR_texture_transform");
-    uint32_t texture;
-    size_t uv_set = 0;
-    if (!json)
-        return true;
-    if (!gltf_need_index(json, "index", document->textures.count, &texture, error) ||
-        !gltf_get_size(json, "texCoord", &uv_set, error) || !gltf_get_size(transform, "texCoord", &uv_set, error) ||
-        !read_uv_transform(transform, slot, error))
-        return FAIL_IN(error, "%s", key);
-    if (uv_set >= UV_SET_COUNT)
-        return model_add_warning(document->result, error, "a texture is left out: it uses TEXCOORD_%zu", uv_set);
-    slot->uv_set = (uint32_t)uv_set;
-    return read_texture(document, gltf_item(document->textures, texture), slot, error) ||
-           FAIL_IN(error, "%s: textures[%u]", key, texture);
+    for (size_t i = 0; i < term->count; i++)
+        values[i] = CLAMP(values[i], 0, term->most);
+    memcpy((char *)surface + term->offset, values, term->count * sizeof *values);
+    return gltf_read_slot(document, json, term->texture_key, &surface->textures[term->slot], error);
 }
 
 static bool read_color(const json_t *json, const char *key, material *surface, myr_error *error)
 {
-    double color[4] = {1, 1, 1, 1};
-    if (!gltf_get_numbers(json, key, 4, color, error))
+    float color[4] = {1, 1, 1, 1};
+    if (!gltf_get_floats(json, key, 4, color, error))
         return false;
-    surface->base_color = (vec4){(float)color[0], (float)color[1], (float)color[2], (float)color[3]};
+    surface->base_color = (vec4){color[0], color[1], color[2], color[3]};
     return true;
 }
 
 static bool read_metal_roughness(gltf *document, const json_t *json, material *surface, myr_error *error)
 {
+    texture_slot *slots = surface->textures;
     surface->metallic = surface->roughness = 1;
     return read_color(json, "baseColorFactor", surface, error) &&
            gltf_get_float(json, "metallicFactor", &surface->metallic, error) &&
            gltf_get_float(json, "roughnessFactor", &surface->roughness, error) &&
-           read_slot(document, json, "baseColorTexture", &surface->textures[TEXTURE_BASE_COLOR], error) &&
-           read_slot(document, json, "metallicRoughnessTexture", &surface->textures[TEXTURE_METALLIC_ROUGHNESS], error);
+           gltf_read_slot(document, json, "baseColorTexture", &slots[TEXTURE_BASE_COLOR], error) &&
+           gltf_read_slot(document, json, "metallicRoughnessTexture", &slots[TEXTURE_METALLIC_ROUGHNESS], error);
 }
 
-// Approximated by a dielectric of the diffuse colour. The glossiness factor means little when it scales a texture.
 static bool read_specular_glossiness(gltf *document, const json_t *json, material *surface, myr_error *error)
 {
+    static const material_term specular = {
+        NULL, "specularFactor",      "specularGlossinessTexture", offsetof(material, specular_color), 3,
+        1,    TEXTURE_SPECULAR_COLOR};
     float glossiness = 1;
     if (!gltf_get_float(json, "glossinessFactor", &glossiness, error))
         return false;
-    surface->roughness = 1 - glossiness * (json_object_get(json, "specularGlossinessTexture") ? 0.5F : 1);
+    surface->flags |= MATERIAL_SPECULAR_GLOSSINESS;
+    surface->roughness = 1 - glossiness;
     return read_color(json, "diffuseFactor", surface, error) &&
-           read_slot(document, json, "diffuseTexture", &surface->textures[TEXTURE_BASE_COLOR], error);
+           gltf_read_slot(document, json, "diffuseTexture", &surface->textures[TEXTURE_BASE_COLOR], error) &&
+           read_term(document, json, &specular, surface, error);
 }
 
 static bool read_emission(gltf *document, const json_t *json, material *surface, myr_error *error)
@@ -153,70 +95,63 @@ static bool read_emission(gltf *document, const json_t *json, material *surface,
     surface->emissive = vec3_scale(vec3_from(dvec3_load(color)), strength);
     if (!vec3_is_finite(surface->emissive))
         return MALFORMED(error, "its emission is not finite");
-    return read_slot(document, json, "emissiveTexture", &surface->textures[TEXTURE_EMISSIVE], error);
+    return gltf_read_slot(document, json, "emissiveTexture", &surface->textures[TEXTURE_EMISSIVE], error);
 }
 
-// Stands in for transmission with blending. Metal transmits nothing.
-static bool read_transmission(const json_t *json, material *surface, myr_error *error)
+// A texture that has a number of its own.
+static bool read_scaled_slot(gltf *document, const json_t *json, const char *key, texture_slot *slot,
+                             const char *scale_key, float *scale, myr_error *error)
 {
-    float transmission = 0;
-    if (!gltf_get_float(json, "transmissionFactor", &transmission, error))
+    return gltf_read_slot(document, json, key, slot, error) &&
+           gltf_get_float(json_object_get(json, key), scale_key, scale, error);
+}
+
+static bool read_absorption(const json_t *json, material *surface, myr_error *error)
+{
+    double color[3] = {1, 1, 1};
+    float distance = INFINITY;
+    if (!gltf_get_numbers(json, "attenuationColor", 3, color, error) ||
+        !gltf_get_float(json, "attenuationDistance", &distance, error))
         return false;
-    if (surface->textures[TEXTURE_METALLIC_ROUGHNESS].image_index == NO_INDEX)
-        transmission *= 1 - surface->metallic;
-    if (transmission <= 0)
-        return true;
-    float alpha = surface->flags & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND) ? surface->base_color.w : 1;
-    surface->base_color.w = alpha * (1 - MIN(transmission, 1) * (1 - GLASS_ALPHA));
-    surface->flags = (surface->flags & ~MATERIAL_ALPHA_MASK) | MATERIAL_ALPHA_BLEND | MATERIAL_STAND_IN_GLASS;
+    // Exporters write 0 for no attenuation.
+    for (int i = 0; i < 3; i++)
+        color[i] = distance > 0 ? MIN(log(1 / CLAMP(color[i], LEAST_ATTENUATION_COLOR, 1)) / distance, 1e30) : 0;
+    surface->absorption = vec3_from(dvec3_load(color));
     return true;
 }
 
-static bool read_material(gltf *document, const json_t *json, material *surface, myr_error *error)
+static bool read_layers(gltf *document, const json_t *json, material *surface, myr_error *error)
+{
+    for (const material_term *term = terms; term < terms + COUNT_OF(terms); term++)
+        if (!read_term(document, gltf_extension(json, term->extension), term, surface, error))
+            return FAIL_IN(error, "%s", term->extension);
+    if (!gltf_get_float(gltf_extension(json, "KHR_materials_ior"), "ior", &surface->ior, error))
+        return false;
+    surface->ior = surface->ior == 0 ? LARGEST_IOR : CLAMP(surface->ior, 1, LARGEST_IOR);
+    return read_scaled_slot(document, gltf_extension(json, "KHR_materials_clearcoat"), "clearcoatNormalTexture",
+                            &surface->textures[TEXTURE_CLEARCOAT_NORMAL], "scale", &surface->clearcoat_normal_scale,
+                            error) &&
+           read_absorption(gltf_extension(json, "KHR_materials_volume"), surface, error);
+}
+
+bool gltf_read_material(gltf *document, const json_t *json, material *surface, myr_error *error)
 {
     surface->flags = (json_is_true(json_object_get(json, "doubleSided")) ? MATERIAL_DOUBLE_SIDED : 0) |
                      (gltf_text_is(json, "alphaMode", "MASK") ? MATERIAL_ALPHA_MASK : 0) |
                      (gltf_text_is(json, "alphaMode", "BLEND") ? MATERIAL_ALPHA_BLEND : 0) |
                      (gltf_extension(json, "KHR_materials_unlit") ? MATERIAL_UNLIT : 0);
+    // The layers are defined only on metal-roughness.
     const json_t *glossy = gltf_extension(json, "KHR_materials_pbrSpecularGlossiness");
     if (glossy ? !read_specular_glossiness(document, glossy, surface, error)
-               : !read_metal_roughness(document, json_object_get(json, "pbrMetallicRoughness"), surface, error))
+               : !read_metal_roughness(document, json_object_get(json, "pbrMetallicRoughness"), surface, error) ||
+                     !read_layers(document, json, surface, error))
         return false;
     surface->metallic = CLAMP(surface->metallic, 0, 1);
     surface->roughness = CLAMP(surface->roughness, 0, 1);
     return read_emission(document, json, surface, error) &&
-           read_slot(document, json, "normalTexture", &surface->textures[TEXTURE_NORMAL], error) &&
-           read_slot(document, json, "occlusionTexture", &surface->textures[TEXTURE_OCCLUSION], error) &&
-           gltf_get_float(json_object_get(json, "normalTexture"), "scale", &surface->normal_scale, error) &&
-           gltf_get_float(json_object_get(json, "occlusionTexture"), "strength", &surface->occlusion_strength, error) &&
-           gltf_get_float(json, "alphaCutoff", &surface->alpha_cutoff, error) &&
-           read_transmission(gltf_extension(json, "KHR_materials_transmission"), surface, error);
-}
-
-// The specification's default is a rough white metal, which hides shape, so it keeps only its one-sidedness.
-static bool add_material(gltf *document, uint32_t source, myr_error *error)
-{
-    material surface = default_material();
-    surface.flags = 0;
-    if (source == document->materials.count + VERTEX_COLORED_DEFAULT)
-        surface.base_color = (vec4){1, 1, 1, 1};
-    if (source < document->materials.count &&
-        !read_material(document, gltf_item(document->materials, source), &surface, error))
-        return FAIL_IN(error, "materials[%u]", source);
-    document->material_map[source] = (uint32_t)document->result->materials.count;
-    return ARRAY_PUSH(document->result->materials, surface, error);
-}
-
-bool gltf_use_material(gltf *document, const json_t *primitive, uint32_t *index, myr_error *error)
-{
-    uint32_t source;
-    if (!gltf_get_index(primitive, "material", document->materials.count, &source, error))
-        return false;
-    bool colored = json_object_get(json_object_get(primitive, "attributes"), "COLOR_0") != NULL;
-    if (source == NO_INDEX)
-        source = document->materials.count + (colored ? VERTEX_COLORED_DEFAULT : PLAIN_DEFAULT);
-    if (document->material_map[source] == NOT_LOADED && !add_material(document, source, error))
-        return false;
-    *index = document->material_map[source];
-    return true;
+           read_scaled_slot(document, json, "normalTexture", &surface->textures[TEXTURE_NORMAL], "scale",
+                            &surface->normal_scale, error) &&
+           read_scaled_slot(document, json, "occlusionTexture", &surface->textures[TEXTURE_OCCLUSION], "strength",
+                            &surface->occlusion_strength, error) &&
+           gltf_get_float(json, "alphaCutoff", &surface->alpha_cutoff, error);
 }

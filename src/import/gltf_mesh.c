@@ -25,8 +25,7 @@ static bool list_primitive(mesh_work *work, gltf_primitive primitive, myr_error 
     if (!json_object_get(json_object_get(primitive.json, "attributes"), "POSITION"))
         return model_add_warning(work->document->result, error, "primitives with no POSITION are not drawn");
     primitive.mode = (uint32_t)mode;
-    return gltf_use_material(work->document, primitive.json, &primitive.material, error) &&
-           ARRAY_PUSH(work->primitives, primitive, error);
+    return gltf_use_material(work->document, &primitive, error) && ARRAY_PUSH(work->primitives, primitive, error);
 }
 
 static bool list_primitives(mesh_work *work, myr_error *error)

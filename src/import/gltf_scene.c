@@ -343,7 +343,9 @@ static bool place_node(scene_walk *walk, uint32_t index, myr_error *error)
         return false;
     if (camera != NO_INDEX && !add_camera(document->result, gltf_item(document->cameras, camera), &node->world, error))
         return FAIL_IN(error, "cameras[%u]", camera);
-    return mesh_index == NO_INDEX || node->hidden || place_mesh(walk, json, mesh_index, node->world, node->hold, error);
+    return node->hidden ||
+           (gltf_place_light(walk->document, json, node->world, node->hold, error) &&
+            (mesh_index == NO_INDEX || place_mesh(walk, json, mesh_index, node->world, node->hold, error)));
 }
 
 static bool place_all(scene_walk *walk, myr_error *error)

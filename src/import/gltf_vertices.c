@@ -1,6 +1,5 @@
 #include "import/gltf_vertices.h"
 
-#include "import/parts.h"
 #include "import/pieces.h"
 
 #include <stdio.h>
@@ -60,9 +59,8 @@ static bool open_set(vertex_source *source, const char *kind, uint32_t set, uint
 
 static bool open_used_uvs(vertex_source *source, myr_error *error)
 {
-    const material *surface = &source->document->result->materials.items[source->primitive->material];
     for (uint32_t set = 0; set < UV_SET_COUNT; set++)
-        if (material_uses_uv_set(surface, set) && !open_set(source, "TEXCOORD", set, 2, &source->uvs[set], error))
+        if (source->primitive->uv_sets >> set & 1 && !open_set(source, "TEXCOORD", set, 2, &source->uvs[set], error))
             return false;
     return true;
 }

@@ -9,7 +9,7 @@
 #define MATERIAL_ALPHA_MASK 2u
 #define MATERIAL_ALPHA_BLEND 4u
 #define MATERIAL_UNLIT 8u
-#define MATERIAL_STAND_IN_GLASS 16u // only in older packs: glass as a blended surface
+// 16 is taken: packs of version 1 mark glass with it.
 // Base colour is the diffuse colour, `specular_color` the reflectance head-on, and 1 - `roughness` the glossiness. The
 // specular colour's texture scales the last two, by its colour and its alpha.
 #define MATERIAL_SPECULAR_GLOSSINESS 32u

@@ -112,20 +112,69 @@ bool copy_text(char **copy, const char *text, myr_error *error)
     return true;
 }
 
-static bool is_listed(char *const *texts, size_t count, const char *text)
+bool text_list_add(text_list *texts, const char *text, myr_error *error)
 {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(texts[i], text) == 0)
+    if (!ARRAY_RESERVE(*texts, texts->count + 1, error) || !copy_text(&texts->items[texts->count], text, error))
+        return false;
+    texts->count++;
+    return true;
+}
+
+uint32_t material_flags_for(mesh_kind kind, bool has_normals)
+{
+    if (kind == MESH_TRIANGLES)
+        return 0;
+    return (kind == MESH_POINTS ? MATERIAL_POINTS : MATERIAL_LINES) | MATERIAL_DOUBLE_SIDED |
+           (has_normals ? 0 : MATERIAL_UNLIT);
+}
+
+bool model_add_material(model *target, const material *surface, const char *name, myr_error *error)
+{
+    while (target->material_names.count < target->materials.count)
+        if (!text_list_add(&target->material_names, "", error))
+            return false;
+    return text_list_add(&target->material_names, name, error) && ARRAY_PUSH(target->materials, *surface, error);
+}
+
+animation model_animation(const model *source)
+{
+    return (animation){.nodes = source->moving_nodes.items,
+                       .node_count = (uint32_t)source->moving_nodes.count,
+                       .attachments = source->attachments.items,
+                       .attachment_count = (uint32_t)source->attachments.count,
+                       .clips = source->clips.items,
+                       .clip_count = (uint32_t)source->clips.count,
+                       .tracks = source->tracks.items,
+                       .track_count = (uint32_t)source->tracks.count,
+                       .numbers = source->key_numbers.items,
+                       .number_count = (uint32_t)source->key_numbers.count,
+                       .deformers = source->deformers.items,
+                       .deformer_count = (uint32_t)source->deformers.count,
+                       .joints = source->joints.items,
+                       .joint_count = (uint32_t)source->joints.count,
+                       .weights = source->weights.items,
+                       .weight_count = (uint32_t)source->weights.count,
+                       .deformables = source->deformables.items,
+                       .deformable_count = (uint32_t)source->deformables.count,
+                       .influences = source->influences.items,
+                       .influence_count = (uint32_t)source->influences.count,
+                       .deltas = source->deltas.items,
+                       .delta_count = (uint32_t)source->deltas.count,
+                       .boxes = source->deformation_boxes.items,
+                       .box_count = (uint32_t)source->deformation_boxes.count};
+}
+
+static bool add_once(text_list *texts, const char *text, myr_error *error)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        if (strcmp(texts->items[i], text) == 0)
             return true;
-    return false;
+    return text_list_add(texts, text, error);
 }
 
 bool model_add_dependency(model *target, const char *path, myr_error *error)
 {
-    if (is_listed(target->dependencies.items, target->dependencies.count, path))
-        return true;
-    return ARRAY_PUSH(target->dependencies, NULL, error) &&
-           copy_text(&target->dependencies.items[target->dependencies.count - 1], path, error);
+    return add_once(&target->dependencies, path, error);
 }
 
 bool model_add_warning(model *target, myr_error *error, const char *format, ...)
@@ -135,8 +184,5 @@ bool model_add_warning(model *target, myr_error *error, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    if (is_listed(target->warnings.items, target->warnings.count, text))
-        return true;
-    return ARRAY_PUSH(target->warnings, NULL, error) &&
-           copy_text(&target->warnings.items[target->warnings.count - 1], text, error);
+    return add_once(&target->warnings, text, error);
 }

@@ -125,6 +125,17 @@ void model_free(model *source);
 // For formats that name no material: light grey, satin, double-sided and with no textures.
 material default_material(void);
 
+// What a material needs on top of its own flags to draw this kind of mesh.
+uint32_t material_flags_for(mesh_kind kind, bool has_normals);
+
+bool model_add_material(model *target, const material *surface, const char *name, myr_error *error);
+
+// A view of the model's tables.
+animation model_animation(const model *source);
+
+// Appends a copy.
+bool text_list_add(text_list *texts, const char *text, myr_error *error);
+
 // The caller frees `copy`.
 bool copy_text(char **copy, const char *text, myr_error *error);
 

@@ -13,6 +13,7 @@ typedef struct material_loader {
 typedef struct definition {
     material *surface; // NULL while passing over one that is not used
     bool has_roughness, has_opacity, has_picture, has_alpha_picture, names_glow_picture;
+    bool refracts;
 } definition;
 
 static int compare_names(const void *a, const void *b)
@@ -121,6 +122,18 @@ static bool read_factor(definition *current, text keyword, text line)
         current->has_roughness = has_value;
     } else if (word_is(keyword, "pm")) {
         surface->metallic = fraction;
+    } else if (word_is(keyword, "pc")) {
+        surface->clearcoat = fraction;
+    } else if (word_is(keyword, "pcr")) {
+        surface->clearcoat_roughness = fraction;
+    } else if (word_is(keyword, "ps")) {
+        surface->sheen_color = (vec3){fraction, fraction, fraction};
+        surface->sheen_roughness = 0.5F;
+    } else if (word_is(keyword, "ni")) {
+        // Many writers put 0 or 1 for "not set", which would take away all reflection.
+        surface->ior = value > 1 ? MIN(value, 10) : surface->ior;
+    } else if (word_is(keyword, "illum")) {
+        current->refracts = value == 6 || value == 7;
     } else if (word_is(keyword, "d")) {
         surface->base_color.w = has_value ? fraction : 1;
         current->has_opacity = has_value;
@@ -139,6 +152,10 @@ static void finish_definition(const definition *current)
     material *surface = current->surface;
     if (!surface)
         return;
+    if (current->refracts) {
+        surface->transmission = 1 - surface->base_color.w;
+        surface->base_color.w = 1;
+    }
     if (surface->base_color.w < 1)
         surface->flags |= MATERIAL_ALPHA_BLEND;
     else if (current->has_alpha_picture)
@@ -159,7 +176,10 @@ static bool start_definition(const material_loader *loader, definition *current,
     if (!wanted || wanted->material)
         return true;
     wanted->material = (uint32_t)loader->target->materials.count;
-    if (!ARRAY_PUSH(loader->target->materials, default_material(), error))
+    char written[PATH_MAX];
+    text_copy(written, sizeof written, name);
+    material plain = default_material();
+    if (!model_add_material(loader->target, &plain, written, error))
         return false;
     current->surface = &loader->target->materials.items[wanted->material];
     return true;

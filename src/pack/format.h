@@ -6,7 +6,7 @@
 #define PACK_MAGIC "\x89MYR\r\n\x1a\n"
 
 // Rises only when older readers would misread a pack. New sections and longer records leave it as it is.
-enum { PACK_VERSION = 1, SECTION_ALIGNMENT = 16 };
+enum { PACK_VERSION = 2, SECTION_ALIGNMENT = 16 };
 
 typedef struct file_header {
     char magic[8];
@@ -40,6 +40,17 @@ typedef enum section_kind {
     SECTION_CLIPS,
     SECTION_TRACKS,
     SECTION_KEY_NUMBERS,
+    SECTION_MATERIAL_NAMES, // texts, as are the next
+    SECTION_VARIANT_NAMES,
+    SECTION_SWAPS,
+    SECTION_LAMPS,
+    SECTION_DEFORMERS,
+    SECTION_JOINTS,
+    SECTION_WEIGHTS,
+    SECTION_DEFORMABLES,
+    SECTION_INFLUENCES,
+    SECTION_DELTAS,
+    SECTION_DEFORMATION_BOXES,
     SECTION_KINDS,
 } section_kind;
 

@@ -18,12 +18,15 @@ typedef struct table {
     void *copy; // if the records had to be resized
 } table;
 
+typedef ARRAY(const char *) name_list;
+
 typedef struct pack_storage {
     pack opened;
     bytes file;
     bool mapped;
     table tables[SECTION_KINDS];
     bytes *images;
+    name_list material_names, variant_names, warnings;
     char *name, *cache_path;
     cluster_maker maker;
 } pack_storage;
@@ -48,6 +51,17 @@ static const uint32_t record_sizes[SECTION_KINDS] = {
     [SECTION_CLIPS] = sizeof(animation_clip),
     [SECTION_TRACKS] = sizeof(animation_track),
     [SECTION_KEY_NUMBERS] = sizeof(float),
+    [SECTION_MATERIAL_NAMES] = 1,
+    [SECTION_VARIANT_NAMES] = 1,
+    [SECTION_SWAPS] = sizeof(material_swap),
+    [SECTION_LAMPS] = sizeof(model_lamp),
+    [SECTION_DEFORMERS] = sizeof(deformer),
+    [SECTION_JOINTS] = sizeof(attachment),
+    [SECTION_WEIGHTS] = sizeof(float),
+    [SECTION_DEFORMABLES] = sizeof(deformable_mesh),
+    [SECTION_INFLUENCES] = sizeof(vertex_influences),
+    [SECTION_DELTAS] = sizeof(vertex_delta),
+    [SECTION_DEFORMATION_BOXES] = sizeof(deformation_box),
 };
 
 static bool fail_damaged(const char *cause, myr_error *error)
@@ -65,6 +79,20 @@ static bool read_span(const pack_storage *storage, file_span span, bytes *data)
     return XXH3_64bits(data->data, data->size) == span.checksum;
 }
 
+// Version 1 drew glass as a blended surface, whose alpha it scaled by 1 - 0.75 * transmission * (1 - metallic).
+static void restore_glass(material *surface)
+{
+    const uint32_t stand_in_flag = 16;
+    const float clear_alpha = 0.25F;
+    if (!(surface->flags & stand_in_flag))
+        return;
+    bool is_metal_even = surface->textures[TEXTURE_METALLIC_ROUGHNESS].image_index == NO_INDEX;
+    float passed = (1 - surface->base_color.w) / (1 - clear_alpha);
+    surface->transmission = fminf(passed / (is_metal_even ? 1 - surface->metallic : 1), 1);
+    surface->base_color.w = fminf(surface->base_color.w / clear_alpha, 1);
+    surface->flags &= ~(stand_in_flag | (surface->base_color.w < 1 ? 0 : MATERIAL_ALPHA_BLEND));
+}
+
 // Records from another release are cut short, or filled out with defaults.
 static bool resize_records(table *loaded, const file_section *section, myr_error *error)
 {
@@ -77,6 +105,8 @@ static bool resize_records(table *loaded, const file_section *section, myr_error
         if (section->kind == SECTION_MATERIALS)
             memcpy(record, &plain, size);
         memcpy(record, (const uint8_t *)loaded->records + i * section->record_size, MIN(size, section->record_size));
+        if (section->kind == SECTION_MATERIALS)
+            restore_glass((material *)record);
     }
     loaded->records = loaded->copy;
     return true;
@@ -112,7 +142,7 @@ static bool read_sections(pack_storage *storage, myr_error *error)
     if (header.version > PACK_VERSION)
         return FAIL(error, MYR_ERROR_UNSUPPORTED, "the pack has format version %u, and needs a newer Myriad",
                     header.version);
-    if (header.version != PACK_VERSION || memcmp(&header, &footer.header, sizeof header) != 0)
+    if (header.version == 0 || memcmp(&header, &footer.header, sizeof header) != 0)
         return fail_damaged("it is truncated, or its ends do not match", error);
     uint64_t size = footer.section_count * sizeof(file_section);
     if (footer.section_count > UINT16_MAX ||
@@ -138,6 +168,30 @@ static bool read_images(pack_storage *storage, myr_error *error)
     return true;
 }
 
+// Adds empty texts until there are `least`.
+static bool list_texts(const table *joined, uint32_t least, name_list *texts, myr_error *error)
+{
+    const char *characters = joined->records;
+    if (joined->count > 0 && characters[joined->count - 1] != '\0')
+        return fail_damaged("a text has no end", error);
+    for (size_t at = 0; at < joined->count; at += strlen(characters + at) + 1)
+        if (!ARRAY_PUSH(*texts, characters + at, error))
+            return false;
+    while (texts->count < least)
+        if (!ARRAY_PUSH(*texts, "", error))
+            return false;
+    return true;
+}
+
+static bool read_texts(pack_storage *storage, myr_error *error)
+{
+    const table *tables = storage->tables;
+    return list_texts(&tables[SECTION_WARNINGS], 0, &storage->warnings, error) &&
+           list_texts(&tables[SECTION_VARIANT_NAMES], 0, &storage->variant_names, error) &&
+           list_texts(&tables[SECTION_MATERIAL_NAMES], tables[SECTION_MATERIALS].count, &storage->material_names,
+                      error);
+}
+
 static animation describe_animation(const table *tables)
 {
     return (animation){.nodes = tables[SECTION_MOVING_NODES].records,
@@ -149,19 +203,39 @@ static animation describe_animation(const table *tables)
                        .attachment_count = tables[SECTION_ATTACHMENTS].count,
                        .clip_count = tables[SECTION_CLIPS].count,
                        .track_count = tables[SECTION_TRACKS].count,
-                       .number_count = tables[SECTION_KEY_NUMBERS].count};
+                       .number_count = tables[SECTION_KEY_NUMBERS].count,
+                       .deformers = tables[SECTION_DEFORMERS].records,
+                       .deformer_count = tables[SECTION_DEFORMERS].count,
+                       .joints = tables[SECTION_JOINTS].records,
+                       .joint_count = tables[SECTION_JOINTS].count,
+                       .weights = tables[SECTION_WEIGHTS].records,
+                       .weight_count = tables[SECTION_WEIGHTS].count,
+                       .deformables = tables[SECTION_DEFORMABLES].records,
+                       .deformable_count = tables[SECTION_DEFORMABLES].count,
+                       .influences = tables[SECTION_INFLUENCES].records,
+                       .influence_count = tables[SECTION_INFLUENCES].count,
+                       .deltas = tables[SECTION_DELTAS].records,
+                       .delta_count = tables[SECTION_DELTAS].count,
+                       .boxes = tables[SECTION_DEFORMATION_BOXES].records,
+                       .box_count = tables[SECTION_DEFORMATION_BOXES].count};
 }
 
 static bool describe_pack(pack_storage *storage, myr_error *error)
 {
-    const table *tables = storage->tables, *warnings = &tables[SECTION_WARNINGS];
+    const table *tables = storage->tables;
     const file_summary *summary = tables[SECTION_SUMMARY].records;
-    if (tables[SECTION_SUMMARY].count != 1 || tables[SECTION_PAGE_CODES].count != tables[SECTION_PAGES].count ||
-        (warnings->count > 0 && ((const char *)warnings->records)[warnings->count - 1] != '\0'))
+    if (tables[SECTION_SUMMARY].count != 1 || tables[SECTION_PAGE_CODES].count != tables[SECTION_PAGES].count)
         return fail_damaged("its tables disagree", error);
     storage->opened = (pack){.meshes = tables[SECTION_MESHES].records,
                              .placements = tables[SECTION_PLACEMENTS].records,
                              .materials = tables[SECTION_MATERIALS].records,
+                             .material_names = storage->material_names.items,
+                             .variant_names = storage->variant_names.items,
+                             .swaps = tables[SECTION_SWAPS].records,
+                             .lamps = tables[SECTION_LAMPS].records,
+                             .variant_count = (uint32_t)storage->variant_names.count,
+                             .swap_count = tables[SECTION_SWAPS].count,
+                             .lamp_count = tables[SECTION_LAMPS].count,
                              .images = storage->images,
                              .cameras = tables[SECTION_CAMERAS].records,
                              .nodes = tables[SECTION_NODES].records,
@@ -204,7 +278,7 @@ static pack *open_bytes(bytes file, bool mapped, const char *name, myr_error *er
     }
     *storage = (pack_storage){.opened.storage = storage, .file = file, .mapped = mapped};
     if (ALLOCATE(storage->name, strlen(name) + 1, error) && read_sections(storage, error) &&
-        read_images(storage, error) && describe_pack(storage, error)) {
+        read_images(storage, error) && read_texts(storage, error) && describe_pack(storage, error)) {
         memcpy(storage->name, name, strlen(name) + 1);
         return &storage->opened;
     }
@@ -239,6 +313,9 @@ void pack_close(pack *opened)
     for (int kind = 0; kind < SECTION_KINDS; kind++)
         free(storage->tables[kind].copy);
     free(storage->images);
+    free((void *)storage->material_names.items);
+    free((void *)storage->variant_names.items);
+    free((void *)storage->warnings.items);
     free(storage->name);
     free(storage->cache_path);
     free(storage);
@@ -257,10 +334,8 @@ bytes pack_stamp(const pack *source)
 
 void pack_report_warnings(const pack *source, const myr_observer *observer)
 {
-    const table *warnings = &source->storage->tables[SECTION_WARNINGS];
-    const char *texts = warnings->records;
-    for (size_t at = 0; at < warnings->count; at += strlen(texts + at) + 1)
-        report_warning(observer, "%s: %s", source->name, texts + at);
+    for (size_t i = 0; i < source->storage->warnings.count; i++)
+        report_warning(observer, "%s: %s", source->name, source->storage->warnings.items[i]);
 }
 
 static const page_code *code_of(const pack *source, uint32_t page)

@@ -24,9 +24,14 @@ static bool pages_are_sound(const pack *source, const hidden_tables *hidden)
     return source->root_page_count <= source->page_count;
 }
 
+static bool is_size(vec3 size)
+{
+    return vec3_is_finite(size) && size.x >= 0 && size.y >= 0 && size.z >= 0;
+}
+
 static bool box_is_sound(vec3 center, vec3 extent)
 {
-    return vec3_is_finite(center) && vec3_is_finite(extent) && extent.x >= 0 && extent.y >= 0 && extent.z >= 0;
+    return vec3_is_finite(center) && is_size(extent);
 }
 
 static bool node_is_sound(const pack *source, const hidden_tables *hidden, const hierarchy_node *node)
@@ -104,6 +109,44 @@ static bool cameras_are_sound(const pack *source)
     return true;
 }
 
+static bool swaps_are_sound(const pack *source)
+{
+    for (uint32_t i = 0; i < source->swap_count; i++) {
+        material_swap swap = source->swaps[i];
+        if (swap.variant >= source->variant_count || MAX(swap.from, swap.to) >= source->material_count)
+            return false;
+    }
+    return true;
+}
+
+static bool lamps_are_sound(const pack *source)
+{
+    for (uint32_t i = 0; i < source->lamp_count; i++) {
+        const model_lamp *lamp = &source->lamps[i];
+        if (lamp->shape >= LAMP_SHAPE_COUNT || (lamp->node != NO_INDEX && lamp->node >= source->motion.node_count) ||
+            !transform_is_finite(&lamp->transform) || !transform_is_finite(&lamp->held) || !is_size(lamp->color) ||
+            !is_size((vec3){lamp->intensity, lamp->range, lamp->inner_angle}) ||
+            !(lamp->inner_angle <= lamp->outer_angle && lamp->outer_angle <= (float)M_PI_2))
+            return false;
+    }
+    return true;
+}
+
+static bool motion_is_sound(const pack *source)
+{
+    const animation *motion = &source->motion;
+    if (!animation_is_sound(motion))
+        return false;
+    for (uint32_t i = 0; i < motion->deformer_count; i++) {
+        const deformer *placed = &motion->deformers[i];
+        if (placed->placement >= source->placement_count ||
+            !deformer_fits(motion, placed, find_deformable(motion, source->placements[placed->placement].mesh)))
+            return false;
+    }
+    return motion->deformable_count == 0 ||
+           motion->deformables[motion->deformable_count - 1].mesh_index < source->mesh_count;
+}
+
 const char *pack_find_fault(const pack *source, const hidden_tables *hidden)
 {
     if (!pages_are_sound(source, hidden))
@@ -114,7 +157,11 @@ const char *pack_find_fault(const pack *source, const hidden_tables *hidden)
         return "a material's texture is out of range";
     if (!placements_are_sound(source))
         return "a placement is out of range";
-    if (!animation_is_sound(&source->motion))
+    if (!swaps_are_sound(source))
+        return "a variant is out of range";
+    if (!lamps_are_sound(source))
+        return "a lamp is out of range";
+    if (!motion_is_sound(source))
         return "its animation is malformed";
     return cameras_are_sound(source) ? NULL : "a camera is not finite";
 }

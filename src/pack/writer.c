@@ -307,7 +307,14 @@ static bool write_animation(pack_writer *writer, const model *source, myr_error 
     return WRITE_ARRAY(writer, SECTION_MOVING_NODES, source->moving_nodes, error) &&
            WRITE_ARRAY(writer, SECTION_CLIPS, source->clips, error) &&
            WRITE_ARRAY(writer, SECTION_TRACKS, source->tracks, error) &&
-           WRITE_ARRAY(writer, SECTION_KEY_NUMBERS, source->key_numbers, error);
+           WRITE_ARRAY(writer, SECTION_KEY_NUMBERS, source->key_numbers, error) &&
+           WRITE_ARRAY(writer, SECTION_DEFORMERS, source->deformers, error) &&
+           WRITE_ARRAY(writer, SECTION_JOINTS, source->joints, error) &&
+           WRITE_ARRAY(writer, SECTION_WEIGHTS, source->weights, error) &&
+           WRITE_ARRAY(writer, SECTION_DEFORMABLES, source->deformables, error) &&
+           WRITE_ARRAY(writer, SECTION_INFLUENCES, source->influences, error) &&
+           WRITE_ARRAY(writer, SECTION_DELTAS, source->deltas, error) &&
+           WRITE_ARRAY(writer, SECTION_DEFORMATION_BOXES, source->deformation_boxes, error);
 }
 
 static bool write_images(pack_writer *writer, const model *source, myr_error *error)
@@ -321,15 +328,23 @@ static bool write_images(pack_writer *writer, const model *source, myr_error *er
     return done;
 }
 
-static bool write_warnings(pack_writer *writer, const model *source, myr_error *error)
+static bool write_texts(pack_writer *writer, section_kind kind, text_list texts, myr_error *error)
 {
-    ARRAY(char) texts = {0};
+    ARRAY(char) joined = {0};
     bool done = true;
-    for (size_t i = 0; done && i < source->warnings.count; i++)
-        done = ARRAY_APPEND(texts, source->warnings.items[i], strlen(source->warnings.items[i]) + 1, error);
-    done = done && WRITE_ARRAY(writer, SECTION_WARNINGS, texts, error);
-    free(texts.items);
+    for (size_t i = 0; done && i < texts.count; i++)
+        done = ARRAY_APPEND(joined, texts.items[i], strlen(texts.items[i]) + 1, error);
+    done = done && WRITE_ARRAY(writer, kind, joined, error);
+    free(joined.items);
     return done;
+}
+
+static bool write_materials(pack_writer *writer, const model *source, myr_error *error)
+{
+    return WRITE_ARRAY(writer, SECTION_MATERIALS, source->materials, error) &&
+           write_texts(writer, SECTION_MATERIAL_NAMES, source->material_names, error) &&
+           write_texts(writer, SECTION_VARIANT_NAMES, source->variant_names, error) &&
+           WRITE_ARRAY(writer, SECTION_SWAPS, source->swaps, error);
 }
 
 static bool write_hull(pack_writer *writer, const model *source, box bounds, uint32_t threads, myr_error *error)
@@ -358,8 +373,9 @@ bool writer_finish(pack_writer *writer, const model *source, uint32_t threads, b
            write_hull(writer, source, summary.bounds, threads, error) && write_images(writer, source, error) &&
            write_trees(writer, source, error) && write_page_tables(writer, error) &&
            write_placements(writer, source, error) && write_animation(writer, source, error) &&
-           WRITE_ARRAY(writer, SECTION_MATERIALS, source->materials, error) &&
-           WRITE_ARRAY(writer, SECTION_CAMERAS, source->cameras, error) && write_warnings(writer, source, error) &&
+           write_materials(writer, source, error) && WRITE_ARRAY(writer, SECTION_LAMPS, source->lamps, error) &&
+           WRITE_ARRAY(writer, SECTION_CAMERAS, source->cameras, error) &&
+           write_texts(writer, SECTION_WARNINGS, source->warnings, error) &&
            write_section(writer, SECTION_SUMMARY, &summary, 1, sizeof summary, error) &&
            write_section(writer, SECTION_STAMP, stamp.data, stamp.size, 1, error) && write_footer(writer, error);
 }

@@ -99,6 +99,23 @@ bool writer_import(gltf_writer *writer, model *result, myr_error *error)
     return import_model(writer_save(writer), &(myr_load_desc){0}, result, error);
 }
 
+model writer_load(gltf_writer *writer, const char *members)
+{
+    myr_error error;
+    model result;
+    writer_set(writer, members);
+    assert_ok(writer_import(writer, &result, &error));
+    return result;
+}
+
+gltf_writer writer_triangle(void)
+{
+    gltf_writer writer = {0};
+    WRITER_FLOATS(&writer, 3, 1, 0, 0, 0, 1, 0, 0, 0, 1);
+    writer_set(&writer, ONE_MESH("'attributes':{'POSITION':0}"));
+    return writer;
+}
+
 uint32_t corner_vertex(const mesh *source, size_t corner)
 {
     assert_true(corner < (size_t)source->triangle_count * 3);

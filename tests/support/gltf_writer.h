@@ -32,6 +32,14 @@ const char *writer_save(gltf_writer *writer);
 // Saves and imports.
 bool writer_import(gltf_writer *writer, model *result, myr_error *error);
 
+// Sets `members` first, and must succeed.
+model writer_load(gltf_writer *writer, const char *members);
+
+#define ONE_MESH(primitive) "'meshes':[{'primitives':[{" primitive "}]}]"
+
+// Accessor 0 and mesh 0 are a triangle with a corner on each axis.
+gltf_writer writer_triangle(void);
+
 // These look at a corner of a placed mesh, counting three to a triangle.
 uint32_t corner_vertex(const mesh *source, size_t corner);
 dvec3 corner_position(const model *source, size_t placed, size_t corner);
