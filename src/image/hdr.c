@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "image/exr.h"
 #include "myriad/render.h"
 
 #include <stdio.h>
@@ -29,6 +30,16 @@ static bool take_line(bytes *rest, char line[LINE_BYTES])
     return true;
 }
 
+bool hdr_check_size(long width, long height, uint32_t *kept_width, uint32_t *kept_height, myr_error *error)
+{
+    if (MIN(width, height) < 1 || MAX(width, height) > MYR_MAX_IMAGE_SIDE)
+        return FAIL(error, MYR_ERROR_LIMIT, "the map is %ldx%ld; each side must be from 1 to %d pixels", width, height,
+                    MYR_MAX_IMAGE_SIDE);
+    *kept_width = (uint32_t)width;
+    *kept_height = (uint32_t)height;
+    return true;
+}
+
 static bool read_size(const char *line, hdr_image *image, bool *bottom_up, myr_error *error)
 {
     char *end = NULL;
@@ -37,19 +48,14 @@ static bool read_size(const char *line, hdr_image *image, bool *bottom_up, myr_e
     long width = end && strncmp(end, " +X ", 4) == 0 ? strtol(end + 4, NULL, 10) : 0;
     if (width < 1 || height < 1)
         return FAIL(error, MYR_ERROR_FORMAT, "expected a size such as \"-Y 512 +X 1024\", not \"%.40s\"", line);
-    if (MAX(width, height) > MYR_MAX_IMAGE_SIDE)
-        return FAIL(error, MYR_ERROR_LIMIT, "the map is %ldx%ld, past the limit of %d pixels a side", width, height,
-                    MYR_MAX_IMAGE_SIDE);
-    image->width = (uint32_t)width;
-    image->height = (uint32_t)height;
-    return true;
+    return hdr_check_size(width, height, &image->width, &image->height, error);
 }
 
 static bool read_header(bytes *rest, hdr_image *image, bool *bottom_up, myr_error *error)
 {
     char line[LINE_BYTES];
     if (!take_line(rest, line) || strncmp(line, "#?", 2) != 0)
-        return FAIL(error, MYR_ERROR_UNSUPPORTED, "not a Radiance (.hdr) picture");
+        return FAIL(error, MYR_ERROR_UNSUPPORTED, "not a Radiance (.hdr) or OpenEXR (.exr) picture");
     while (line[0] && take_line(rest, line))
         if (strncmp(line, "FORMAT=", 7) == 0 && !strstr(line, "rgbe"))
             return FAIL(error, MYR_ERROR_UNSUPPORTED, "only RGBE pixels are read, not \"%.40s\"", line + 7);
@@ -113,7 +119,7 @@ bool hdr_read(const char *path, hdr_image *image, myr_error *error)
     *image = (hdr_image){0};
     if (!file_map(path, &file, error))
         return false;
-    bool read = read_pixels(file, image, error);
+    bool read = is_exr(file) ? exr_decode(file, image, error) : read_pixels(file, image, error);
     file_unmap(&file);
     if (read)
         return true;
