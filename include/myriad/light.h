@@ -5,7 +5,7 @@
 
 // Light from all around, which is also the background.
 typedef struct myr_environment_desc {
-    // An equirectangular Radiance (.hdr) map whose middle column faces +X. NULL makes a gradient of the three colours.
+    // An equirectangular .hdr or .exr map whose middle column faces +X. NULL makes a gradient of the three colours.
     const char *path;
     double zenith[3], horizon[3], ground[3]; // linear radiance
     double intensity;                        // a factor
@@ -27,6 +27,8 @@ typedef struct myr_sun {
     // The most shadow maps, each for a range of distances from the camera. 0 casts no shadows.
     uint32_t cascades;
     double shadow_distance; // from the camera, beyond which there are none; 0 is the whole scene
+    // Degrees across its disc, up to 60. It widens highlights, and shadows soften with the distance from their caster.
+    double angular_diameter;
 } myr_sun;
 
 // High, warm, and with shadows over the whole scene.

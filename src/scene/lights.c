@@ -10,8 +10,11 @@ myr_environment_desc myr_environment_default_desc(void)
 
 myr_sun myr_sun_default_desc(void)
 {
-    return (myr_sun){
-        .direction = {-0.5, 0.7, 0.5}, .color = {1, 0.94, 0.84}, .intensity = 3.5, .cascades = MYR_MAX_CASCADES};
+    return (myr_sun){.direction = {-0.5, 0.7, 0.5},
+                     .color = {1, 0.94, 0.84},
+                     .intensity = 3.5,
+                     .cascades = MYR_MAX_CASCADES,
+                     .angular_diameter = 0.53};
 }
 
 static bool is_brightness(double value)
@@ -69,6 +72,9 @@ bool myr_scene_set_sun(myr_scene *scene, const myr_sun *sun, myr_error *error)
         if (sun->cascades > MYR_MAX_CASCADES || !(sun->shadow_distance >= 0))
             return FAIL(error, MYR_ERROR_ARGUMENT, "the sun may have up to %d cascades, over a distance of 0 or more",
                         MYR_MAX_CASCADES);
+        if (!(sun->angular_diameter >= 0 && sun->angular_diameter <= MAX_SUN_DIAMETER))
+            return FAIL(error, MYR_ERROR_ARGUMENT, "the sun's angular diameter must be from 0 to %d degrees",
+                        MAX_SUN_DIAMETER);
         scene->lights.sun = *sun;
         dvec3_store(scene->lights.sun.direction, dvec3_normalize(dvec3_load(sun->direction)));
     }

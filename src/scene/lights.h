@@ -5,6 +5,7 @@
 #include "myriad/light.h"
 
 #define MAX_BRIGHTNESS 1e9
+#define MAX_SUN_DIAMETER 60
 
 typedef struct scene_lights {
     hdr_image environment; // no pixels if there is none

@@ -19,6 +19,7 @@ static const field sun_fields[] = {
     {"intensity", offsetof(myr_sun, intensity), FIELD_NUMBERS, 1, .max = MAX_BRIGHTNESS},
     {"cascades", offsetof(myr_sun, cascades), FIELD_INTEGERS, 1, .max = MYR_MAX_CASCADES},
     {"shadow_distance", offsetof(myr_sun, shadow_distance), FIELD_NUMBERS, 1, .max = MAX_COORDINATE},
+    {"angular_diameter", offsetof(myr_sun, angular_diameter), FIELD_NUMBERS, 1, .max = MAX_SUN_DIAMETER},
     {0},
 };
 
