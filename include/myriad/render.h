@@ -2,6 +2,7 @@
 #pragma once
 
 #include "myriad/device.h"
+#include "myriad/effects.h"
 #include "myriad/image.h"
 #include "myriad/scene.h"
 
@@ -23,6 +24,9 @@ typedef enum myr_tonemap { MYR_TONEMAP_NEUTRAL, MYR_TONEMAP_ACES, MYR_TONEMAP_RE
 // Which rasteriser draws a triangle. The picture is the same; the choice is for measurements.
 typedef enum myr_raster { MYR_RASTER_AUTO, MYR_RASTER_HARDWARE } myr_raster;
 
+// How much work goes into shadows, occlusion, clouds, fog and depth of field.
+typedef enum myr_quality { MYR_QUALITY_HIGH, MYR_QUALITY_MEDIUM, MYR_QUALITY_LOW } myr_quality;
+
 enum { MYR_MAX_IMAGE_SIDE = 16384, MYR_MAX_SAMPLES = 1024 };
 
 typedef struct myr_frame_desc {
@@ -39,10 +43,24 @@ typedef struct myr_frame_desc {
     bool occlusion_culling;
     myr_raster raster;
     bool time_passes; // fill myr_frame_stats.passes, which slows a frame slightly
+    myr_quality quality;
+    myr_effects_desc effects;
+    // Antialiasing and noisy light accumulate over this frame and the last ones, at one sample each. It has no effect
+    // if `samples` is above 1.
+    bool temporal;
+    bool cut;               // the frame owes nothing to those before it
+    double elapsed_seconds; // since the last frame, for automatic exposure and focus; 0 adapts them at once
+    // Temporal frames may be drawn smaller and scaled up.
+    float resolution_scale;    // from 0.25 to 1, along each side; 0 is 1
+    float target_milliseconds; // above 0, the scale falls as far as half of that to keep the GPU's time within this
 } myr_frame_desc;
 
 // 1920x1080, an error of 1 pixel, the final picture. The camera is left for the caller.
 MYR_API myr_frame_desc myr_frame_default_desc(void);
+
+// Sets the tone curve, exposure, quality and effects to those of the scene's file, if it has any. Its LUT and overlay
+// live as long as the scene.
+MYR_API void myr_scene_apply_effects(const myr_scene *scene, myr_frame_desc *frame);
 
 // The names that `show` takes, from index 0; NULL past the last.
 MYR_API const char *myr_view_name(uint32_t index);
