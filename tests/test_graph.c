@@ -1,8 +1,8 @@
 #include "base/shared.h"
-#include "graph/graph.h"
+#include "graph/describe.h"
 #include "support/test.h"
 
-static gpu_buffer result_buffer;
+static gpu_buffer result_buffer, other_results[4];
 
 static void add(graph *frame, graph_resource from, graph_resource to)
 {
@@ -53,10 +53,36 @@ static void reading_what_nothing_wrote_is_an_error(void **state)
     graph_free(&frame, NULL);
 }
 
+static void constants_are_stored_first_and_cost_no_barrier_of_their_own(void **state)
+{
+    (void)state;
+    myr_error error;
+    graph frame = {0};
+    const uint32_t value = 7;
+    for (int i = 0; i < 4; i++) {
+        graph_resource constants = graph_buffer(&frame, "constants", sizeof value);
+        graph_add(&frame, &(graph_pass){"store", GRAPH_STORE, {WRITES(constants)}, PARAMETERS(value)});
+        add(&frame, constants, graph_import(&frame, "result", &other_results[i], 16));
+    }
+    assert_ok(graph_compile(&frame, &error));
+    pass_note note;
+    size_t count = 0;
+    for (; graph_describe_pass(&frame, count, &note); count++) {
+        assert_string_equal(note.name, count < 4 ? "store" : "pass");
+        assert_int_equal(note.barrier_before, count == 4);
+        assert_int_equal(note.resource_count, count < 4 ? 1 : 2);
+        assert_true(note.resources[0].written && note.resources[0].size == (count < 4 ? sizeof value : 16));
+    }
+    uint64_t held, declared;
+    graph_transient_bytes(&frame, &held, &declared);
+    assert_true(count == 8 && held == 4 * sizeof value && declared == held);
+    graph_free(&frame, NULL);
+}
+
 static uint32_t memory_of(const graph *frame, graph_resource resource)
 {
     const graph_entry *entry = &frame->entries.items[resource - 1];
-    return entry->imported ? 1000 + resource : entry->block;
+    return entry->imported ? 1000 + (uint32_t)(entry->imported - other_results) : entry->block;
 }
 
 static bool conflict(const graph *frame, const graph_pass *a, const graph_pass *b)
@@ -103,8 +129,9 @@ static void random_graphs_are_scheduled_safely(void **state)
     for (int round = 0; round < 300; round++) {
         graph_reset(&frame);
         for (graph_resource made = 0; made < 30; made++) {
-            graph_resource to = random_next(&seed) % 4 ? graph_buffer(&frame, "transient", 1 + random_next(&seed) % 999)
-                                                       : graph_import(&frame, "result", &result_buffer, 16);
+            graph_resource to = random_next(&seed) % 4
+                                    ? graph_buffer(&frame, "transient", 1U << random_next(&seed) % 27)
+                                    : graph_import(&frame, "result", &other_results[made % 4], 16);
             add(&frame, random_next(&seed) % (made + 1), to);
         }
         assert_ok(graph_compile(&frame, &error));
@@ -119,6 +146,7 @@ int main(void)
         cmocka_unit_test(passes_that_feed_no_result_are_dropped_and_hold_no_memory),
         cmocka_unit_test(a_chain_takes_turns_in_two_blocks),
         cmocka_unit_test(reading_what_nothing_wrote_is_an_error),
+        cmocka_unit_test(constants_are_stored_first_and_cost_no_barrier_of_their_own),
         cmocka_unit_test(random_graphs_are_scheduled_safely),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

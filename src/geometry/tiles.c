@@ -11,7 +11,6 @@ bool run_declared_passes(frame_context *context, myr_error *error)
     if (!graph_execute(&context->frame, context->device, commands, context->time_passes, error) ||
         !gpu_submit(commands, error))
         return false;
-    graph_reset(&context->frame);
     double start = clock_seconds();
     if (!gpu_wait(commands, error))
         return false;
@@ -20,6 +19,9 @@ bool run_declared_passes(frame_context *context, myr_error *error)
     stats->geometry_milliseconds += graph_stage_time(commands, GEOMETRY_STAGE);
     if (context->time_passes)
         graph_add_pass_times(commands, stats->passes, &stats->pass_count);
+    if (context->watcher)
+        context->watcher(context->watcher_user, &context->frame, commands);
+    graph_reset(&context->frame);
     gpu_begin(commands);
     return true;
 }

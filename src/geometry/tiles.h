@@ -14,6 +14,9 @@ typedef struct frame_context {
     bool time_passes;
     double seconds_waiting;
     myr_frame_stats stats;
+    // If set, sees each graph that has run, with its timers in `commands`. See graph/describe.h.
+    void (*watcher)(void *user, const graph *frame, const gpu_commands *commands);
+    void *watcher_user;
 } frame_context;
 
 // Runs what `frame` holds, waits, adds the times to the statistics and begins afresh.

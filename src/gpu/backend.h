@@ -29,7 +29,7 @@ struct myr_device {
     VkDevice handle;
     VkQueue queue;
     VmaAllocator allocator;
-    uint64_t memory_in_use, memory_limit;
+    uint64_t memory_in_use, memory_limit, allocations;
 
     PFN_vkCmdPushDescriptorSetKHR push_descriptors;
     VkDescriptorSetLayout buffer_layout, texture_layout;
@@ -72,7 +72,8 @@ void driver_set_close(driver_set *drivers);
 bool vulkan_ok(VkResult result, const char *action, myr_error *error);
 
 // buffer.c
-bool check_memory_limit(const myr_device *device, uint64_t size, const char *purpose, myr_error *error);
+// Precedes every allocation, and counts it.
+bool check_memory_limit(myr_device *device, uint64_t size, const char *purpose, myr_error *error);
 bool allocation_ok(const myr_device *device, VkResult result, uint64_t size, const char *purpose, myr_error *error);
 
 // pipeline.c

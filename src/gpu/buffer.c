@@ -9,6 +9,11 @@ uint64_t gpu_memory_in_use(const myr_device *device)
     return device->memory_in_use;
 }
 
+gpu_counts gpu_get_counts(const myr_device *device)
+{
+    return (gpu_counts){device->allocations, device->kernels.count};
+}
+
 bool allocation_ok(const myr_device *device, VkResult result, uint64_t size, const char *purpose, myr_error *error)
 {
     if (result == VK_SUCCESS)
@@ -17,8 +22,9 @@ bool allocation_ok(const myr_device *device, VkResult result, uint64_t size, con
                 device->info.name, MIB(size), purpose, MIB(device->memory_in_use));
 }
 
-bool check_memory_limit(const myr_device *device, uint64_t size, const char *purpose, myr_error *error)
+bool check_memory_limit(myr_device *device, uint64_t size, const char *purpose, myr_error *error)
 {
+    device->allocations++;
     bool fits = size <= device->memory_limit - device->memory_in_use;
     return allocation_ok(device, fits ? VK_SUCCESS : VK_ERROR_OUT_OF_DEVICE_MEMORY, size, purpose, error);
 }

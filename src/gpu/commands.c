@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_SPANS = 1023, INLINE_WRITE_BYTES = 4096 };
+enum { MAX_SPANS = 1023, TIMERS_PER_RESET = 64, INLINE_WRITE_BYTES = 8192 };
 
 struct gpu_commands {
     myr_device *device;
@@ -16,6 +16,8 @@ struct gpu_commands {
 
     gpu_buffer *staging;
     uint64_t staged_bytes;
+
+    VkDescriptorSet bound_textures[2]; // by VkPipelineBindPoint
 
     VkQueryPool timestamps;
     gpu_span spans[MAX_SPANS];
@@ -136,6 +138,7 @@ static void start_recording(gpu_commands *commands)
                                             .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     myr_error *error = &commands->failure;
     commands->staged_bytes = 0;
+    memset(commands->bound_textures, 0, sizeof commands->bound_textures);
     if (finish_running(commands, error) &&
         vulkan_ok(vkResetCommandPool(commands->device->handle, commands->pool, 0), "record GPU work", error) &&
         vulkan_ok(vkBeginCommandBuffer(commands->handle, &begin), "record GPU work", error))
@@ -163,6 +166,8 @@ void gpu_begin(gpu_commands *commands)
 
 static void write_timestamp(const gpu_commands *commands)
 {
+    if (commands->span_count % TIMERS_PER_RESET == 0)
+        vkCmdResetQueryPool(commands->handle, commands->timestamps, commands->span_count, TIMERS_PER_RESET);
     vkCmdWriteTimestamp2(commands->handle, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, commands->timestamps,
                          commands->span_count);
 }
@@ -172,8 +177,6 @@ void gpu_mark(gpu_commands *commands, const char *stage, const char *pass)
     // Past the limit, time goes to the last span.
     if (!command_handle(commands) || commands->span_count == MAX_SPANS)
         return;
-    if (commands->span_count == 0)
-        vkCmdResetQueryPool(commands->handle, commands->timestamps, 0, MAX_SPANS + 1);
     write_timestamp(commands);
     // The CPU driver takes a timestamp in the background, and would start the next pass first.
     if (commands->device->traits.is_cpu)
@@ -258,7 +261,7 @@ void gpu_write(gpu_commands *commands, gpu_buffer *target, uint64_t offset, cons
     }
 }
 
-static void bind_resources(const gpu_commands *commands, VkPipelineBindPoint point, const gpu_launch *launch)
+static void bind_resources(gpu_commands *commands, VkPipelineBindPoint point, const gpu_launch *launch)
 {
     const myr_device *device = commands->device;
     VkDescriptorBufferInfo buffers[GPU_MAX_BINDINGS];
@@ -279,8 +282,8 @@ static void bind_resources(const gpu_commands *commands, VkPipelineBindPoint poi
         count++;
     }
     device->push_descriptors(commands->handle, point, device->pipeline_layout, 0, count, writes);
-    if (launch->textures) {
-        VkDescriptorSet set = texture_set(launch->textures);
+    if (launch->textures && commands->bound_textures[point] != texture_set(launch->textures)) {
+        VkDescriptorSet set = commands->bound_textures[point] = texture_set(launch->textures);
         vkCmdBindDescriptorSets(commands->handle, point, device->pipeline_layout, 1, 1, &set, 0, NULL);
     }
     if (launch->parameter_size)

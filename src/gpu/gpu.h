@@ -23,6 +23,14 @@ const gpu_traits *gpu_get_traits(const myr_device *device);
 // Bytes held by buffers and textures.
 uint64_t gpu_memory_in_use(const myr_device *device);
 
+// How many of each the device has been asked for since it was opened.
+typedef struct gpu_counts {
+    uint64_t allocations; // of buffers and textures
+    uint64_t pipelines;
+} gpu_counts;
+
+gpu_counts gpu_get_counts(const myr_device *device);
+
 typedef enum gpu_memory {
     GPU_MEMORY_DEVICE,
     GPU_MEMORY_HOST, // mapped, cached and coherent: for staging and reading back

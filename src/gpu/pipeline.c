@@ -181,7 +181,8 @@ static VkResult compile(const myr_device *device, const gpu_kernel *kernel, VkPi
 VkPipeline pipeline_for(myr_device *device, const gpu_kernel *kernel, myr_error *error)
 {
     for (size_t i = 0; i < device->kernels.count; i++)
-        if (memcmp(&device->kernels.items[i].kernel, kernel, sizeof *kernel) == 0)
+        if (device->kernels.items[i].kernel.shader == kernel->shader &&
+            memcmp(&device->kernels.items[i].kernel, kernel, sizeof *kernel) == 0)
             return device->kernels.items[i].pipeline;
     compiled_kernel compiled = {.kernel = *kernel};
     if (!ARRAY_RESERVE(device->kernels, device->kernels.count + 1, error))

@@ -9,6 +9,8 @@ void graph_free(graph *frame, myr_device *device)
     for (size_t i = 0; i < frame->blocks.count; i++)
         gpu_buffer_destroy(device, frame->blocks.items[i].buffer);
     free(frame->steps.items);
+    free(frame->uses.items);
+    free(frame->order.items);
     free(frame->entries.items);
     free(frame->blocks.items);
     free(frame->parameter_bytes.items);
@@ -65,10 +67,8 @@ static void record_step(const graph *frame, const graph_step *step, gpu_commands
 static uint32_t work_in_batch(const graph *frame, size_t first)
 {
     uint32_t work = 0;
-    for (size_t index = first; index < frame->steps.count; index++) {
-        const graph_step *step = &frame->steps.items[index];
-        if (!step->live)
-            continue;
+    for (size_t index = first; index < frame->order.count; index++) {
+        const graph_step *step = graph_step_at(frame, index);
         if (step->barrier_before && index > first)
             break;
         work |= step->pass.action != GRAPH_RUN      ? GPU_WORK_TRANSFER
@@ -92,19 +92,17 @@ bool graph_execute(graph *frame, myr_device *device, gpu_commands *commands, boo
     gpu_barrier(commands);
     const char *timed = NULL;
     uint32_t work = work_in_batch(frame, 0);
-    for (size_t index = 0; index < frame->steps.count; index++) {
-        const graph_step *step = &frame->steps.items[index];
-        if (!step->live)
-            continue;
+    for (size_t index = 0; index < frame->order.count; index++) {
+        const graph_step *step = graph_step_at(frame, index);
         const char *name = time_passes ? step->pass.name : step->stage;
         if (step->barrier_before) {
             uint32_t work_before = work;
             work = work_in_batch(frame, index);
             gpu_barrier_between(commands, work_before, work);
         }
-        if (name != timed)
-            gpu_mark(commands, step->stage, name);
-        timed = name;
+        // The passes that run first take less time than a timer each would.
+        if (name != timed && !(timed && step->runs_first))
+            gpu_mark(commands, step->stage, timed = name);
         record_step(frame, step, commands);
     }
     return true;

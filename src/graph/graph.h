@@ -50,15 +50,23 @@ typedef struct graph_step {
     graph_pass pass;
     const char *stage;
     size_t parameter_offset;
-    bool live, barrier_before; // set by graph_compile
+    size_t first_use;                      // in the graph's list
+    bool live, runs_first, barrier_before; // set by graph_compile
 } graph_step;
+
+// What was last done to some memory, and between which two barriers.
+typedef struct access_record {
+    uint32_t batch;
+    graph_access kind;
+} access_record;
 
 typedef struct graph_entry {
     const char *name;
     uint64_t size;
     gpu_buffer *imported;
-    size_t first_step, last_step; // of the live steps that use it
-    graph_access pending;         // what was done to it since the last barrier
+    graph_resource original; // the first import of the same buffer, whose `access` counts for all of them
+    size_t last_step;        // of the live steps that use it, as a place in the order
+    access_record access;
     bool needed;
     uint32_t block; // which block holds a transient; NO_INDEX if it is imported or unused
 } graph_entry;
@@ -67,7 +75,7 @@ typedef struct graph_entry {
 typedef struct graph_block {
     uint64_t size;
     size_t busy_until; // the step after its current tenant's last
-    graph_access pending;
+    access_record access;
     const char *name;
     gpu_buffer *buffer;
 } graph_block;
@@ -75,6 +83,8 @@ typedef struct graph_block {
 // Zero is the empty graph.
 typedef struct graph {
     ARRAY(graph_step) steps;
+    ARRAY(graph_use) uses;
+    ARRAY(uint32_t) order; // of the live steps, set by graph_compile
     ARRAY(graph_entry) entries;
     ARRAY(graph_block) blocks;
     ARRAY(uint8_t) parameter_bytes;
@@ -93,8 +103,20 @@ graph_resource graph_import(graph *frame, const char *name, gpu_buffer *buffer, 
 graph_resource graph_buffer(graph *frame, const char *name, uint64_t size);
 void graph_add(graph *frame, const graph_pass *pass);
 
-// Drops the passes that no result depends on, assigns memory and places barriers.
+// Drops the passes that no result depends on, assigns memory and places barriers. Passes keep their order, except that
+// those which fill a small transient from the host all run first, where they need no barriers of their own.
 bool graph_compile(graph *frame, myr_error *error);
+
+// Its bindings and its indirect arguments, up to one with no resource.
+static inline const graph_use *graph_uses(const graph *frame, const graph_step *step)
+{
+    return frame->uses.items + step->first_use;
+}
+
+static inline graph_step *graph_step_at(const graph *frame, size_t place_in_order)
+{
+    return &frame->steps.items[frame->order.items[place_in_order]];
+}
 
 // Compiles the graph and records it after what `commands` holds. No earlier execution may still be running if a
 // transient has grown.
