@@ -1,5 +1,6 @@
 // The sun's shadows, against where geometry says that they fall.
 #include "light/cascades.h"
+#include "myriad/light.h"
 #include "support/device.h"
 #include "support/shapes.h"
 #include "support/stage.h"
@@ -112,67 +113,107 @@ static void maps_are_kept_until_something_moves(void **state)
     stage_close(&set);
 }
 
-static dvec3 place_in_map(const myr_camera *map, dvec3 point)
+static dvec3 place_in_map(const cascade *map, dvec3 point)
 {
-    shadow_cascade cascade = describe_cascade(map, point);
-    return (dvec3){cascade.rows[0].w, cascade.rows[1].w, cascade.rows[2].w};
+    shadow_cascade described = describe_cascade(map, point);
+    return (dvec3){described.rows[0].w, described.rows[1].w, described.rows[2].w};
+}
+
+// Every cascade that may be chosen for the point must have drawn the texels around it, and all that lies above it.
+static void assert_covered(const cascade_request *request, const cascade *maps, uint32_t count, dvec3 point)
+{
+    double distance =
+        dvec3_dot(dvec3_sub(point, dvec3_load(request->camera.eye)), camera_get_axes(&request->camera).forward);
+    bool chosen = false;
+    for (const cascade *map = maps; map < maps + count; map++) {
+        if (distance < map->start || distance > map->end)
+            continue;
+        chosen = true;
+        dvec3 place = place_in_map(map, point);
+        assert_true(place.z > 0 && map->view.camera.near < map->top);
+        for (int corner = 0; corner < 4; corner++) {
+            double x = place.x + (corner & 1 ? 4 : -4), y = place.y + (corner & 2 ? 4 : -4),
+                   region = depth_region_side(map->view.side);
+            assert_true(MIN(x, y) >= 0 && MAX(x, y) < map->view.side);
+            assert_false(map->view.skipped[(int)(y / region)] >> (int)(x / region) & 1);
+        }
+    }
+    assert_true(chosen);
 }
 
 // Stable means that a point of the scene stays at the same spot within a texel.
 static void cascades_cover_the_view_and_move_by_whole_texels(void **state)
 {
     (void)state;
-    const box bounds = {{-500, -50, -500}, {500, 50, 500}};
-    uint32_t seed = 3;
-    for (int round = 0; round < 200; round++) {
+    uint32_t seed = 3, skipped = 0, regions = 0;
+    for (int round = 0; round < 400; round++) {
         dvec3 eye = dvec3_scale(random_direction(&seed), 40), forward = random_direction(&seed);
-        myr_camera camera = {.up = {0, 1, 0}, .fov = 20 + round % 80}, maps[CASCADE_LIMIT];
-        dvec3_store(camera.eye, eye);
-        dvec3_store(camera.target, dvec3_add(eye, forward));
-        myr_sun light = sun;
-        dvec3_store(light.direction, random_direction(&seed));
-        uint32_t count = plan_cascades(&light, &camera, 1.5, bounds, maps);
+        cascade_request request = {{.up = {0, 1, 0}, .fov = 20 + round % 80},
+                                   1500,
+                                   1000,
+                                   true,
+                                   MYR_QUALITY_HIGH,
+                                   {{-500, -50, -500}, {500, 50, 500}},
+                                   random_direction(&seed),
+                                   0.005,
+                                   CASCADE_LIMIT};
+        dvec3_store(request.camera.eye, eye);
+        dvec3_store(request.camera.target, dvec3_add(eye, forward));
+        cascade maps[CASCADE_LIMIT], turned[CASCADE_LIMIT];
+        uint32_t count = plan_cascades(&request, maps);
         assert_uint_in_range(count, 1, CASCADE_LIMIT);
 
-        camera_axes axes = camera_get_axes(&camera);
-        double spread = tan(camera.fov * RADIANS_PER_DEGREE / 2), distance = pow(700, random_unit(&seed));
-        dvec3 corner = dvec3_add(dvec3_scale(axes.right, 1.5 * spread), dvec3_scale(axes.up, spread));
-        dvec3 seen = dvec3_add(eye, dvec3_scale(dvec3_add(forward, corner), distance));
-        bool covered = fabs(seen.x) > 500 || fabs(seen.y) > 50 || fabs(seen.z) > 500;
+        camera_axes axes = camera_get_axes(&request.camera);
+        double spread = tan(request.camera.fov * RADIANS_PER_DEGREE / 2);
+        for (int i = 0; i < 20; i++) {
+            double across = fmin(fmax(4 * random_unit(&seed) - 2, -1), 1);
+            dvec3 corner = dvec3_add(dvec3_scale(axes.right, 1.5 * spread * across),
+                                     dvec3_scale(axes.up, i % 2 ? spread : -spread));
+            dvec3 seen = dvec3_add(eye, dvec3_scale(dvec3_add(forward, corner), pow(700, random_unit(&seed))));
+            if (fabs(seen.x) < 500 && fabs(seen.y) < 50 && fabs(seen.z) < 500)
+                assert_covered(&request, maps, count, seen);
+        }
+        dvec3_store(request.camera.target, dvec3_add(eye, random_direction(&seed)));
+        assert_int_equal(plan_cascades(&request, turned), count);
         for (uint32_t i = 0; i < count; i++) {
-            dvec3 place = place_in_map(&maps[i], seen), anchor = place_in_map(&maps[i], (dvec3){0});
-            covered |= MIN(place.x, place.y) >= 0 && MAX(place.x, place.y) <= SHADOW_SIDE && place.z > 0;
+            dvec3 anchor = place_in_map(&maps[i], (dvec3){0});
             assert_double_equal(remainder(anchor.x, 1), 0, 0.01);
             assert_double_equal(remainder(anchor.y, 1), 0, 0.01);
+            assert_true(turned[i].view.camera.ortho_height == maps[i].view.camera.ortho_height);
+            for (uint32_t row = 0; row < DEPTH_REGIONS; row++, regions += DEPTH_REGIONS)
+                skipped += (uint32_t)__builtin_popcount(maps[i].view.skipped[row]);
         }
-        assert_true(covered);
     }
+    assert_true(skipped > regions / 2);
 }
 
 static void an_orthographic_close_up_of_a_wide_scene_gets_fine_maps(void **state)
 {
     (void)state;
-    const box bounds = {{-500, 0, -500}, {500, 20, 500}};
     uint32_t seed = 5;
     for (int round = 0; round < 200; round++) {
         dvec3 back = random_direction(&seed), seen = {30, 20 * random_unit(&seed), -70};
         back.y = 0.5 + fabs(back.y);
-        myr_camera camera = {.up = {0, 1, 0}, .ortho_height = 4}, maps[CASCADE_LIMIT];
-        dvec3_store(camera.eye, back);
-        camera_axes axes = camera_get_axes(&camera);
+        cascade_request request = {{.up = {0, 1, 0}, .ortho_height = 4},
+                                   1500,
+                                   1000,
+                                   false,
+                                   MYR_QUALITY_HIGH,
+                                   {{-500, 0, -500}, {500, 20, 500}},
+                                   random_direction(&seed),
+                                   0.005,
+                                   CASCADE_LIMIT};
+        myr_camera *camera = &request.camera;
+        dvec3_store(camera->eye, back);
+        camera_axes axes = camera_get_axes(camera);
         dvec3 corner = dvec3_add(dvec3_scale(axes.right, 3), dvec3_scale(axes.up, round % 2 ? 2 : -2));
-        dvec3_store(camera.target, dvec3_sub(seen, corner));
-        dvec3_store(camera.eye, dvec3_add(dvec3_load(camera.target), dvec3_scale(back, 100)));
-        myr_sun light = sun;
-        dvec3_store(light.direction, random_direction(&seed));
-        uint32_t count = plan_cascades(&light, &camera, 1.5, bounds, maps);
-        bool covered = false;
-        for (uint32_t i = 0; i < count; i++) {
-            dvec3 place = place_in_map(&maps[i], seen);
-            covered |= MIN(place.x, place.y) >= 0 && MAX(place.x, place.y) <= SHADOW_SIDE && place.z > 0;
-            assert_true(maps[i].ortho_height < 6 * camera.ortho_height);
-        }
-        assert_true(covered);
+        dvec3_store(camera->target, dvec3_sub(seen, corner));
+        dvec3_store(camera->eye, dvec3_add(dvec3_load(camera->target), dvec3_scale(back, 100)));
+        cascade maps[CASCADE_LIMIT];
+        uint32_t count = plan_cascades(&request, maps);
+        assert_covered(&request, maps, count, seen);
+        for (uint32_t i = 0; i < count; i++)
+            assert_true(maps[i].view.camera.ortho_height < 6 * camera->ortho_height);
     }
 }
 

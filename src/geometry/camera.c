@@ -126,7 +126,7 @@ geometry_view camera_view(const view_request *request, dvec3 scene_origin, box s
     const tile *area = &request->area;
     float sample_footprint = fmaxf(1 / sqrtf((float)request->sample_count), 0.5F);
     geometry_view view = {.lod_error = request->lod_error * sample_footprint,
-                          .sample_footprint = sample_footprint,
+                          .sample_footprint = request->frame_number ? 0.5F : sample_footprint,
                           .picture_width = request->picture_width,
                           .picture_height = request->picture_height,
                           .width = area->width,
@@ -138,7 +138,7 @@ geometry_view camera_view(const view_request *request, dvec3 scene_origin, box s
                           .frame_number = request->frame_number,
                           .thin_scale = fmaxf((float)MIN(request->picture_width, request->picture_height) / 1080, 1),
                           .lists_every_fragment = request->listing == LIST_ALL_FRAGMENTS,
-                          .draws_back_faces = request->for_shadows};
+                          .draws_back_faces = request->draws_back_faces};
     set_lens(&view, request, scene_bounds);
 
     dvec3 eye = dvec3_sub(dvec3_load(request->camera.eye), scene_origin);

@@ -39,7 +39,7 @@ typedef struct view_request {
     fragment_listing listing;
     uint32_t history; // which depth pyramid it starts from and leaves behind
     bool interactive, occlusion_culling, hardware_only;
-    bool for_shadows; // back faces are drawn too
+    bool draws_back_faces;
 } view_request;
 
 // A view that draws only depth, of both faces of every surface, into a square map of floats.

@@ -192,7 +192,7 @@ bool geometry_declare(geometry *stage, const view_request *request, gpu_commands
     inputs.has_history = request->occlusion_culling && view.width == history->width && view.height == history->height;
     inputs.hardware_only = request->hardware_only;
     *history = (depth_history){history->pyramid, view.now, request->occlusion_culling ? view.width : 0, view.height};
-    frame->stage = request->for_shadows ? SHADOW_STAGE : GEOMETRY_STAGE;
+    frame->stage = GEOMETRY_STAGE;
     *targets = declare_geometry_passes(frame, &inputs);
     return true;
 }

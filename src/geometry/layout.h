@@ -37,7 +37,6 @@
 
 // A pixel of the visibility buffer is depth << 32 | visible cluster << TRIANGLE_BITS | triangle, or 0 for nothing.
 #define TRIANGLE_BITS 7u
-#define BACKDROP_THROUGH_GLASS 1u // a depth behind all others: only light from the background reaches the covered pixel
 
 // A fragment that is shaded apart from the visibility buffer. Each pixel has a list of them in no fixed order, which
 // may hold some that lie behind the pixel's final depth.

@@ -1,45 +1,120 @@
-// Looking up the sun's shadow maps.
+// Looking up the sun's shadow maps. They hold only what the view that they were planned for can see.
+#include "light/shadow_filter.glsl"
+
 layout(constant_id = SHADOW_CONSTANT) const uint SHADOWS = 0;
 
-ARRAY_AT_ADDRESS(Depths, float, 4);
-#define shadow_maps Depths(lights.shadows.maps).items
+#define CASCADE(index) lights.shadows.cascades[index]
 
-const float FILTER_REACH = 2; // texels
-const float FADE_TEXELS = 48; // at its border, a map gives way to the next over this many
+const uint SEARCH_TAPS = 16, PENUMBRA_TAPS = 24;
+const float NARROWEST_PENUMBRA = 1.5; // texels; the tent filter blurs about as much
+const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
 
-// A tent filter over 4x4 texels, each compared with the receiver's own plane there, so a slope needs no bias.
-float filtered_visibility(uint cascade, vec3 place, vec2 slope)
+// Where two cascades overlap, `noise` chooses. cascade_count if there is none.
+uint cascade_at(vec3 position, float noise)
 {
-    vec2 corner = floor(place.xy - 1.5);
-    vec4 across = corner.x + vec4(0.5, 1.5, 2.5, 3.5) - place.x, down = corner.y + vec4(0.5, 1.5, 2.5, 3.5) - place.y;
-    vec4 column_weights = FILTER_REACH - abs(across), row_weights = FILTER_REACH - abs(down);
-    uint start = (cascade * SHADOW_SIDE + uint(corner.y)) * SHADOW_SIDE + uint(corner.x);
-    float sum = 0;
-    [[unroll]] for (uint row = 0; row < 4; row++) {
-        uint at = start + row * SHADOW_SIDE;
-        vec4 casters = vec4(shadow_maps[at], shadow_maps[at + 1], shadow_maps[at + 2], shadow_maps[at + 3]);
-        sum += row_weights[row] * dot(column_weights, step(place.z + slope.y * down[row] + slope.x * across, casters));
-    }
-    return sum / 16;
+    float distance = dot(position, lights.shadows.forward);
+    uint count = lights.shadows.cascade_count, index = 0;
+    [[unroll]] for (uint i = 0; i < CASCADE_LIMIT; i++)
+        index += uint(i < count && distance > mix(CASCADE(i).end, CASCADE(i).blend_from, i + 1 < count ? noise : 0));
+    return distance < lights.shadows.start ? count : index;
 }
 
-// From 0 in shadow to 1. `normal` is the triangle's own, on the side that is seen.
+vec3 to_cascade(shadow_cascade cascade, vec4 point)
+{
+    return point * mat3x4(cascade.rows[0], cascade.rows[1], cascade.rows[2]);
+}
+
+// Shadows fade out at the end of the last cascade.
+float shadow_strength(vec3 position)
+{
+    uint last = lights.shadows.cascade_count - 1;
+    float left = CASCADE(last).end - dot(position, lights.shadows.forward);
+    return clamp(left / max(CASCADE(last).end - CASCADE(last).blend_from, 1e-20), 0.0, 1.0);
+}
+
+// Of the nearest caster in a texel, and very low where there is none.
+float caster_height(shadow_cascade cascade, ivec2 texel)
+{
+    uvec2 inside = clamp(texel, 0, int(cascade.side) - 1);
+    float depth = ShadowTexels(cascade.map).items[inside.y * cascade.side + inside.x];
+    return depth > 0 ? depth * (1 / cascade.depth_per_texel) : -1e30;
+}
+
+// In texels, from the mean height of the casters around a place (Fernando, "Percentage-Closer Soft Shadows", 2005).
+// Taps crowd towards the middle, where the casters of narrow penumbras are.
+float penumbra_radius(shadow_cascade cascade, vec3 place, vec2 slope, vec2 heading, float jitter)
+{
+    float spread = lights.shadows.spread, widest = min((cascade.top - place.z) * spread, cascade.widest_penumbra);
+    float sum = 0, count = 0;
+    for (uint i = 0; i < SEARCH_TAPS && widest > NARROWEST_PENUMBRA; i++, heading = GOLDEN_TURN * heading) {
+        float share = (i + jitter) / SEARCH_TAPS, radius = 1 + share * share * widest;
+        ivec2 texel = ivec2(floor(place.xy + heading * radius));
+        float rise = caster_height(cascade, texel) - place.z;
+        // What lies far outside the cone to the sun does not count.
+        bool casts = rise > max(dot(slope, texel + 0.5 - place.xy), radius / (3 * spread));
+        sum += casts ? rise : 0;
+        count += casts ? 1 : 0;
+    }
+    return min(sum / max(count, 1.0) * spread, widest);
+}
+
+float filter_penumbra(shadow_cascade cascade, vec3 place, vec2 slope, vec2 heading, float jitter, float radius)
+{
+    float lit = 0;
+    for (uint i = 0; i < PENUMBRA_TAPS; i++, heading = GOLDEN_TURN * heading) {
+        float apart = radius * sqrt((i + jitter) / PENUMBRA_TAPS);
+        // Taps take the texels of 2x2 blocks in turn, which evens out dithered casters.
+        ivec2 parity = ivec2(i, i >> 1) & 1;
+        ivec2 texel = 2 * ivec2(floor((place.xy + heading * apart + 0.5 - parity) / 2)) + parity;
+        // Far from the place, its plane says little about a curved surface, so a caster must also be well above it.
+        float clearance = max(dot(slope, texel + 0.5 - place.xy), 2 * apart - 2);
+        lit += caster_height(cascade, texel) - place.z > clearance ? 0 : 1;
+    }
+    return lit / PENUMBRA_TAPS;
+}
+
+// From 0 in shadow to 1. `normal` is the triangle's own, on the side that is seen, `uncertainty` how far the drawn
+// surface may lie from its source, and `noise` is from 0 to 1.
 float sun_visibility(vec3 position, vec3 normal, float uncertainty, float noise)
 {
-    float visibility = 0, remaining = 1;
-    for (uint cascade = 0; cascade < lights.shadows.cascade_count && remaining > 0; cascade++) {
-        mat3x4 to_map = mat3x4(lights.shadows.cascades[cascade].rows[0], lights.shadows.cascades[cascade].rows[1],
-                               lights.shadows.cascades[cascade].rows[2]);
-        // The receiver and the caster are the same surface at two levels of detail, so the point steps clear of both.
-        vec3 tilt = vec4(normal, 0) * to_map, place = vec4(position, 1) * to_map + tilt * uncertainty;
-        tilt = normalize(tilt);
-        place += tilt * SHADOW_ERROR;
-        vec2 margin = SHADOW_SIDE / 2 - FILTER_REACH - abs(place.xy - SHADOW_SIDE / 2);
-        float share = min(min(margin.x, margin.y) / FADE_TEXELS, 1.0) * remaining;
-        if (share > 0) {
-            visibility += share * filtered_visibility(cascade, place, tilt.xy / max(-tilt.z, 0.25));
-            remaining -= share;
-        }
-    }
-    return visibility + remaining;
+    uint index = cascade_at(position, noise);
+    if ((SHADOWS & SHADOWS_CAST) == 0 || index == lights.shadows.cascade_count)
+        return 1;
+    shadow_cascade cascade = CASCADE(index);
+    // The receiver and the caster are the same surface at two levels of detail, so the point steps clear of both.
+    vec3 tilt = to_cascade(cascade, vec4(normal, 0));
+    vec3 place = to_cascade(cascade, vec4(position, 1)) + tilt * uncertainty;
+    tilt = normalize(tilt);
+    place += tilt * lights.shadows.lod_error;
+    if (any(greaterThan(abs(place.xy - 0.5 * cascade.side), vec2(0.5 * cascade.side + cascade.widest_penumbra))))
+        return 1;
+    vec2 slope = -tilt.xy / max(tilt.z, 1 / STEEPEST_RECEIVER),
+         heading = vec2(cos(2 * PI * noise), sin(2 * PI * noise));
+    float jitter = fract(noise * 13), radius = 0, lit;
+    if ((SHADOWS & SHADOWS_SOFTEN) != 0)
+        radius = penumbra_radius(cascade, place, slope, heading, jitter);
+    if (radius > NARROWEST_PENUMBRA)
+        lit = filter_penumbra(cascade, place, slope, heading, jitter, radius);
+    else
+        lit = filter_shadow(cascade.map, cascade.side, vec3(place.xy, place.z * cascade.depth_per_texel),
+                            slope * cascade.depth_per_texel);
+    return mix(1, lit, shadow_strength(position));
+}
+
+// One unfiltered look, for fog.
+float sun_visibility_in_air(vec3 position)
+{
+    uint index = cascade_at(position, 0);
+    if ((SHADOWS & SHADOWS_CAST) == 0 || index == lights.shadows.cascade_count)
+        return 1;
+    shadow_cascade cascade = CASCADE(index);
+    vec3 place = to_cascade(cascade, vec4(position, 1));
+    return caster_height(cascade, ivec2(floor(place.xy))) > place.z ? 1 - shadow_strength(position) : 1;
+}
+
+// For the `cascades` view: red, yellow, green, cyan and blue from the nearest, and grey where there is none.
+vec3 cascade_color(vec3 position, float noise)
+{
+    uint index = cascade_at(position, noise);
+    return index < lights.shadows.cascade_count ? heat_color(0.85 - 0.17 * index) : vec3(0.3);
 }

@@ -1,97 +1,119 @@
 #include "light/shadows.h"
 
-#include "shaders.h"
+#include "geometry/depth_views.h"
+#include "scene/changes.h"
 
 #include <assert.h>
 
-static_assert(CASCADE_LIMIT == MYR_MAX_CASCADES && CASCADE_LIMIT < GEOMETRY_HISTORIES, "each cascade has a history");
+static_assert(CASCADE_LIMIT == MYR_MAX_CASCADES, "shaders have room for the API's cascades");
 
-typedef struct map_job {
-    sun_shadows *shadows;
-    frame_context *context;
-    const drawable_scene *scene;
-    uint32_t cascade;
-    bool lacks_pages;
-} map_job;
+// A real-time frame does without the penumbra of a smaller sun, which is seldom wider than the filter.
+static const double least_real_time_spread = 0.02;
 
-static bool declare_store(void *user, const view_request *request, const geometry_targets *targets, myr_error *error)
+static bool same_view(const depth_view *a, const depth_view *b)
 {
-    (void)error;
-    const map_job *job = user;
-    graph *frame = &job->context->frame;
-    // Undoes the projection, whose depth falls linearly with distance.
-    geometry_view view = camera_view(request, job->scene->origin, job->scene->bounds);
-    vec4 row = view.now.rows[2];
-    float texels_per_depth = view.focal_length / vec3_dot((vec3){row.x, row.y, row.z}, view.forward);
-    shadow_parameters parameters = {job->cascade, texels_per_depth, -row.w * texels_per_depth};
-    graph_resource maps = graph_import(frame, "shadow maps", job->shadows->maps, job->shadows->maps->size);
-    graph_add(frame,
-              &(graph_pass){SHADOW_STAGE, .uses = {READS(targets->view), READS(targets->visibility), WRITES(maps)},
-                            PARAMETERS(parameters), .kernel.shader = &shader_store_shadow_comp,
-                            .groups = {DIVIDE_UP(request->area.width, 64), request->area.height}});
-    return true;
-}
-
-static void note_sample(void *user, const view_request *request)
-{
-    (void)request;
-    map_job *job = user;
-    myr_frame_stats counts = {0};
-    geometry_add_stats(job->context->geometry, &counts);
-    job->lacks_pages |= counts.missing_pages > 0;
-    job->context->stats.missing_pages += counts.missing_pages;
-}
-
-static bool same_view(const myr_camera *a, const myr_camera *b)
-{
-    bool same = a->ortho_height == b->ortho_height;
+    bool same = a->camera.ortho_height == b->camera.ortho_height && a->camera.near == b->camera.near &&
+                a->far == b->far && a->side == b->side && a->lod_error == b->lod_error &&
+                a->error_growth == b->error_growth;
     for (int axis = 0; axis < 3; axis++)
-        same &= a->eye[axis] == b->eye[axis] && a->target[axis] == b->target[axis];
+        same &= a->camera.eye[axis] == b->camera.eye[axis] && a->camera.target[axis] == b->camera.target[axis];
     return same;
 }
 
-static bool draw_map(map_job *job, const myr_camera *camera, const myr_frame_desc *desc, myr_error *error)
+static void forget_regions(kept_map *map, const scene_changes *changes, bool real_time)
 {
-    const view_request request = {.camera = *camera,
-                                  .picture_width = SHADOW_SIDE,
-                                  .picture_height = SHADOW_SIDE,
-                                  .sample_count = 1,
-                                  .lod_error = SHADOW_ERROR,
-                                  .history = 1 + job->cascade,
-                                  .interactive = desc->interactive,
-                                  .occlusion_culling = desc->occlusion_culling,
-                                  .for_shadows = true};
-    if (!draw_view(job->context, request, &(view_consumer){declare_store, note_sample, job}, error))
+    double texel = map->view.camera.ortho_height / map->view.side;
+    uint32_t touched[DEPTH_REGIONS] = {0};
+    for (uint32_t i = 0; i < changes->count; i++)
+        if (!real_time || changes->items[i].travel > texel / 2)
+            mark_box_regions(&map->view, changes->items[i].bounds, touched);
+    for (uint32_t row = 0; row < DEPTH_REGIONS; row++)
+        map->drawn[row] &= ~touched[row];
+}
+
+// Leaves in `kept` only what is still true of the planned maps.
+static void forget_changes(sun_shadows *shadows, const drawable_scene *scene, const cascade *planned, uint32_t count,
+                           bool real_time)
+{
+    scene_changes changes;
+    changes.count = 0;
+    bool known = shadows->revision == scene->revision;
+    shadows->revision = scene->revision;
+    for (uint32_t i = 0; i < CASCADE_LIMIT; i++) {
+        kept_map *map = &shadows->kept[i];
+        if (i < count && known && same_view(&map->view, &planned[i].view))
+            forget_regions(map, &changes, real_time);
+        else
+            *map = (kept_map){.view = i < count ? planned[i].view : (depth_view){.side = 0}};
+    }
+}
+
+static bool draw_missing_regions(sun_shadows *shadows, frame_context *context, const cascade *planned, uint32_t count,
+                                 bool interactive, myr_error *error)
+{
+    depth_view views[CASCADE_LIMIT];
+    kept_map *maps[CASCADE_LIMIT];
+    uint32_t view_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        depth_view view = planned[i].view;
+        uint32_t missing = 0;
+        for (uint32_t row = 0; row < DEPTH_REGIONS; row++)
+            missing |= ~(view.skipped[row] |= shadows->kept[i].drawn[row]);
+        views[view_count] = view;
+        maps[view_count] = &shadows->kept[i];
+        view_count += missing != 0;
+    }
+    bool coarse;
+    if (!draw_depth_views(context, shadows->maps, views, view_count, interactive, &coarse, error))
         return false;
-    job->shadows->cameras[job->cascade] = *camera;
-    job->shadows->revisions[job->cascade] = job->lacks_pages ? 0 : job->scene->revision;
-    job->context->stats.shadow_maps++;
+    for (uint32_t i = 0; i < view_count; i++)
+        for (uint32_t row = 0; row < DEPTH_REGIONS; row++)
+            maps[i]->drawn[row] = coarse ? 0 : maps[i]->drawn[row] | ~views[i].skipped[row];
     return true;
+}
+
+static void describe_maps(sun_shadows *shadows, const cascade_request *request, const cascade *planned, uint32_t count)
+{
+    bool softens = request->spread > (request->real_time ? least_real_time_spread : 0);
+    shadows->features = SHADOWS_CAST | (softens ? SHADOWS_SOFTEN : 0);
+    shadows->values = (shadow_values){.forward = vec3_from(camera_get_axes(&request->camera).forward),
+                                      .start = (float)planned->start,
+                                      .cascade_count = count,
+                                      .spread = (float)request->spread,
+                                      .lod_error = planned->view.lod_error};
+    for (uint32_t i = 0; i < count; i++) {
+        shadows->values.cascades[i] = describe_cascade(&planned[i], dvec3_load(request->camera.eye));
+        shadows->values.cascades[i].map = shadows->maps->address + planned[i].view.offset * sizeof(float);
+    }
 }
 
 bool shadows_update(sun_shadows *shadows, frame_context *context, const drawable_scene *scene,
                     const myr_frame_desc *desc, const light_sources *sources, myr_error *error)
 {
-    myr_camera cameras[CASCADE_LIMIT] = {0};
-    const myr_sun *sun = &sources->sun;
-    shadow_values *lights = &shadows->values;
-    lights->cascade_count = 0;
-    if (sources->has_sun)
-        lights->cascade_count =
-            plan_cascades(sun, &desc->camera, (double)desc->width / desc->height, scene->bounds, cameras);
-    uint64_t size = (uint64_t)lights->cascade_count * SHADOW_SIDE * SHADOW_SIDE * sizeof(float);
-    bool regrown = !shadows->maps || shadows->maps->size < size;
+    const cascade_request request = {.camera = desc->camera,
+                                     .width = desc->width,
+                                     .height = desc->height,
+                                     .real_time = desc->interactive || desc->temporal,
+                                     .quality = desc->quality,
+                                     .bounds = scene->bounds,
+                                     .to_sun = dvec3_load(sources->sun.direction),
+                                     .spread = tan(sources->sun_radius),
+                                     .most = sources->has_sun ? sources->sun.cascades : 0,
+                                     .shadow_distance = sources->sun.shadow_distance};
+    cascade planned[CASCADE_LIMIT];
+    uint32_t count = plan_cascades(&request, planned);
+    if (count == 0) {
+        shadows_free(shadows, context->device);
+        return true;
+    }
+    uint64_t size = (uint64_t)count * planned->view.side * planned->view.side * sizeof(float);
+    if (shadows->maps && shadows->maps->size < size)
+        shadows_free(shadows, context->device);
     if (!gpu_buffer_reserve(context->device, &shadows->maps, size, GPU_MEMORY_DEVICE, "shadow maps", error))
         return false;
-    lights->maps = shadows->maps->address;
-    for (uint32_t i = 0; i < lights->cascade_count; i++) {
-        bool kept =
-            !regrown && shadows->revisions[i] == scene->revision && same_view(&shadows->cameras[i], &cameras[i]);
-        if (!kept && !draw_map(&(map_job){shadows, context, scene, i}, &cameras[i], desc, error))
-            return false;
-        lights->cascades[i] = describe_cascade(&cameras[i], dvec3_load(desc->camera.eye));
-    }
-    return true;
+    forget_changes(shadows, scene, planned, count, request.real_time);
+    describe_maps(shadows, &request, planned, count);
+    return draw_missing_regions(shadows, context, planned, count, desc->interactive, error);
 }
 
 void shadows_free(sun_shadows *shadows, myr_device *device)

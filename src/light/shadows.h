@@ -1,17 +1,22 @@
-// The sun's shadow maps, drawn through the geometry passes and kept while nothing that they show has changed.
+// The sun's shadow maps, drawn through the geometry passes. Each region is kept while nothing in it changes.
 #pragma once
 
 #include "geometry/tiles.h"
 #include "light/cascades.h"
 #include "light/sources.h"
 
+typedef struct kept_map {
+    depth_view view;
+    uint32_t drawn[DEPTH_REGIONS]; // the regions that are up to date
+} kept_map;
+
 // Zero is ready for use.
 typedef struct sun_shadows {
     shadow_values values; // for the frame in progress
     uint32_t features;    // the specialisation constant of shadow.glsl
-    gpu_buffer *maps;     // SHADOW_SIDE squared depths for each cascade
-    myr_camera cameras[CASCADE_LIMIT];
-    uint64_t revisions[CASCADE_LIMIT]; // of the scene when each was drawn; 0 if it must be drawn again
+    gpu_buffer *maps;
+    kept_map kept[CASCADE_LIMIT];
+    uint64_t revision; // of the scene that they show
 } sun_shadows;
 
 // Brings the maps up to date for the frame.
