@@ -1,6 +1,92 @@
-#include "scene/sky.h"
+#include "scene/almanac.h"
+#include "scene/file/scene_file.h"
 
 void scene_sky_free(scene_sky *sky)
 {
-    (void)sky;
+    *sky = (scene_sky){0};
+}
+
+myr_sky_desc myr_sky_default_desc(void)
+{
+    return (myr_sky_desc){.hour = 10,
+                          .day = 172,
+                          .latitude = 45,
+                          .moon_phase = 0.4,
+                          .sun_size = 1,
+                          .moon_size = 3,
+                          .intensity = 1,
+                          .night_intensity = 1,
+                          .stars = 1,
+                          .haze = 1,
+                          .aerial_perspective = 1,
+                          .multiple_scattering = 1,
+                          .ground = {0.12, 0.13, 0.1},
+                          .meters_per_unit = 1,
+                          .altitude = 300,
+                          .cloud_coverage = 0.3,
+                          .cloud_height = 1500,
+                          .cloud_thickness = 1600,
+                          .cloud_density = 1,
+                          .cloud_shadow = 0.8,
+                          .cirrus_coverage = 0.3,
+                          .cirrus_height = 8000,
+                          .wind = {12, 5}};
+}
+
+myr_fog_desc myr_fog_default_desc(void)
+{
+    return (myr_fog_desc){.density = 0.002,
+                          .falloff = 30,
+                          .color = {0.9, 0.9, 0.9},
+                          .anisotropy = 0.6,
+                          .noise = 0.5,
+                          .noise_size = 60,
+                          .wind = {1.5, 0, 0.5},
+                          .sunlight = 1,
+                          .ambient_light = 1,
+                          .lamplight = 1};
+}
+
+// The API has the same ranges as the scene file.
+static bool check_ranges(const char *what, object_kind kind, const void *desc, myr_error *error)
+{
+    for (const field *spec = kind.own; spec->name; spec++) {
+        for (uint32_t i = 0; spec->type == FIELD_NUMBERS && i < spec->length; i++) {
+            double value = ((const double *)((const char *)desc + spec->offset))[i];
+            if (!(value >= spec->min && value <= spec->max))
+                return FAIL(error, MYR_ERROR_ARGUMENT, "the %s's %s is %g; it must be from %g to %g", what, spec->name,
+                            value, spec->min, spec->max);
+        }
+    }
+    return true;
+}
+
+bool myr_scene_set_sky(myr_scene *scene, const myr_sky_desc *desc, myr_error *error)
+{
+    if (desc && !check_ranges("sky", sky_kind, desc, error))
+        return false;
+    scene->sky.has_sky = desc != NULL;
+    scene->sky.sky = desc ? *desc : (myr_sky_desc){0};
+    return true;
+}
+
+bool myr_scene_set_fog(myr_scene *scene, const myr_fog_desc *desc, myr_error *error)
+{
+    if (desc && !check_ranges("fog", fog_kind, desc, error))
+        return false;
+    scene->sky.has_fog = desc && desc->density > 0;
+    scene->sky.fog = desc ? *desc : (myr_fog_desc){0};
+    return true;
+}
+
+bool myr_sky_directions(const myr_sky_desc *desc, double seconds, double sun[3], double moon[3], myr_error *error)
+{
+    if (!check_ranges("sky", sky_kind, desc, error))
+        return false;
+    if (!isfinite(seconds))
+        return FAIL(error, MYR_ERROR_ARGUMENT, "the time must be finite");
+    heavens above = find_heavens(desc, seconds);
+    dvec3_store(sun, above.sun);
+    dvec3_store(moon, above.moon);
+    return true;
 }

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "base/memory.h"
+#include "myriad/sky.h"
 
 // Zero is none.
 typedef struct scene_sky {
-    uint64_t revision;
+    bool has_sky, has_fog;
+    myr_sky_desc sky;
+    myr_fog_desc fog;
 } scene_sky;
 
 void scene_sky_free(scene_sky *sky);
