@@ -152,7 +152,7 @@ SHARED_STRUCT(geometry_counters) {
 // What the host learns of a sample. The page reports follow it.
 SHARED_STRUCT(geometry_summary) {
     uint64_t triangles;
-    uint32_t instances, reported_pages, fragments;
+    uint32_t instances, reported_pages, fragments, padding;
     uint32_t offered[2 * QUEUES_PER_PHASE]; // to each queue
 };
 
