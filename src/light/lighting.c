@@ -12,6 +12,7 @@ void lighting_free(lighting *lights, myr_device *device)
     shadows_free(&lights->shadows, device);
     lamps_free(&lights->lamps, device);
     ambient_free(&lights->ambient, device);
+    studio_free(&lights->studio, device);
     *lights = (lighting){0};
 }
 
@@ -32,6 +33,7 @@ bool lighting_update(lighting *lights, frame_context *context, const drawable_sc
     return (lights->has_reflectance || upload_reflectance(lights, context, error)) &&
            ambient_update(&lights->ambient, context, scene, desc, sources, error) &&
            shadows_update(&lights->shadows, context, scene, desc, sources, error) &&
+           studio_update(&lights->studio, context, scene, desc, sources, error) &&
            lamps_update(&lights->lamps, context, scene, desc, error);
 }
 
@@ -41,6 +43,7 @@ bool declare_lights(lighting *lights, screen *on, myr_error *error)
     const frame_lights values = {.shadows = lights->shadows.values,
                                  .lamps = lights->lamps.values,
                                  .ambient = lights->ambient.values,
+                                 .floor = lights->studio.floor,
                                  .sun_direction = vec3_from(dvec3_load(sun->direction)),
                                  .sun_radius = (float)lights->sources.sun_radius,
                                  .sun_irradiance = vec3_from(dvec3_scale(dvec3_load(sun->color), sun->intensity)),

@@ -5,12 +5,14 @@
 #include "light/lamps.h"
 #include "light/layout.h"
 #include "light/shadows.h"
+#include "light/studio.h"
 
 // Zero is ready for use. Its textures live in the geometry's table, so the two are dropped together.
 typedef struct lighting {
     sun_shadows shadows;
     lamp_set lamps;
     ambient_light ambient;
+    studio_state studio;
     light_sources sources; // for the frame in progress
     bool has_reflectance;
     uint32_t reflectance_image;

@@ -23,18 +23,18 @@ vec3 to_camera(vec3 direction)
     return direction * mat3(view.right, view.up, -view.forward);
 }
 
-// Irradiance over pi.
-vec3 surrounding_diffuse(lit_point point)
+// Irradiance over pi. The studio's key is part of its surroundings, and `key_share` of it arrives.
+vec3 surrounding_diffuse(lit_point point, float key_share)
 {
-    return (LIGHTS & LIGHT_STUDIO) != 0 ? studio_diffuse(to_camera(point.it.normal), 1)
+    return (LIGHTS & LIGHT_STUDIO) != 0 ? studio_diffuse(to_camera(point.it.normal), key_share)
                                         : ambient_diffuse(point.position, point.it.normal, point.to_viewer);
 }
 
-vec3 surrounding_reflection(lit_point point, vec3 normal, float roughness)
+vec3 surrounding_reflection(lit_point point, vec3 normal, float roughness, float key_share)
 {
     // A rough surface reflects closer to its normal than a mirror does.
     vec3 direction = normalize(mix(reflect(-point.to_viewer, normal), normal, roughness * roughness * 0.9));
-    return (LIGHTS & LIGHT_STUDIO) != 0 ? studio_reflection(to_camera(direction), roughness)
+    return (LIGHTS & LIGHT_STUDIO) != 0 ? studio_reflection(to_camera(direction), roughness, key_share)
                                         : ambient_reflection(point.position, direction, roughness);
 }
 
@@ -52,16 +52,17 @@ float glossy_openness(float openness, float facing, float roughness)
 }
 
 // `openness` is the share of it that other surfaces let through.
-vec3 surrounding_light(lit_point point, float openness)
+vec3 surrounding_light(lit_point point, float openness, float key_share)
 {
     vec3 glossy = vec3(0);
     for (int layer = 0; layer < (point.coat > 0 ? 2 : 1); layer++)
         glossy += (layer == 0 ? point.glossy : vec3(point.coat)) *
                   surrounding_reflection(point, layer == 0 ? point.it.normal : point.it.coat_normal,
-                                         layer == 0 ? point.it.roughness : point.it.coat_roughness);
+                                         layer == 0 ? point.it.roughness : point.it.coat_roughness, key_share);
     vec3 diffuse = point.diffuse + point.sheen;
     return glossy * glossy_openness(min(openness, point.it.occlusion), point.facing, point.it.roughness) +
-           diffuse * surrounding_diffuse(point) * min(diffuse_openness(openness, diffuse), point.it.occlusion);
+           diffuse * surrounding_diffuse(point, key_share) *
+               min(diffuse_openness(openness, diffuse), point.it.occlusion);
 }
 
 float sunlit_share(lit_point point)
@@ -78,9 +79,9 @@ vec3 surface_radiance(lit_point point, uvec2 pixel, float openness, vec3 sun_fil
 {
     if (point.it.unlit)
         return point.it.color * lights.exposure;
-    vec3 light = surrounding_light(point, openness) + lamp_light(point, pixel);
     float sunlit = sunlit_share(point);
-    if (sunlit > 0)
+    vec3 light = surrounding_light(point, openness, sunlit) + lamp_light(point, pixel);
+    if ((LIGHTS & LIGHT_STUDIO) == 0 && sunlit > 0)
         light +=
             reflect_light(point, lights.sun_direction, lights.sun_radius) * lights.sun_irradiance * sun_filter * sunlit;
     return light * lights.exposure + point.it.emission * point.under_coat;

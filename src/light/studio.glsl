@@ -1,44 +1,74 @@
-// The default light: a studio with three soft boxes that moves with the camera. Directions are the camera's: x right,
-// y up, z towards the viewer.
+// The default light: a room with soft boxes that moves with the camera. Directions are the camera's: x right, y up, z
+// towards the viewer. `key_share` is how much of the key light arrives.
+#include "light/floor_map.glsl"
 
 struct soft_box {
     vec3 direction;
     vec3 irradiance; // on a surface that faces it, over pi
-    float spread;    // its angular variance, in square radians
+    vec2 size;       // half its width and height, in radians
 };
 
 const soft_box SOFT_BOXES[] = {
-    soft_box(normalize(vec3(-0.62, 0.66, 0.48)), vec3(1.00, 0.93, 0.84) * 1.02, 0.030), // key
-    soft_box(normalize(vec3(0.86, 0.08, 0.42)), vec3(0.78, 0.87, 1.00) * 0.17, 0.070),  // fill
-    soft_box(normalize(vec3(0.62, 0.42, -0.72)), vec3(0.88, 0.94, 1.00) * 0.70, 0.020), // rim
+    soft_box(normalize(vec3(KEY_DIRECTION)), vec3(1.00, 0.94, 0.86) * 0.98, vec2(0.36, 0.26)),
+    soft_box(normalize(vec3(0.86, 0.10, 0.46)), vec3(0.80, 0.88, 1.00) * 0.20, vec2(0.22, 0.50)),  // fill
+    soft_box(normalize(vec3(0.62, 0.42, -0.72)), vec3(0.88, 0.94, 1.00) * 0.62, vec2(0.40, 0.20)), // rim
 };
 
-const vec3 STUDIO_CEILING = vec3(0.29, 0.31, 0.35), STUDIO_FLOOR = vec3(0.10, 0.09, 0.082);
+const vec3 STUDIO_CEILING = vec3(0.40, 0.42, 0.46), STUDIO_FLOOR = vec3(0.20, 0.19, 0.18);
 
 // Metals show only the room, which would leave them much darker than the paint beside them.
-const float REFLECTION_LIFT = 1.7;
+const float REFLECTION_LIFT = 1.5;
 
-vec3 studio_diffuse(vec3 normal, float occlusion)
+vec3 studio_diffuse(vec3 normal, float key_share)
 {
-    vec3 light = mix(STUDIO_FLOOR, STUDIO_CEILING, 0.5 + 0.5 * normal.y) * occlusion;
+    vec3 light = mix(STUDIO_FLOOR, STUDIO_CEILING, 0.5 + 0.5 * normal.y);
     [[unroll]] for (int i = 0; i < SOFT_BOXES.length(); i++) {
         // A large light sets gradually.
-        float facing = dot(normal, SOFT_BOXES[i].direction), width = 1.5 * sqrt(SOFT_BOXES[i].spread);
+        float facing = dot(normal, SOFT_BOXES[i].direction), width = i == 0 ? 0.02 : 0.3;
         float setting = clamp(facing + width, 0.0, 2 * width);
-        light += SOFT_BOXES[i].irradiance * max(facing, setting * setting / (4 * width));
+        light += SOFT_BOXES[i].irradiance * (max(facing, setting * setting / (4 * width)) * (i == 0 ? key_share : 1));
     }
     return light;
 }
 
-// Roughness widens each soft box, as a spherical Gaussian of the same energy, and blurs the horizon.
-vec3 studio_reflection(vec3 direction, float roughness)
+// A mirror shows a rectangle. Roughness rounds it off, and then widens it as a spherical Gaussian of the same energy.
+float soft_box_reflection(soft_box lamp, vec3 direction, float alpha)
 {
-    float alpha = roughness * roughness, blur = 0.06 + 1.6 * alpha;
-    vec3 light = mix(STUDIO_FLOOR, STUDIO_CEILING, smoothstep(-blur, blur, direction.y + 0.3)) * REFLECTION_LIFT;
-    [[unroll]] for (int i = 0; i < SOFT_BOXES.length(); i++) {
-        float variance = SOFT_BOXES[i].spread + 2 * alpha * alpha;
-        light +=
-            SOFT_BOXES[i].irradiance * (exp((dot(direction, SOFT_BOXES[i].direction) - 1) / variance) / (2 * variance));
-    }
+    float facing = dot(direction, lamp.direction), area = lamp.size.x * lamp.size.y;
+    float variance = area / 3 + 2 * alpha * alpha, glow = exp((facing - 1) / variance) / (2 * variance);
+    vec3 across = normalize(vec3(lamp.direction.z, 0, -lamp.direction.x));
+    vec2 place = abs(direction * mat2x3(across, cross(lamp.direction, across)));
+    float blur = 0.02 + 3 * alpha;
+    vec2 inside = smoothstep(-blur, blur, lamp.size - place);
+    return mix(facing > 0 ? inside.x * inside.y * (PI / 4 / area) : 0, glow, smoothstep(0.02, 0.12, alpha));
+}
+
+vec3 studio_reflection(vec3 direction, float roughness, float key_share)
+{
+    float alpha = roughness * roughness, blur = 0.03 + 1.6 * alpha;
+    // The wall darkens towards the floor, which gives curved metal a horizon.
+    vec3 wall = STUDIO_CEILING * mix(0.3, 1.25, smoothstep(-0.4 - blur, 0.7 + blur, direction.y));
+    vec3 light = mix(STUDIO_FLOOR * (1.1 + 0.5 * direction.y), wall, smoothstep(-blur, blur, direction.y + 0.3)) *
+                 REFLECTION_LIFT;
+    [[unroll]] for (int i = 0; i < SOFT_BOXES.length(); i++)
+        light += SOFT_BOXES[i].irradiance *
+                 (soft_box_reflection(SOFT_BOXES[i], direction, alpha) * (i == 0 ? key_share : 1));
     return light;
+}
+
+// From 0 where the floor is wholly hidden from the light to 1. `offset` is from its centre.
+float floor_light(studio_floor ground, vec2 offset)
+{
+    vec2 place = floor_map_place(ground, offset);
+    float weight = smoothstep(1.0, 0.85, max(abs(place.x), abs(place.y)));
+    if (weight == 0)
+        return 1;
+    vec2 texel = clamp((place + 1) * ground.side / 2 - 0.5, 0, ground.side - 1.001), between = fract(texel);
+    uint at = uint(texel.y) * ground.side + uint(texel.x);
+    Words map = Words(ground.map);
+    vec2 open = mix(
+        mix(unpackUnorm2x16(map.items[at]), unpackUnorm2x16(map.items[at + 1]), between.x),
+        mix(unpackUnorm2x16(map.items[at + ground.side]), unpackUnorm2x16(map.items[at + ground.side + 1]), between.x),
+        between.y);
+    return mix(1, mix(0.05, 1, open.x * mix(0.5, 1, open.y)), weight);
 }

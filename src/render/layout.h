@@ -8,6 +8,9 @@
 
 #define TILES_PER_CLASSIFIER 8u // side by side, in one workgroup
 
+#define BLUR_LEVELS 7u
+#define REFRACTION_REACH 0.2F // as a share of the picture's height
+
 // The head of the list of the tiles of one class.
 SHARED_STRUCT(tile_queue) {
     uint32_t groups[3];
@@ -26,7 +29,7 @@ SHARED_STRUCT(show_parameters) {
 };
 
 SHARED_STRUCT(shade_parameters) {
-    uint32_t draws_background;
+    uint32_t draws_background, tone_curve;
     uint32_t turn; // varies the noise from sample to sample, and between interactive frames
 };
 

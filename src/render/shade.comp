@@ -5,8 +5,6 @@
 #include "render/layout.h"
 #include "sky/sky.glsl"
 
-#include "render/background.glsl"
-
 layout(local_size_x = SCREEN_GROUP_SIDE, local_size_y = SCREEN_GROUP_SIDE) in;
 layout(constant_id = 0) const uint SHOW = SHOW_FINAL;
 layout(constant_id = 1) const bool HAS_COATINGS = false;
@@ -18,6 +16,8 @@ READ_ARRAY(3, uvec4, surfaces);
 READ_ARRAY(6, uvec4, coatings);
 READ_ARRAY(7, float, occlusion);
 WRITE_ARRAY(8, uvec2, radiance);
+
+#include "render/background.glsl"
 
 vec3 shade_surface(uvec2 pixel, float distance, vec3 ray)
 {
@@ -32,9 +32,9 @@ vec3 shade_surface(uvec2 pixel, float distance, vec3 ray)
     case SHOW_SHADOW:
         return srgb_to_linear(vec3(sunlit_share(point)));
     case SHOW_IRRADIANCE:
-        return surrounding_diffuse(point) * lights.exposure;
+        return surrounding_diffuse(point, 1) * lights.exposure;
     case SHOW_REFLECTIONS:
-        return surrounding_reflection(point, it.normal, it.roughness) * lights.exposure;
+        return surrounding_reflection(point, it.normal, it.roughness, 1) * lights.exposure;
     }
     return surface_radiance(point, pixel, HAS_OCCLUSION ? occlusion[index] : 1, sun_filter(point.position));
 }

@@ -1,0 +1,103 @@
+#include "light/studio.h"
+
+#include "geometry/depth_views.h"
+#include "geometry/screen_layout.h"
+#include "shaders.h"
+
+enum { GPU_FLOOR_SIDE = 384, CPU_FLOOR_SIDE = 160, KEY_CASCADES = 3 };
+
+light_sources studio_sources(const myr_camera *camera)
+{
+    camera_axes axes = camera_get_axes(camera);
+    const dvec3 key = dvec3_normalize((dvec3){KEY_DIRECTION});
+    light_sources sources = {
+        .has_sun = true, .sun.cascades = KEY_CASCADES, .sun_radius = KEY_RADIUS / 2, .is_studio = true};
+    dvec3_store(sources.sun.direction, dvec3_add(dvec3_add(dvec3_scale(axes.right, key.x), dvec3_scale(axes.up, key.y)),
+                                                 dvec3_scale(axes.forward, -key.z)));
+    return sources;
+}
+
+void studio_free(studio_state *studio, myr_device *device)
+{
+    gpu_buffer_destroy(device, studio->heights);
+    gpu_buffer_destroy(device, studio->map);
+    *studio = (studio_state){0};
+}
+
+// The scene from below and from above, with +X to the right in both. Their depths span three times its height.
+static bool draw_heights(studio_state *studio, frame_context *context, const drawable_scene *scene, bool interactive,
+                         myr_error *error)
+{
+    dvec3 center = box_center(scene->bounds);
+    depth_view views[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        double upwards = i == 0 ? 1 : -1, height = studio->floor.height;
+        double start = scene->bounds.min.y + height / 2 - upwards * 1.5 * height;
+        views[i] =
+            (depth_view){.camera = {.eye = {center.x, start, center.z},
+                                    .target = {center.x, start + upwards * height, center.z},
+                                    .up = {0, 0, upwards},
+                                    .ortho_height = 2 * MAX(studio->floor.half_size.x, studio->floor.half_size.y)},
+                         .far = 3 * height,
+                         .offset = (uint64_t)i * HEIGHT_MAP_SIDE * HEIGHT_MAP_SIDE,
+                         .side = HEIGHT_MAP_SIDE,
+                         .lod_error = 1};
+    }
+    bool coarse;
+    if (!gpu_buffer_reserve(context->device, &studio->heights, 2 * views[1].offset * sizeof(float), GPU_MEMORY_DEVICE,
+                            "the floor", error) ||
+        !draw_depth_views(context, studio->heights, views, 2, interactive, &coarse, error))
+        return false;
+    studio->revision = coarse ? 0 : scene->revision;
+    return true;
+}
+
+static void declare_floor_map(const studio_state *studio, graph *frame)
+{
+    floor_parameters parameters = {studio->floor, studio->to_key};
+    uint32_t groups = studio->floor.side / SCREEN_GROUP_SIDE;
+    graph_resource heights = graph_import(frame, "heights over the floor", studio->heights, studio->heights->size);
+    graph_resource noisy = graph_buffer(frame, "the floor's light", studio->map->size);
+    graph_resource map = graph_import(frame, "the floor", studio->map, studio->map->size);
+    frame->stage = "lighting";
+    graph_add(frame, &(graph_pass){"floor", .uses = {[1] = READS(heights), WRITES(noisy)}, PARAMETERS(parameters),
+                                   .kernel.shader = &shader_floor_light_comp, .groups = {groups, groups}});
+    graph_add(frame, &(graph_pass){"floor", .uses = {[1] = READS(noisy), WRITES(map)}, PARAMETERS(parameters),
+                                   .kernel.shader = &shader_floor_blur_comp, .groups = {groups, groups}});
+}
+
+static studio_floor floor_under(box bounds, const myr_camera *camera, uint32_t side)
+{
+    dvec3 size = box_size(bounds), center = box_center(bounds);
+    double diagonal = dvec3_length(size), least = diagonal / 64;
+    center.y = bounds.min.y;
+    return (studio_floor){.center = vec3_from(dvec3_sub(center, dvec3_load(camera->eye))),
+                          .side = side,
+                          .half_size = {(float)((size.x + least) / 2), (float)((size.z + least) / 2)},
+                          .height = (float)MAX(size.y, least),
+                          .reach = (float)(2 * size.y + diagonal / 2)};
+}
+
+bool studio_update(studio_state *studio, frame_context *context, const drawable_scene *scene,
+                   const myr_frame_desc *desc, const light_sources *sources, myr_error *error)
+{
+    studio->floor = (studio_floor){0};
+    if (!sources->is_studio || desc->transparent || box_is_empty(scene->bounds) ||
+        dvec3_length(box_size(scene->bounds)) == 0 || desc->camera.eye[1] <= scene->bounds.min.y)
+        return true;
+    uint32_t side = gpu_get_traits(context->device)->is_cpu ? CPU_FLOOR_SIDE : GPU_FLOOR_SIDE;
+    if (!gpu_buffer_reserve(context->device, &studio->map, sizeof(uint32_t) * side * side, GPU_MEMORY_DEVICE,
+                            "the floor", error))
+        return false;
+    studio->floor = floor_under(scene->bounds, &desc->camera, side);
+    studio->floor.map = studio->map->address;
+    vec3 to_key = vec3_from(dvec3_load(sources->sun.direction));
+    bool moved = studio->revision != scene->revision;
+    if (!moved && vec3_length(vec3_sub(to_key, studio->to_key)) == 0)
+        return true;
+    if (moved && !draw_heights(studio, context, scene, desc->interactive, error))
+        return false;
+    studio->to_key = to_key;
+    declare_floor_map(studio, &context->frame);
+    return true;
+}

@@ -1,0 +1,21 @@
+// The default light: a studio that moves with the camera, and a floor that catches the scene's shadow.
+#pragma once
+
+#include "geometry/tiles.h"
+#include "light/sources.h"
+#include "light/studio_layout.h"
+
+// Zero is ready for use.
+typedef struct studio_state {
+    studio_floor floor; // for the frame in progress
+    gpu_buffer *heights, *map;
+    uint64_t revision; // of the scene in `heights`; 0 if they must be drawn again
+    vec3 to_key;       // in `map`
+} studio_state;
+
+// The key light casts its shadows as a sun does.
+light_sources studio_sources(const myr_camera *camera);
+
+bool studio_update(studio_state *studio, frame_context *context, const drawable_scene *scene,
+                   const myr_frame_desc *desc, const light_sources *sources, myr_error *error);
+void studio_free(studio_state *studio, myr_device *device);
