@@ -5,9 +5,9 @@ layout(constant_id = SHADOW_CONSTANT) const uint SHADOWS = 0;
 
 #define CASCADE(index) lights.shadows.cascades[index]
 
-const uint SEARCH_TAPS = 16, PENUMBRA_TAPS = 24;
+const uint SEARCH_TAPS = 12, PENUMBRA_TAPS = 16;
 const float NARROWEST_PENUMBRA = 1.5; // texels; the tent filter blurs about as much
-const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
+const float GOLDEN_RATIO = 0.618034;
 
 // Where two cascades overlap, `noise` chooses. cascade_count if there is none.
 uint cascade_at(vec3 position, float noise)
@@ -17,6 +17,16 @@ uint cascade_at(vec3 position, float noise)
     [[unroll]] for (uint i = 0; i < CASCADE_LIMIT; i++)
         index += uint(i < count && distance > mix(CASCADE(i).end, CASCADE(i).blend_from, i + 1 < count ? noise : 0));
     return distance < lights.shadows.start ? count : index;
+}
+
+// Selecting among loads that all invocations share takes the CPU driver a fraction of the time of an indexed load.
+shadow_cascade load_cascade(uint index)
+{
+    shadow_cascade cascade = CASCADE(0);
+    [[unroll]] for (uint i = 1; i < CASCADE_LIMIT; i++)
+        if (i == index)
+            cascade = CASCADE(i);
+    return cascade;
 }
 
 vec3 to_cascade(shadow_cascade cascade, vec4 point)
@@ -40,13 +50,26 @@ float caster_height(shadow_cascade cascade, ivec2 texel)
     return depth > 0 ? depth * (1 / cascade.depth_per_texel) : -1e30;
 }
 
+vec2 heading_after(float turns)
+{
+    return vec2(cos(2 * PI * turns), sin(2 * PI * turns));
+}
+
+mat2 rotation_by(float turns)
+{
+    vec2 heading = heading_after(fract(turns));
+    return mat2(heading, -heading.y, heading.x);
+}
+
 // In texels, from the mean height of the casters around a place (Fernando, "Percentage-Closer Soft Shadows", 2005).
 // Taps crowd towards the middle, where the casters of narrow penumbras are.
-float penumbra_radius(shadow_cascade cascade, vec3 place, vec2 slope, vec2 heading, float jitter)
+float penumbra_radius(shadow_cascade cascade, vec3 place, vec2 slope, float noise)
 {
     float spread = lights.shadows.spread, widest = min((cascade.top - place.z) * spread, cascade.widest_penumbra);
-    float sum = 0, count = 0;
-    for (uint i = 0; i < SEARCH_TAPS && widest > NARROWEST_PENUMBRA; i++, heading = GOLDEN_TURN * heading) {
+    float sum = 0, count = 0, jitter = fract(noise * 13);
+    vec2 heading = heading_after(noise);
+    for (uint i = 0; i < SEARCH_TAPS && widest > NARROWEST_PENUMBRA;
+         i++, heading = rotation_by(GOLDEN_RATIO) * heading) {
         float share = (i + jitter) / SEARCH_TAPS, radius = 1 + share * share * widest;
         ivec2 texel = ivec2(floor(place.xy + heading * radius));
         float rise = caster_height(cascade, texel) - place.z;
@@ -58,10 +81,14 @@ float penumbra_radius(shadow_cascade cascade, vec3 place, vec2 slope, vec2 headi
     return min(sum / max(count, 1.0) * spread, widest);
 }
 
-float filter_penumbra(shadow_cascade cascade, vec3 place, vec2 slope, vec2 heading, float jitter, float radius)
+// Together, the samples of a pixel take the points of one sunflower spiral in turn, as `noise` turns by the golden
+// ratio from each to the next.
+float filter_penumbra(shadow_cascade cascade, vec3 place, vec2 slope, float noise, float radius)
 {
-    float lit = 0;
-    for (uint i = 0; i < PENUMBRA_TAPS; i++, heading = GOLDEN_TURN * heading) {
+    vec2 heading = heading_after(noise);
+    mat2 turn = rotation_by(view.sample_count * GOLDEN_RATIO);
+    float lit = 0, jitter = (view.sample_index + (view.sample_count > 1 ? 0.5 : fract(noise * 13))) / view.sample_count;
+    for (uint i = 0; i < PENUMBRA_TAPS; i++, heading = turn * heading) {
         float apart = radius * sqrt((i + jitter) / PENUMBRA_TAPS);
         // Taps take the texels of 2x2 blocks in turn, which evens out dithered casters.
         ivec2 parity = ivec2(i, i >> 1) & 1;
@@ -74,13 +101,13 @@ float filter_penumbra(shadow_cascade cascade, vec3 place, vec2 slope, vec2 headi
 }
 
 // From 0 in shadow to 1. `normal` is the triangle's own, on the side that is seen, `uncertainty` how far the drawn
-// surface may lie from its source, and `noise` is from 0 to 1.
+// surface may lie from its source, and `noise` is pixel_noise.
 float sun_visibility(vec3 position, vec3 normal, float uncertainty, float noise)
 {
     uint index = cascade_at(position, noise);
     if ((SHADOWS & SHADOWS_CAST) == 0 || index == lights.shadows.cascade_count)
         return 1;
-    shadow_cascade cascade = CASCADE(index);
+    shadow_cascade cascade = load_cascade(index);
     // The receiver and the caster are the same surface at two levels of detail, so the point steps clear of both.
     vec3 tilt = to_cascade(cascade, vec4(normal, 0));
     vec3 place = to_cascade(cascade, vec4(position, 1)) + tilt * uncertainty;
@@ -88,13 +115,12 @@ float sun_visibility(vec3 position, vec3 normal, float uncertainty, float noise)
     place += tilt * lights.shadows.lod_error;
     if (any(greaterThan(abs(place.xy - 0.5 * cascade.side), vec2(0.5 * cascade.side + cascade.widest_penumbra))))
         return 1;
-    vec2 slope = -tilt.xy / max(tilt.z, 1 / STEEPEST_RECEIVER),
-         heading = vec2(cos(2 * PI * noise), sin(2 * PI * noise));
-    float jitter = fract(noise * 13), radius = 0, lit;
+    vec2 slope = -tilt.xy / max(tilt.z, 1 / STEEPEST_RECEIVER);
+    float radius = 0, lit;
     if ((SHADOWS & SHADOWS_SOFTEN) != 0)
-        radius = penumbra_radius(cascade, place, slope, heading, jitter);
+        radius = penumbra_radius(cascade, place, slope, noise);
     if (radius > NARROWEST_PENUMBRA)
-        lit = filter_penumbra(cascade, place, slope, heading, jitter, radius);
+        lit = filter_penumbra(cascade, place, slope, noise, radius);
     else
         lit = filter_shadow(cascade.map, cascade.side, vec3(place.xy, place.z * cascade.depth_per_texel),
                             slope * cascade.depth_per_texel);
@@ -107,7 +133,7 @@ float sun_visibility_in_air(vec3 position)
     uint index = cascade_at(position, 0);
     if ((SHADOWS & SHADOWS_CAST) == 0 || index == lights.shadows.cascade_count)
         return 1;
-    shadow_cascade cascade = CASCADE(index);
+    shadow_cascade cascade = load_cascade(index);
     vec3 place = to_cascade(cascade, vec4(position, 1));
     return caster_height(cascade, ivec2(floor(place.xy))) > place.z ? 1 - shadow_strength(position) : 1;
 }
