@@ -7,6 +7,7 @@
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #include "base/maths.glsl"
 #include "geometry/layout.h"
+#include "geometry/material_class.h"
 
 layout(constant_id = FEATURES_CONSTANT) const uint FEATURES = 0;
 #define HAS(feature) ((FEATURES & (feature)) != 0)
@@ -44,7 +45,7 @@ ARRAY_AT_ADDRESS(Cells, instance_cell, 16);
 ARRAY_AT_ADDRESS(Meshes, scene_mesh, 16);
 ARRAY_AT_ADDRESS(Nodes, hierarchy_node, 16);
 ARRAY_AT_ADDRESS(Clusters, cluster, 16);
-ARRAY_AT_ADDRESS(Materials, material, 4);
+ARRAY_AT_ADDRESS(Materials, stored_material, 4);
 ARRAY_AT_ADDRESS(Addresses, uint64_t, 8);
 ARRAY_AT_ADDRESS(Words, uint, 4);
 ARRAY_AT_ADDRESS(Positions, vec3, 4);
@@ -52,7 +53,7 @@ ARRAY_AT_ADDRESS(Positions, vec3, 4);
 #define INSTANCE(index) Instances(first_view.instances).items[index]
 #define MESH(index) Meshes(first_view.meshes).items[index]
 #define NODE(index) Nodes(first_view.nodes).items[index]
-#define MATERIAL(index) Materials(first_view.materials).items[index]
+#define MATERIAL(index) Materials(first_view.materials).items[index].surface
 #define PAGE_ADDRESS(index) Addresses(first_view.page_table).items[index]
 
 // An affine transform as three rows.
