@@ -263,7 +263,7 @@ uint32_t plan_cascades(const cascade_request *request, cascade planned[CASCADE_L
         planned[i].view.side = side;
         planned[i].view.lod_error =
             (request->real_time ? 2.0F : 1) * (request->quality == MYR_QUALITY_MEDIUM ? 1.5F : 1);
-        double room = serves_all ? side / 8.0 : side / 2.0 / STEPS_PER_MAP - STRAY_TEXELS;
+        double room = serves_all ? side / 5.0 : side / 2.0 / STEPS_PER_MAP - STRAY_TEXELS;
         planned[i].widest_penumbra = MIN(request->spread * farthest_caster * side, room);
         if (!serves_all)
             skip_unseen_regions(&planned[i], request);

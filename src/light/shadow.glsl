@@ -8,6 +8,7 @@ layout(constant_id = SHADOW_CONSTANT) const uint SHADOWS = 0;
 const uint SEARCH_TAPS = 12, PENUMBRA_TAPS = 16;
 const float NARROWEST_PENUMBRA = 1.5; // texels; the tent filter blurs about as much
 const float GOLDEN_RATIO = 0.618034;
+const float SEARCH_TURN = 0.414214; // no multiple of the golden ratio, or every sample would search the same way
 
 // Where two cascades overlap, `noise` chooses. cascade_count if there is none.
 uint cascade_at(vec3 position, float noise)
@@ -65,11 +66,11 @@ mat2 rotation_by(float turns)
 // Taps crowd towards the middle, where the casters of narrow penumbras are.
 float penumbra_radius(shadow_cascade cascade, vec3 place, vec2 slope, float noise)
 {
-    float spread = lights.shadows.spread, widest = min((cascade.top - place.z) * spread, cascade.widest_penumbra);
-    float sum = 0, count = 0, jitter = fract(noise * 13);
+    float spread = lights.shadows.spread, widest = min((cascade.top - place.z) * spread * 1.5, cascade.widest_penumbra);
+    float sum = 0, count = 0, jitter = fract(noise * 2);
     vec2 heading = heading_after(noise);
     for (uint i = 0; i < SEARCH_TAPS && widest > NARROWEST_PENUMBRA;
-         i++, heading = rotation_by(GOLDEN_RATIO) * heading) {
+         i++, heading = rotation_by(SEARCH_TURN) * heading) {
         float share = (i + jitter) / SEARCH_TAPS, radius = 1 + share * share * widest;
         ivec2 texel = ivec2(floor(place.xy + heading * radius));
         float rise = caster_height(cascade, texel) - place.z;
