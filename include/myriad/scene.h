@@ -61,6 +61,7 @@ typedef struct myr_mesh_desc {
     float color[3];          // linear base colour
     float metallic, roughness;
     bool double_sided;
+    const float *uvs[2]; // two sets of texture coordinates, each u and v per vertex, or NULL
 } myr_mesh_desc;
 
 // No geometry, and a light grey, double-sided, satin surface.
