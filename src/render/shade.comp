@@ -31,6 +31,8 @@ vec3 shade_surface(uvec2 pixel, float distance, vec3 ray)
     switch (SHOW) {
     case SHOW_SHADOW:
         return srgb_to_linear(vec3(sunlit_share(point)));
+    case SHOW_CASCADES:
+        return cascade_color(point.position, point.noise) * mix(0.3, 1, sunlit_share(point));
     case SHOW_IRRADIANCE:
         return surrounding_diffuse(point, 1) * lights.exposure;
     case SHOW_REFLECTIONS:

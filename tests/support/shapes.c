@@ -203,3 +203,18 @@ model shape_model(mesh shape)
     shape_add_to_model(&made, shape);
     return made;
 }
+
+mesh shape_square(void)
+{
+    myr_error error;
+    const uint32_t indices[] = {0, 1, 3, 0, 3, 2};
+    mesh square = {.vertex_count = 4, .triangle_count = 2};
+    assert_ok(ALLOCATE(square.positions, 4, &error) && ALLOCATE(square.normals, 4, &error) &&
+              ALLOCATE(square.indices, 6, &error));
+    memcpy(square.indices, indices, sizeof indices);
+    for (int corner = 0; corner < 4; corner++) {
+        square.positions[corner] = (vec3){corner & 1 ? 1 : -1, corner & 2 ? 1 : -1, 0};
+        square.normals[corner] = (vec3){0, 0, 1};
+    }
+    return square;
+}

@@ -6,6 +6,9 @@
 // A closed unit sphere of 12 * segments^2 triangles, with bumps as high as `roughness`.
 mesh shape_sphere(uint32_t segments, float roughness);
 
+// A square over x and y from -1 to 1, facing +Z.
+mesh shape_square(void);
+
 // Noisy hills over x and z from -1 to 1, facing up, in 2 * segments^2 triangles with texture coordinates.
 mesh shape_terrain(uint32_t segments, uint32_t seed);
 

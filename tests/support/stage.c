@@ -1,5 +1,7 @@
 #include "support/stage.h"
 
+#include "scene/state.h"
+#include "support/shapes.h"
 #include "support/test.h"
 
 stage stage_share(myr_device *device, const stage *original, uint64_t geometry_memory)
@@ -57,6 +59,26 @@ myr_model stage_add_mesh(stage *set, const mesh *shape, bool double_sided)
 {
     return stage_add_surface(set, shape,
                              (myr_mesh_desc){.color = {1, 1, 1}, .roughness = 0.5F, .double_sided = double_sided});
+}
+
+myr_model stage_add_material(stage *set, mesh shape, material surface)
+{
+    myr_error error;
+    model source = shape_model(shape);
+    source.materials.items[0] = surface;
+    myr_model added = scene_add_model(set->scene, &source, "a test's model", &error);
+    assert_ok(added.id);
+    return added;
+}
+
+void stage_furnace(stage *set, double radiance)
+{
+    myr_error error;
+    const myr_environment_desc white = {NULL, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}, radiance};
+    assert_ok(myr_scene_set_environment(set->scene, &white, &error));
+    set->frame.show = "final";
+    set->frame.tonemap = MYR_TONEMAP_NONE;
+    set->frame.transparent = false;
 }
 
 myr_instance stage_place(stage *set, myr_model placed, myr_transform transform)

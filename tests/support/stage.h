@@ -24,8 +24,12 @@ void stage_close(stage *set);
 myr_model stage_add_mesh(stage *set, const mesh *shape, bool double_sided);
 // Takes the colour and finish from `surface`.
 myr_model stage_add_surface(stage *set, const mesh *shape, myr_mesh_desc surface);
+// Takes over the mesh.
+myr_model stage_add_material(stage *set, mesh shape, material surface);
 myr_instance stage_place(stage *set, myr_model placed, myr_transform transform);
 void stage_look(stage *set, dvec3 eye, dvec3 target, double fov);
+// Makes the picture linear radiance under light that is the same from all around.
+void stage_furnace(stage *set, double radiance);
 const myr_frame_stats *stage_draw(stage *set);
 
 myr_transform moved_and_scaled(dvec3 position, double scale);

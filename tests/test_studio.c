@@ -1,0 +1,71 @@
+// The default studio's floor, and the views of the G-buffer.
+#include "support/device.h"
+#include "support/shapes.h"
+#include "support/stage.h"
+#include "support/test.h"
+
+enum { SIDE = 96, MIDDLE = SIDE / 2 };
+
+// Seen from above, the key light comes from the picture's top left and its shadow falls to the bottom right.
+static void a_ball_shades_the_floor_as_geometry_says(void **state)
+{
+    stage set = stage_open(*state, NULL, SIDE, SIDE, 0);
+    mesh ball = shape_sphere(16, 0);
+    stage_place(&set, stage_add_mesh(&set, &ball, false), moved_and_scaled((dvec3){1e6, 21, -3e6}, 1));
+    mesh_free(&ball);
+    stage_look(&set, (dvec3){1e6, 40, -3e6}, (dvec3){1e6, 0, -3e6}, 0);
+    set.frame.camera.ortho_height = 8;
+    set.frame.show = "final";
+    set.frame.transparent = false;
+    stage_draw(&set);
+    // The key's ray through the centre meets the floor 0.58 / 0.45 to the right and 0.68 / 0.45 down.
+    uint32_t x = MIDDLE + 15, y = MIDDLE + 18;
+    double shaded = linear_at(&set.picture, x, y, 1), lit = linear_at(&set.picture, SIDE - 1 - x, y, 1);
+    assert_double_equal(shaded / lit, 0.53, 0.05);
+
+    set.frame.transparent = true;
+    stage_draw(&set);
+    assert_int_equal(pixel_at(&set.picture, x, y)[3], 0);
+    stage_close(&set);
+}
+
+static void views_show_what_the_material_says(void **state)
+{
+    material surface = default_material();
+    surface.metallic = 1.0F / 3;
+    surface.roughness = 0.8F;
+    surface.emissive = (vec3){0.5F, 0.25F, 0};
+    stage set = stage_open(*state, NULL, SIDE, SIDE, 0);
+    stage_place(&set, stage_add_material(&set, shape_square(), surface), IDENTITY_TRANSFORM);
+    stage_look(&set, (dvec3){0, 0, 2}, (dvec3){0}, 90);
+    const struct {
+        const char *view;
+        int red;
+    } cases[] = {{"metallic", 85}, {"roughness", 204}, {"emission", 188}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        set.frame.show = cases[i].view;
+        stage_draw(&set);
+        assert_int_equal(pixel_at(&set.picture, MIDDLE, MIDDLE)[0], cases[i].red);
+    }
+    // Stepping left by 1/3 at a distance of 2 moves the square 8 pixels to the right.
+    set.frame.show = "motion";
+    stage_look(&set, (dvec3){-1.0 / 3, 0, 2}, (dvec3){-1.0 / 3, 0, 0}, 90);
+    stage_draw(&set);
+    assert_double_equal(pixel_at(&set.picture, MIDDLE, MIDDLE)[0], 255 * (0.5 + 8.0 / 64), 1);
+    assert_double_equal(pixel_at(&set.picture, MIDDLE, MIDDLE)[1], 127.5, 1);
+
+    for (uint32_t view = 0; (set.frame.show = myr_view_name(view)); view++) {
+        stage_draw(&set);
+        assert_true(strcmp(set.frame.show, "layers") == 0 || pixel_at(&set.picture, MIDDLE, MIDDLE)[3] == 255);
+    }
+    stage_close(&set);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_ball_shades_the_floor_as_geometry_says),
+        cmocka_unit_test(views_show_what_the_material_says),
+    };
+    return cmocka_run_group_tests(tests, device_setup, device_teardown);
+}
