@@ -150,7 +150,7 @@ static void a_step_that_is_keyed_on_a_frame_shows_in_that_frame(void **state)
     const animation tables = {&node, NULL, &clip, &track, numbers, 1, 0, 1, 1, 4 * KEYS};
     for (int frame = 1; frame < 100 * LAP; frame++) {
         node_pose pose;
-        animation_pose(&tables, frame / 24.0, &pose);
+        animation_pose(&tables, CLIPS_THAT_PLAY, frame / 24.0, &pose, NULL);
         int key = (frame - 1) % LAP + 1;
         assert_double_equal(pose.values[NODE_TRANSLATION][0], key, 0);
     }

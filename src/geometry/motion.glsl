@@ -15,16 +15,25 @@ ARRAY_AT_ADDRESS(TableRows, uvec4, 16);
 #define TABLE_ROW(table, index) TableRows(first_view.motion.table + uint64_t(index) * 16).items[0]
 #define DOES(at, kind) (HAS(kind) && (at.kinds & FEATURES & (kind)) != 0)
 
+// The wind on one plant, in its mesh's coordinates.
+struct gust {
+    vec3 tip;        // the displacement of the top
+    vec3 rise, side; // the amplitudes of flutter
+    float flutter_phase;
+};
+
 // An instance at one moment.
 struct posing {
     uint when, kinds;
     actor role;
     affine placed;
+    gust wind; // once it has caught it
 };
 
 posing pose_now(uint instance)
 {
-    posing at = posing(MOMENT_NOW, 0, actor(0, 0, 0, 0), instance_transform(instance));
+    posing at =
+        posing(MOMENT_NOW, 0, actor(0, 0, 0, 0), instance_transform(instance), gust(vec3(0), vec3(0), vec3(0), 0));
     uint index = INSTANCE_ACTOR(INSTANCE(instance).mirrored);
     if (HAS(FEATURES_THAT_BEND | FEATURE_FADING) && index != 0) {
         at.role = ACTOR(index);
@@ -104,13 +113,6 @@ void skin(posing at, uint source, inout vec3 position, inout vec3 normal)
     normal = normal * cofactors * (dot(cofactors[0], x.xyz) < 0 ? -1 : 1);
 }
 
-// The wind on one plant, in its mesh's coordinates.
-struct gust {
-    vec3 tip;        // the displacement of the top
-    vec3 rise, side; // the amplitudes of flutter
-    float flutter_phase;
-};
-
 gust feel_wind(posing at, float scale)
 {
     vec3 root = transform_point(at.placed, POSE(at).root), heading = MOMENT(at.when).wind_direction;
@@ -135,6 +137,12 @@ gust feel_wind(posing at, float scale)
     return gust(tip, rise, across, flutter_phase);
 }
 
+void catch_wind(inout posing at, uint instance)
+{
+    if (DOES(at, FEATURE_SWAY))
+        at.wind = feel_wind(at, INSTANCE(instance).max_scale);
+}
+
 // Bends by the square of the height. Only what is away from the stem flutters.
 void sway(posing at, gust wind, inout vec3 position, inout vec3 normal)
 {
@@ -150,7 +158,7 @@ void sway(posing at, gust wind, inout vec3 position, inout vec3 normal)
 }
 
 // `source` is the vertex's row in its mesh's tables. Callers that drop one result do not pay for it.
-void deform(posing at, float scale, uint source, inout vec3 position, inout vec3 normal)
+void deform(posing at, uint source, inout vec3 position, inout vec3 normal)
 {
     if (DOES(at, FEATURES_FROM_TABLES)) {
         source = min(source, POSE(at).vertex_count - 1);
@@ -165,7 +173,7 @@ void deform(posing at, float scale, uint source, inout vec3 position, inout vec3
         position = clamp(position, low, high);
     }
     if (DOES(at, FEATURE_SWAY))
-        sway(at, feel_wind(at, scale), position, normal);
+        sway(at, at.wind, position, normal);
 }
 
 // Turns a box of a mesh, node or cluster into one around the same triangles as they are posed now.

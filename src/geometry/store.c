@@ -9,6 +9,7 @@ void store_free(scene_store *store)
     gpu_buffer *buffers[] = {store->instances, store->cells, store->meshes, store->nodes, store->materials};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         gpu_buffer_destroy(store->device, buffers[i]);
+    motion_store_free(&store->motion, store->device);
     gpu_textures_destroy(store->textures);
     free(store->host_materials.items);
 }
@@ -118,7 +119,7 @@ static bool write_changed_cells(scene_store *store, const drawable_scene *scene,
         gpu_write(commands, store->instances, first * slot_bytes, scene->instances + first * CELL_INSTANCES,
                   (end - first) * slot_bytes);
     }
-    store->revision = scene->revision;
+    store->revision = scene->cell_revision;
     return true;
 }
 
@@ -129,5 +130,7 @@ bool store_update(scene_store *store, const drawable_scene *scene, gpu_commands 
         return false;
     if ((first_time || store->model_count < scene->model_count) && !add_models(store, scene, commands, error))
         return false;
-    return (!first_time && store->revision == scene->revision) || write_changed_cells(store, scene, commands, error);
+    return motion_store_update(&store->motion, store->device, scene, commands, error) &&
+           ((!first_time && store->revision == scene->cell_revision) ||
+            write_changed_cells(store, scene, commands, error));
 }

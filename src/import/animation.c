@@ -121,11 +121,16 @@ vec3 delta_normal(vertex_delta delta)
     return (vec3){delta_change(delta.normal), delta_change(delta.normal >> 10), delta_change(delta.normal >> 20)};
 }
 
-double animation_seconds(const animation *source)
+static bool is_chosen(const animation *source, uint32_t clip, uint32_t choice)
+{
+    return choice == CLIPS_THAT_PLAY ? source->clips[clip].plays : clip == choice;
+}
+
+double animation_seconds(const animation *source, uint32_t clip)
 {
     double longest = 0;
     for (uint32_t i = 0; i < source->clip_count; i++)
-        longest = source->clips[i].plays ? MAX(longest, source->clips[i].seconds) : longest;
+        longest = is_chosen(source, i, clip) ? MAX(longest, source->clips[i].seconds) : longest;
     return longest;
 }
 
@@ -154,45 +159,69 @@ static void slerp_weights(const float from[4], const float to[4], double share, 
     weights[1] = copysign(weights[1], cosine);
 }
 
-static void sample_track(const animation_track *track, const float *times, double seconds, double slack,
-                         double value[4])
+// A moment between two keys, as the weights of their values and of the tangents between them.
+typedef struct key_blend {
+    const float *from, *to;
+    size_t size;
+    bool is_cubic;
+    double weights[2], tangent_weights[2];
+} key_blend;
+
+static key_blend blend_keys(const animation_track *track, const float *times, double seconds, double slack)
 {
     uint32_t key = find_key(times, track->key_count, seconds + slack), next = MIN(key + 1, track->key_count - 1);
-    size_t size = property_size(track->property), stride = size * values_per_key(track);
+    size_t size = track_size(track), stride = size * values_per_key(track);
     bool cubic = track->interpolation == INTERPOLATE_CUBIC;
     const float *values = times + track->key_count + (cubic ? size : 0);
-    const float *from = values + key * stride, *to = values + next * stride;
     double span = (double)times[next] - times[key];
     double t = span > 0 && track->interpolation != INTERPOLATE_STEP ? CLAMP((seconds - times[key]) / span, 0, 1) : 0;
-    double blend = cubic ? t * t * (3 - 2 * t) : t, weights[2] = {1 - blend, blend};
+    double share = cubic ? t * t * (3 - 2 * t) : t, bulge = span * t * (1 - t);
+    key_blend blend = {values + key * stride, values + next * stride,       size, cubic,
+                       {1 - share, share},    {bulge * (1 - t), -bulge * t}};
     if (!cubic && track->property == NODE_ROTATION)
-        slerp_weights(from, to, t, weights);
-    for (size_t i = 0; i < size; i++) {
-        value[i] = weights[0] * from[i] + weights[1] * to[i];
-        if (cubic)
-            value[i] += span * t * (1 - t) * ((1 - t) * from[size + i] - t * (to - size)[i]);
-    }
+        slerp_weights(blend.from, blend.to, t, blend.weights);
+    return blend;
+}
+
+static double blended_value(const key_blend *blend, size_t i)
+{
+    double value = blend->weights[0] * blend->from[i] + blend->weights[1] * blend->to[i];
+    if (blend->is_cubic)
+        value += blend->tangent_weights[0] * blend->from[blend->size + i] +
+                 blend->tangent_weights[1] * (blend->to - blend->size)[i];
+    return value;
 }
 
 // A lap's end shows its last pose, not the first of the next, so that a clip that plays once finishes.
 static double time_in_lap(double seconds, float lap, double slack)
 {
-    return lap > 0 && seconds - slack > lap ? seconds - lap * (ceil((seconds - slack) / lap) - 1) : seconds;
+    bool is_outside = seconds - slack > lap || seconds + slack < 0;
+    return lap > 0 && is_outside ? seconds - lap * (ceil((seconds - slack) / lap) - 1) : seconds;
 }
 
-void animation_pose(const animation *source, double seconds, node_pose *poses)
+static void play_track(const animation *source, const animation_track *track, double seconds, node_pose *poses,
+                       float *weights)
 {
     // Stored times are rounded, so a key that was set on a frame may lie just to either side of it.
     double slack = 1e-6 + 2 * FLT_EPSILON * fabs(seconds);
+    key_blend blend = blend_keys(track, source->numbers + track->first_number,
+                                 time_in_lap(seconds, source->clips[track->clip].seconds, slack), slack);
+    for (size_t i = 0; i < blend.size; i++)
+        if (track->property == TRACK_WEIGHTS)
+            weights[track->node + i] = (float)blended_value(&blend, i);
+        else
+            poses[track->node].values[track->property][i] = blended_value(&blend, i);
+}
+
+void animation_pose(const animation *source, uint32_t clip, double seconds, node_pose *poses, float *weights)
+{
     for (uint32_t i = 0; i < source->node_count; i++)
         memcpy(poses[i].values, source->nodes[i].rest, sizeof poses[i].values);
-    for (uint32_t i = 0; i < source->track_count; i++) {
-        const animation_track *track = &source->tracks[i];
-        const animation_clip *clip = &source->clips[track->clip];
-        if (clip->plays && track->property != TRACK_WEIGHTS)
-            sample_track(track, source->numbers + track->first_number, time_in_lap(seconds, clip->seconds, slack),
-                         slack, poses[track->node].values[track->property]);
-    }
+    for (uint32_t i = 0; i < source->weight_count; i++)
+        weights[i] = source->weights[i];
+    for (uint32_t i = 0; i < source->track_count; i++)
+        if (is_chosen(source, source->tracks[i].clip, clip))
+            play_track(source, &source->tracks[i], seconds, poses, weights);
     for (uint32_t i = 0; i < source->node_count; i++) {
         const moving_node *node = &source->nodes[i];
         node_pose *pose = &poses[i];
@@ -201,4 +230,10 @@ void animation_pose(const animation *source, double seconds, node_pose *poses)
         if (node->parent != NO_INDEX)
             pose->transform = transform_multiply(&poses[node->parent].transform, &pose->transform);
     }
+}
+
+myr_transform attachment_pose(const attachment *hold, const node_pose *poses)
+{
+    return hold->node == NO_INDEX ? hold->transform
+                                  : transform_multiply(&poses[hold->node].transform, &hold->transform);
 }

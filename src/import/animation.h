@@ -101,13 +101,20 @@ bool deformer_fits(const animation *source, const deformer *placed, const deform
 vertex_delta make_vertex_delta(vec3 position, vec3 normal);
 vec3 delta_normal(vertex_delta delta);
 
-// Of the longest clip that plays.
-double animation_seconds(const animation *source);
+// These two stand in for the index of a clip.
+#define CLIPS_THAT_PLAY NO_INDEX
+#define NO_CLIP (NO_INDEX - 1) // the default pose
+
+// Of the clip, or the longest of those that play.
+double animation_seconds(const animation *source, uint32_t clip);
 
 typedef struct node_pose {
     double values[NODE_PROPERTY_COUNT][4];
     myr_transform transform; // to the model
 } node_pose;
 
-// Poses each node. Every clip loops.
-void animation_pose(const animation *source, double seconds, node_pose *poses);
+// Poses each node, and sets each morph weight. Every clip loops.
+void animation_pose(const animation *source, uint32_t clip, double seconds, node_pose *poses, float *weights);
+
+// To the model, from a joint's bind pose or an attached mesh.
+myr_transform attachment_pose(const attachment *hold, const node_pose *poses);

@@ -143,9 +143,7 @@ myr_camera myr_scene_camera(const myr_scene *scene, double aspect, double second
 double myr_scene_duration(const myr_scene *scene)
 {
     double seconds = scene->camera_keys.count > 1 ? scene->camera_keys.items[scene->camera_keys.count - 1].seconds : 0;
-    for (size_t i = 0; i < scene->packs.count; i++)
-        seconds = fmax(seconds, animation_seconds(&scene->packs.items[i]->motion));
-    return seconds;
+    return fmax(seconds, players_duration(scene));
 }
 
 myr_camera myr_scene_turntable_camera(const myr_scene *scene, double aspect)

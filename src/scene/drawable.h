@@ -1,15 +1,18 @@
 // What a renderer sees of a scene.
 #pragma once
 
+#include "myriad/animation.h"
 #include "pack/pack.h"
+#include "scene/changes.h"
 #include "scene/decals.h"
 #include "scene/effects.h"
 #include "scene/lamps.h"
-#include "scene/layout.h"
 #include "scene/lights.h"
 #include "scene/materials.h"
+#include "scene/placed_lamp.h"
 #include "scene/probes.h"
 #include "scene/sky.h"
+#include "scene/troupe.h"
 
 typedef struct drawable_scene {
     const pack *const *models; // models are only ever added
@@ -22,8 +25,17 @@ typedef struct drawable_scene {
     // `revision` rises with every change, from 1. A copy made at revision r needs only the cells, with their slots,
     // whose revision is above r. `cell_count` may fall, and when `origin` changes so does every cell.
     const uint64_t *cell_revisions;
-    uint64_t revision;
+    uint64_t revision;         // also rises when the time, the wind or the viewer changes some instance's look
+    uint64_t cell_revision;    // the highest of `cell_revisions`
+    const change_log *changes; // for changes_since
+    const troupe *cast;
+    double seconds; // 0 until the time is set
+    myr_wind_desc wind;
+    dvec3 viewer;
     // Changes to these do not count in `revision`.
+    const placed_lamp *model_lamps;
+    uint32_t model_lamp_count;
+    uint64_t model_lamp_revision; // 0 while there never were any
     const scene_lights *lights;
     const scene_lamps *lamps;
     const scene_materials *materials;
@@ -32,6 +44,9 @@ typedef struct drawable_scene {
     const scene_sky *sky;
     const scene_effects *effects;
 } drawable_scene;
+
+// Sets the place from which fade distances are measured, in shadow maps too.
+void scene_set_viewer(myr_scene *scene, dvec3 eye);
 
 // Brings the cells up to date. Costs nothing when the scene is unchanged. Valid until the scene next changes.
 bool scene_prepare(myr_scene *scene, drawable_scene *drawable, myr_error *error);

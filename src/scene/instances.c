@@ -1,13 +1,6 @@
 #include "scene/instances.h"
 
-#include "base/jobs.h"
-
 #include <float.h>
-
-enum {
-    CELLS_PER_JOB = 512,
-    SLOTS_PER_CHANGE = 16, // a sort waits until it would move no more than this many slots for each change
-};
 
 void instances_free(instance_set *set)
 {
@@ -19,6 +12,7 @@ void instances_free(instance_set *set)
     free(set->states.items);
     free(set->cell_revisions.items);
     free(set->dirty_cells.items);
+    troupe_free(&set->cast);
 }
 
 bool instances_reserve(instance_set *set, size_t count, myr_error *error)
@@ -36,8 +30,10 @@ void instances_resize(instance_set *set, size_t cell_count)
         set->slots.items[slot] = FREE_SLOT;
         set->extras.items[slot] = (slot_extra){.part = NO_INDEX};
     }
-    for (size_t cell = set->cells.count; cell < cell_count; cell++)
+    for (size_t cell = set->cells.count; cell < cell_count; cell++) {
         set->states.items[cell] = (cell_state){0};
+        set->cells.items[cell] = (instance_cell){0};
+    }
     set->slots.count = set->extras.count = cell_count * CELL_INSTANCES;
     set->cells.count = set->states.count = set->cell_revisions.count = cell_count;
 }
@@ -49,6 +45,35 @@ static void mark_changed(instance_set *set, uint32_t slot)
         set->dirty_cells.items[set->dirty_cells.count++] = slot / CELL_INSTANCES;
     state->dirty = true;
     set->changes_since_sort++;
+}
+
+static void note_place(instance_set *set, uint32_t slot)
+{
+    if (set->pending_notes++ < MAX_PENDING_NOTES)
+        change_list_add(&set->pending, (scene_change){box_in_world(set, slot_bounds(set, slot)), INFINITY});
+}
+
+static void note_change(instance_set *set, uint32_t slot)
+{
+    note_place(set, slot);
+    mark_changed(set, slot);
+}
+
+void instances_touch(instance_set *set, uint32_t part_index)
+{
+    note_change(set, set->parts.items[part_index].slot);
+}
+
+uint64_t instances_stir(instance_set *set)
+{
+    set->is_stirred = true;
+    return set->revision + 1;
+}
+
+void instances_stir_restless(instance_set *set, restlessness kind)
+{
+    if (set->changes.restless[kind].count > 0)
+        set->changes.restless_revisions[kind] = instances_stir(set);
 }
 
 uint32_t instances_append(instance_set *set, uint32_t next_part)
@@ -91,26 +116,128 @@ void slot_set_translation(instance_set *set, size_t slot, dvec3 translation)
         fine_steps(lost.x, rounded.x) | fine_steps(lost.y, rounded.y) << 10 | fine_steps(lost.z, rounded.z) << 20;
 }
 
+static uint32_t slot_actor(const instance_set *set, size_t slot)
+{
+    return INSTANCE_ACTOR(set->slots.items[slot].mirrored);
+}
+
+static bool has_own_actor(const instance_set *set, size_t slot)
+{
+    return slot_actor(set, slot) != 0 && !set->cast.actors.items[slot_actor(set, slot)].is_shared;
+}
+
+actor slot_role(const instance_set *set, size_t slot)
+{
+    return slot_actor(set, slot) ? set->cast.actors.items[slot_actor(set, slot)].now.role : (actor){0};
+}
+
+const mesh_pose *slot_pose(const instance_set *set, size_t slot)
+{
+    uint32_t index = slot_role(set, slot).pose_index;
+    return index ? &set->cast.poses.items[index] : NULL;
+}
+
+static actor_state slot_state(const instance_set *set, size_t slot, actor role)
+{
+    actor_state state = {.position = dvec3_add(set->origin, slot_translation(set, slot)), .role = role};
+    for (int row = 0; row < 3; row++)
+        memcpy(&state.rows[row], &set->slots.items[slot].rows[row], sizeof(vec3));
+    return state;
+}
+
+static void direct_own_actor(instance_set *set, uint32_t slot, actor role)
+{
+    actor_state state = slot_state(set, slot, role);
+    *troupe_direct(&set->cast, slot_actor(set, slot), instances_stir(set)) = state;
+    if (slot >= set->drawn_slots)
+        set->cast.actors.items[slot_actor(set, slot)].first = state;
+}
+
+static void name_actor(instance_set *set, uint32_t slot, uint32_t index)
+{
+    uint32_t *bits = &set->slots.items[slot].mirrored;
+    *bits = INSTANCE_BITS(INSTANCE_MIRRORED(*bits), INSTANCE_TRANSPARENCY(*bits), index);
+}
+
+static bool give_own_actor(instance_set *set, uint32_t slot, myr_error *error)
+{
+    if (has_own_actor(set, slot))
+        return true;
+    actor_state state = slot_state(set, slot, slot_role(set, slot));
+    uint32_t index = troupe_hire(&set->cast, &state, instances_stir(set), error);
+    if (index == 0)
+        return false;
+    name_actor(set, slot, index);
+    mark_changed(set, slot);
+    return true;
+}
+
+bool instances_remember(instance_set *set, uint32_t part_index, myr_error *error)
+{
+    uint32_t slot = set->parts.items[part_index].slot;
+    // With no actor left, the part moves all the same, and has only the camera's motion vectors.
+    bool is_full = set->cast.actors.count == MAX_ACTORS && set->cast.free_actor == 0;
+    return slot >= set->drawn_slots || is_full || give_own_actor(set, slot, error);
+}
+
+void instances_cast(instance_set *set, uint32_t part_index, uint32_t shared_actor)
+{
+    uint32_t slot = set->parts.items[part_index].slot;
+    note_place(set, slot);
+    if (has_own_actor(set, slot))
+        direct_own_actor(set, slot, set->cast.actors.items[shared_actor].now.role);
+    else
+        name_actor(set, slot, shared_actor);
+    note_change(set, slot);
+}
+
+bool instances_set_role(instance_set *set, uint32_t part_index, actor role, myr_error *error)
+{
+    uint32_t slot = set->parts.items[part_index].slot;
+    if (!give_own_actor(set, slot, error))
+        return false;
+    direct_own_actor(set, slot, role);
+    note_change(set, slot);
+    return true;
+}
+
+void instances_set_opacity(instance_set *set, uint32_t part_index, double opacity)
+{
+    uint32_t slot = set->parts.items[part_index].slot, *bits = &set->slots.items[slot].mirrored;
+    uint32_t transparency = (uint32_t)lrint((1 - opacity) * MAX_TRANSPARENCY);
+    if (transparency == INSTANCE_TRANSPARENCY(*bits))
+        return;
+    *bits = INSTANCE_BITS(INSTANCE_MIRRORED(*bits), transparency, INSTANCE_ACTOR(*bits));
+    set->cast.features |= FEATURE_FADING;
+    note_change(set, slot);
+}
+
 void instances_place(instance_set *set, uint32_t part_index, uint32_t mesh_index, const myr_transform *transform)
 {
     uint32_t slot = set->parts.items[part_index].slot;
     mesh_instance *placed = &set->slots.items[slot];
     const double (*rows)[4] = transform->rows;
+    note_place(set, slot);
     for (int row = 0; row < 3; row++)
         placed->rows[row] = (vec4){(float)rows[row][0], (float)rows[row][1], (float)rows[row][2], 0};
     slot_set_translation(set, slot, dvec3_sub((dvec3){rows[0][3], rows[1][3], rows[2][3]}, set->origin));
     placed->max_scale = (float)(transform_max_scale(transform) * (1 + 2 * FLT_EPSILON));
-    placed->mirrored = transform_determinant(transform) < 0;
+    placed->mirrored = INSTANCE_BITS((uint32_t)(transform_determinant(transform) < 0),
+                                     INSTANCE_TRANSPARENCY(placed->mirrored), INSTANCE_ACTOR(placed->mirrored));
     placed->mesh_index = placed->max_scale > 0 ? mesh_index : NO_INDEX;
-    mark_changed(set, slot);
+    if (has_own_actor(set, slot))
+        direct_own_actor(set, slot, slot_role(set, slot));
+    note_change(set, slot);
 }
 
 void instances_remove(instance_set *set, uint32_t part_index)
 {
     part *removed = &set->parts.items[part_index];
+    note_change(set, removed->slot);
+    if (has_own_actor(set, removed->slot))
+        troupe_dismiss(&set->cast, slot_actor(set, removed->slot));
     set->slots.items[removed->slot] = FREE_SLOT;
     set->extras.items[removed->slot].part = NO_INDEX;
-    mark_changed(set, removed->slot);
     *removed = (part){.slot = NO_INDEX, .next = set->free_part, .generation = removed->generation + 1};
     set->free_part = part_index;
     set->live_count--;
@@ -130,7 +257,16 @@ box slot_bounds(const instance_set *set, size_t slot)
     if (mesh_index == NO_INDEX)
         return EMPTY_BOX;
     myr_transform transform = slot_transform(set, slot, slot_translation(set, slot));
-    return transform_box(&transform, set->mesh_bounds.items[mesh_index]);
+    const mesh_pose *pose = slot_pose(set, slot);
+    if (!pose)
+        return transform_box(&transform, set->mesh_bounds.items[mesh_index]);
+    vec3 extent = vec3_add(pose->extent, (vec3){pose->sway_reach, pose->sway_reach, pose->sway_reach});
+    return transform_box(&transform, box_around(pose->center, extent));
+}
+
+box box_in_world(const instance_set *set, box from_origin)
+{
+    return (box){dvec3_add(from_origin.min, set->origin), dvec3_add(from_origin.max, set->origin)};
 }
 
 box instances_measure(const instance_set *set)
@@ -138,95 +274,5 @@ box instances_measure(const instance_set *set)
     box bounds = EMPTY_BOX;
     for (size_t slot = 0; slot < set->used_slots; slot++)
         bounds = box_union(bounds, slot_bounds(set, slot));
-    return (box){dvec3_add(bounds.min, set->origin), dvec3_add(bounds.max, set->origin)};
-}
-
-static instance_cell fit_cell(const instance_set *set, size_t cell)
-{
-    box bounds = EMPTY_BOX;
-    uint32_t slot_count = 0;
-    for (uint32_t i = 0; i < CELL_INSTANCES; i++) {
-        if (set->slots.items[cell * CELL_INSTANCES + i].mesh_index == NO_INDEX)
-            continue;
-        bounds = box_union(bounds, slot_bounds(set, cell * CELL_INSTANCES + i));
-        slot_count = i + 1;
-    }
-    if (slot_count == 0)
-        return (instance_cell){0};
-    // The margin covers rounding, here and in the shaders that transform the meshes' boxes.
-    dvec3 center = box_center(bounds), extent = dvec3_scale(box_size(bounds), 0.5);
-    double margin = (dvec3_length(center) + dvec3_length(extent)) * 4 * FLT_EPSILON;
-    return (instance_cell){.center = vec3_from(center),
-                           .extent = vec3_from(dvec3_add(extent, (dvec3){margin, margin, margin})),
-                           .slot_count = slot_count};
-}
-
-static bool fit_dirty_cells(void *context, size_t job, uint32_t worker, myr_error *error)
-{
-    (void)worker, (void)error;
-    instance_set *set = context;
-    for (size_t i = job * CELLS_PER_JOB; i < MIN((job + 1) * CELLS_PER_JOB, set->dirty_cells.count); i++)
-        set->cells.items[set->dirty_cells.items[i]] = fit_cell(set, set->dirty_cells.items[i]);
-    return true;
-}
-
-// Distance from the origin counts a little, so that a scene which drifts away gets a new one.
-static float cell_girth(const instance_cell *cell)
-{
-    return vec3_length(cell->extent) + vec3_length(cell->center) / 64;
-}
-
-static void publish_cell(instance_set *set, uint32_t index, bool just_sorted)
-{
-    const instance_cell *cell = &set->cells.items[index];
-    cell_state *state = &set->states.items[index];
-    float girth = cell_girth(cell);
-    if (just_sorted)
-        state->sorted_girth = girth;
-    set->loose_count -= state->loose;
-    state->loose = girth > 2 * state->sorted_girth;
-    set->loose_count += state->loose;
-    state->dirty = false;
-    set->cell_revisions.items[index] = set->revision;
-    if (cell->slot_count > 0) {
-        dvec3 center = dvec3_add(set->origin, dvec3_from(cell->center)), extent = dvec3_from(cell->extent);
-        set->bounds = box_union(set->bounds, (box){dvec3_sub(center, extent), dvec3_add(center, extent)});
-    }
-}
-
-static bool refit(instance_set *set, bool just_sorted, uint32_t threads, myr_error *error)
-{
-    if (!parallel_for(threads, DIVIDE_UP(set->dirty_cells.count, CELLS_PER_JOB), fit_dirty_cells, set, error))
-        return false;
-    for (size_t i = 0; i < set->dirty_cells.count; i++)
-        publish_cell(set, set->dirty_cells.items[i], just_sorted);
-    set->dirty_cells.count = 0;
-    return true;
-}
-
-static bool sort_would_pay(const instance_set *set)
-{
-    bool wasteful = set->loose_count * 4 > set->cells.count || set->live_count * 2 < set->used_slots;
-    return wasteful && set->changes_since_sort * SLOTS_PER_CHANGE >= set->used_slots;
-}
-
-bool instances_update(instance_set *set, uint32_t threads, myr_error *error)
-{
-    if (set->dirty_cells.count == 0)
-        return true;
-    bool is_first = set->revision++ == 1;
-    if (!is_first && !refit(set, false, threads, error))
-        return false;
-    if (!is_first && !sort_would_pay(set))
-        return true;
-    if (!instances_sort(set, threads, error))
-        return false;
-    set->dirty_cells.count = set->cells.count;
-    for (uint32_t cell = 0; cell < set->cells.count; cell++) {
-        set->dirty_cells.items[cell] = cell;
-        set->states.items[cell] = (cell_state){0};
-    }
-    set->loose_count = set->changes_since_sort = 0;
-    set->bounds = EMPTY_BOX;
-    return refit(set, true, threads, error);
+    return box_in_world(set, bounds);
 }

@@ -1,8 +1,8 @@
 // The placed meshes of a scene, kept in cells of near neighbours that are brought up to date lazily.
 #pragma once
 
-#include "base/memory.h"
-#include "scene/layout.h"
+#include "scene/changes.h"
+#include "scene/troupe.h"
 
 // What the host keeps beside each slot.
 typedef struct slot_extra {
@@ -21,6 +21,7 @@ typedef struct part {
 typedef struct cell_state {
     float sorted_girth; // its size after the last sort
     bool dirty, loose;
+    scene_change restless[RESTLESS_KINDS]; // around its slots of each kind
 } cell_state;
 
 typedef struct instance_set {
@@ -35,10 +36,19 @@ typedef struct instance_set {
     ARRAY(uint64_t) cell_revisions;
     ARRAY(uint32_t) dirty_cells;
     size_t used_slots, live_count, loose_count, changes_since_sort;
-    uint64_t revision;
+    size_t drawn_slots;               // later ones were added since the last update, so no renderer has seen them
+    uint64_t revision, cell_revision; // the second is the highest of `cell_revisions`
+    bool is_stirred;                  // something other than a cell has changed since the last update
+    troupe cast;
+    change_log changes;
+    change_list pending; // since the last update
+    size_t pending_notes;
     dvec3 origin;
     box bounds; // around the cells, in world coordinates
 } instance_set;
+
+// Past this many changes in one update, it is the cells that tell where they were.
+enum { MAX_PENDING_NOTES = 512 };
 
 #define EMPTY_INSTANCE_SET ((instance_set){.free_part = NO_INDEX, .revision = 1, .bounds = EMPTY_BOX})
 #define FREE_SLOT ((mesh_instance){.mesh_index = NO_INDEX})
@@ -53,6 +63,25 @@ uint32_t instances_append(instance_set *set, uint32_t next_part);
 void instances_place(instance_set *set, uint32_t part_index, uint32_t mesh_index, const myr_transform *transform);
 void instances_remove(instance_set *set, uint32_t part_index);
 
+// Call before a part moves or changes its role, so that renderers can tell where it was. Failure changes nothing.
+bool instances_remember(instance_set *set, uint32_t part_index, myr_error *error);
+
+// Call before and after the pose of a part changes.
+void instances_touch(instance_set *set, uint32_t part_index);
+
+// Gives the part the role of a shared actor.
+void instances_cast(instance_set *set, uint32_t part_index, uint32_t shared_actor);
+
+// Gives the part a role of its own.
+bool instances_set_role(instance_set *set, uint32_t part_index, actor role, myr_error *error);
+void instances_set_opacity(instance_set *set, uint32_t part_index, double opacity);
+
+// The revision that the next update will have, which this makes sure of.
+uint64_t instances_stir(instance_set *set);
+
+// Notes that all slots of this kind have changed.
+void instances_stir_restless(instance_set *set, restlessness kind);
+
 // Refits the cells that changed, and sorts again once enough changes have paid for it.
 bool instances_update(instance_set *set, uint32_t threads, myr_error *error);
 
@@ -61,8 +90,12 @@ box instances_measure(const instance_set *set);
 
 // The slot's turn and scale, with this translation.
 myr_transform slot_transform(const instance_set *set, size_t slot, dvec3 translation);
-// Relative to the origin; empty for a slot that draws nothing.
+actor slot_role(const instance_set *set, size_t slot);
+// NULL if it has none.
+const mesh_pose *slot_pose(const instance_set *set, size_t slot);
+// Relative to the origin, and in any wind; empty for a slot that draws nothing.
 box slot_bounds(const instance_set *set, size_t slot);
+box box_in_world(const instance_set *set, box from_origin);
 dvec3 slot_translation(const instance_set *set, size_t slot);
 void slot_set_translation(instance_set *set, size_t slot, dvec3 translation);
 // Sets the number of cells. New ones are empty, and need room reserved.

@@ -12,6 +12,7 @@
 #define INSTANCE_MIRRORED(bits) ((bits) & 1u) // whether the transform turns triangles inside out
 #define INSTANCE_TRANSPARENCY(bits) ((bits) >> 1 & MAX_TRANSPARENCY)
 #define INSTANCE_ACTOR(bits) ((bits) >> 8)
+#define INSTANCE_BITS(mirrored, transparency, actor) ((mirrored) | (transparency) << 1 | (actor) << 8)
 
 #define CELL_INSTANCES 64u
 #define FINE_STEP (1.0F / 16777216 / 511)

@@ -1,5 +1,6 @@
-// Groups slots into cells: first by size, so that a mountain does not bloat a cell of pebbles, then by median splits,
-// which unlike a space-filling curve never jump and do not mind outliers.
+// Groups slots into cells: first by size, so that a mountain does not bloat a cell of pebbles, and by whether they
+// fade with distance, so that whole cells do; then by median splits, which unlike a space-filling curve never jump and
+// do not mind outliers.
 #include "base/jobs.h"
 #include "scene/instances.h"
 
@@ -7,6 +8,7 @@
 
 enum {
     SIZE_CLASSES = 6,
+    CLASSES = 2 * SIZE_CLASSES,
     OCTAVES_PER_CLASS = 3,
     SLOTS_PER_JOB = 1 << 15,
     MAX_SHARED_LEVELS = 8, // below these levels of splits, a job finishes its range alone
@@ -31,7 +33,7 @@ typedef struct sorter {
     uint32_t *order; // for each new slot, the old one or NO_INDEX
     item *items;     // by new slot
     size_t slot_count;
-    range classes[SIZE_CLASSES];
+    range classes[CLASSES];
     dvec3 shift; // of the origin
     // The step in progress.
     range splitting;
@@ -84,31 +86,37 @@ static int size_class(box bounds, double typical_octave)
     return CLAMP(steps, 0, SIZE_CLASSES - 1);
 }
 
+static int slot_class(const instance_set *set, size_t slot, box bounds, double typical_octave)
+{
+    const mesh_pose *pose = slot_pose(set, slot);
+    return size_class(bounds, typical_octave) + (pose && pose->fade_distance > 0 ? SIZE_CLASSES : 0);
+}
+
 // Lays the live slots out class by class, each class starting a new cell.
 static bool list_items(sorter *sort, double typical_octave, myr_error *error)
 {
     instance_set *set = sort->set;
-    size_t counts[SIZE_CLASSES] = {0};
+    size_t counts[CLASSES] = {0};
     for (size_t slot = 0; slot < set->used_slots; slot++)
         if (set->extras.items[slot].part != NO_INDEX)
-            counts[size_class(slot_bounds(set, slot), typical_octave)]++;
-    size_t starts[SIZE_CLASSES];
-    for (int i = 0; i < SIZE_CLASSES; i++) {
+            counts[slot_class(set, slot, slot_bounds(set, slot), typical_octave)]++;
+    size_t starts[CLASSES];
+    for (int i = 0; i < CLASSES; i++) {
         starts[i] = sort->slot_count;
         sort->slot_count += DIVIDE_UP(counts[i], CELL_INSTANCES) * CELL_INSTANCES;
     }
     if (!ALLOCATE(sort->items, sort->slot_count, error) || !ALLOCATE(sort->order, sort->slot_count, error) ||
-        !instances_reserve(set, (size_t)SIZE_CLASSES * CELL_INSTANCES, error))
+        !instances_reserve(set, (size_t)CLASSES * CELL_INSTANCES, error))
         return false;
     memset(sort->items, 0xff, sort->slot_count * sizeof *sort->items);
-    for (int i = 0; i < SIZE_CLASSES; i++)
+    for (int i = 0; i < CLASSES; i++)
         sort->classes[i].items = sort->items + starts[i];
     for (uint32_t slot = 0; slot < set->used_slots; slot++) {
         if (set->extras.items[slot].part == NO_INDEX)
             continue;
         box bounds = slot_bounds(set, slot);
         vec3 center = box_is_empty(bounds) ? (vec3){0} : vec3_from(dvec3_sub(box_center(bounds), sort->shift));
-        range *members = &sort->classes[size_class(bounds, typical_octave)];
+        range *members = &sort->classes[slot_class(set, slot, bounds, typical_octave)];
         members->items[members->count++] = (item){{center.x, center.y, center.z}, slot};
     }
     return true;
@@ -278,7 +286,7 @@ bool instances_sort(instance_set *set, uint32_t threads, myr_error *error)
     if (dvec3_length(mean.center) > 4 * mean.size)
         sort.shift = mean.center;
     bool ok = list_items(&sort, mean.octave, error);
-    for (int i = 0; ok && i < SIZE_CLASSES; i++)
+    for (int i = 0; ok && i < CLASSES; i++)
         ok = split_class(&sort, sort.classes[i], error);
     ok = ok && move_slots(&sort, error);
     free(sort.items);

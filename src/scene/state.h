@@ -8,14 +8,14 @@
 #include "scene/lamps.h"
 #include "scene/lights.h"
 #include "scene/materials.h"
+#include "scene/players.h"
 #include "scene/probes.h"
 #include "scene/sky.h"
 
 typedef struct scene_model {
     myr_info info;
     uint32_t first_mesh;
-    node_pose *poses; // of its moving nodes; NULL while it is at rest
-    box swept;        // around its whole motion, once it has been posed
+    model_motion motion;
 } scene_model;
 
 typedef struct camera_key {
@@ -30,9 +30,13 @@ struct myr_scene {
     ARRAY(scene_model) models;
     ARRAY(pack *) packs; // one for each model, unless `count_only`
     instance_set instances;
-    ARRAY(camera_key) camera_keys;   // in order of time; one key is a still camera
-    ARRAY(myr_transform) transforms; // of the instances of animated models, by their first parts
-    bool is_posed;                   // an animated model has left its rest pose, and `bounds` holds its whole motion
+    ARRAY(camera_key) camera_keys; // in order of time; one key is a still camera
+    double seconds;
+    bool has_time;
+    bool is_posed; // an animated model has left its default pose, and `bounds` holds its whole motion
+    myr_wind_desc wind;
+    dvec3 viewer;
+    scene_players players;
     scene_lights lights;
     scene_lamps lamps;
     scene_materials materials;
@@ -56,6 +60,9 @@ myr_model scene_add_pack(myr_scene *scene, pack *opened, myr_error *error);
 
 // Checks that `count` more instances of the model are within the limit, and makes room for them.
 bool scene_reserve_instances(myr_scene *scene, myr_model handle, uint64_t count, myr_error *error);
+
+bool scene_check_model(const myr_scene *scene, myr_model handle, myr_error *error);
+bool scene_check_instance(const myr_scene *scene, myr_instance instance, myr_error *error);
 
 static inline box info_bounds(const myr_info *info)
 {

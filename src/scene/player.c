@@ -1,0 +1,196 @@
+#include "scene/state.h"
+
+enum { SWEEP_STEPS = 64 };
+
+bool is_animated(const pack *source)
+{
+    return source->motion.node_count > 0 || source->motion.deformer_count > 0;
+}
+
+void player_free(player *performing)
+{
+    if (!performing)
+        return;
+    free(performing->nodes);
+    free(performing->weights);
+    free(performing->placements);
+    free(performing);
+}
+
+player *player_create(const pack *source, uint32_t model_id, myr_error *error)
+{
+    const animation *tables = &source->motion;
+    player *made;
+    if (!ALLOCATE(made, 1, error))
+        return NULL;
+    made->model_id = model_id;
+    if (!is_animated(source))
+        return made;
+    if (!ALLOCATE(made->nodes, tables->node_count, error) || !ALLOCATE(made->weights, tables->weight_count, error) ||
+        !ALLOCATE(made->placements, source->placement_count, error)) {
+        player_free(made);
+        return NULL;
+    }
+    for (uint32_t i = 0; i < source->placement_count; i++)
+        made->placements[i] =
+            (posed_placement){source->placements[i].transform, .moves = source->placements[i].attachment};
+    for (const deformer *bent = tables->deformers; bent && bent < tables->deformers + tables->deformer_count; bent++) {
+        made->placements[bent->placement].bent = bent;
+        made->placements[bent->placement].moves = true;
+    }
+    return made;
+}
+
+actor timed_role(const pack *source, uint32_t placement_index, actor role, const playback *timing)
+{
+    const deformable_mesh *shape = find_deformable(&source->motion, source->placements[placement_index].mesh);
+    if (!shape || shape->frames_per_second == 0)
+        return role;
+    double laps_per_second = (double)shape->frames_per_second / shape->target_count;
+    role.phase = (uint32_t)llrint(ldexp(fmod(timing->time_offset * laps_per_second, 1), 32));
+    role.rate = lap_rate(timing->speed * laps_per_second);
+    return role;
+}
+
+static bool add_poses(myr_scene *scene, player *performing, myr_error *error)
+{
+    const pack *source = scene->packs.items[performing->model_id - 1];
+    troupe *cast = &scene->instances.cast;
+    size_t rows = cast->rows.count;
+    for (uint32_t i = 0; i < source->motion.deformer_count; i++)
+        rows += pose_row_count(source, &source->motion.deformers[i]);
+    if (rows > INT32_MAX / sizeof(vec4))
+        return FAIL(error, MYR_ERROR_LIMIT, "the scene's poses take more than 2 GiB; bake the animation of crowds");
+    if (!ARRAY_RESERVE(cast->rows, rows, error) ||
+        !ARRAY_RESERVE(cast->poses, cast->poses.count + source->placement_count + 1, error) ||
+        !(performing->first_actor =
+              troupe_add_actors(cast, source->placement_count, true, instances_stir(&scene->instances), error)))
+        return false;
+    performing->first_pose = (uint32_t)cast->poses.count;
+    for (uint32_t i = 0; i < source->placement_count; i++) {
+        const deformer *bent = performing->placements ? performing->placements[i].bent : NULL;
+        cast->poses.items[cast->poses.count++] = (mesh_pose){.first_row = (uint32_t)cast->rows.count};
+        cast->rows.count += bent ? pose_row_count(source, bent) : 0;
+    }
+    return true;
+}
+
+bool player_equip(myr_scene *scene, player *performing, myr_error *error)
+{
+    const pack *source = scene->packs.items[performing->model_id - 1];
+    const model_motion *motion = &scene->models.items[performing->model_id - 1].motion;
+    bool needs_poses = source->motion.deformable_count > 0 || motion->sway.bend > 0 || motion->sway.flutter > 0 ||
+                       motion->fade_distance > 0;
+    bool is_new = needs_poses && !performing->first_pose;
+    if (is_new && !add_poses(scene, performing, error))
+        return false;
+    troupe *cast = &scene->instances.cast;
+    for (uint32_t i = 0; performing->first_pose && i < source->placement_count; i++) {
+        uint64_t revision = instances_stir(&scene->instances);
+        actor role = {.pose_index = performing->first_pose + i};
+        troupe_direct(cast, performing->first_actor + i, revision)->role =
+            timed_role(source, i, role, &performing->timing);
+        if (is_new || performing->users == 0)
+            cast->poses.items[role.pose_index].birth = (uint32_t)revision;
+    }
+    return true;
+}
+
+static uint32_t due_clip(const myr_scene *scene, const player *performing)
+{
+    return scene->has_time || performing->timing.is_chosen ? performing->timing.clip : NO_CLIP;
+}
+
+static double due_seconds(const myr_scene *scene, const player *performing)
+{
+    return scene->seconds * performing->timing.speed + performing->timing.time_offset;
+}
+
+bool player_is_behind(const myr_scene *scene, const player *performing)
+{
+    return performing->nodes && (performing->shown_clip != due_clip(scene, performing) ||
+                                 performing->shown_seconds != due_seconds(scene, performing));
+}
+
+static pose_inputs gather_inputs(const myr_scene *scene, const player *performing)
+{
+    const model_motion *motion = &scene->models.items[performing->model_id - 1].motion;
+    return (pose_inputs){scene->packs.items[performing->model_id - 1],
+                         performing->nodes,
+                         performing->weights,
+                         motion->first_influence,
+                         motion->first_delta,
+                         &motion->sway,
+                         motion->fade_distance};
+}
+
+static bool move_placements(const pose_inputs *in, player *performing, uint32_t clip, double seconds, box *bounds,
+                            myr_error *error)
+{
+    animation_pose(&in->source->motion, clip, seconds, performing->nodes, performing->weights);
+    bool moved = true;
+    for (uint32_t i = 0; moved && i < in->source->motion.node_count; i++)
+        moved = check_transform(&performing->nodes[i].transform, error);
+    for (uint32_t i = 0; moved && i < in->source->placement_count; i++)
+        moved = !performing->placements[i].moves || pose_placement(in, i, &performing->placements[i], bounds, error);
+    return moved || FAIL_IN(error, "%s: its animation at %g s", in->source->name, seconds);
+}
+
+static size_t sweep_index(const pack *source, uint32_t clip)
+{
+    return MIN(clip, source->motion.clip_count);
+}
+
+// Sampled, so a quick excursion may be missed. It only frames the scene; culling has each pose's own bounds.
+static bool sweep_clip(const pose_inputs *in, player *performing, model_motion *motion, uint32_t clip, myr_error *error)
+{
+    const animation *tables = &in->source->motion;
+    if (!motion->sweeps) {
+        if (!ALLOCATE(motion->sweeps, (size_t)tables->clip_count + 1, error))
+            return false;
+        for (size_t i = 0; i <= tables->clip_count; i++)
+            motion->sweeps[i] = EMPTY_BOX;
+    }
+    box *swept = &motion->sweeps[sweep_index(in->source, clip)];
+    if (!box_is_empty(*swept))
+        return true;
+    *swept = in->source->bounds;
+    myr_error ignored; // such a pose is refused when it is due
+    for (int step = 0; step <= SWEEP_STEPS; step++)
+        move_placements(in, performing, clip, animation_seconds(tables, clip) * step / SWEEP_STEPS, swept, &ignored);
+    return true;
+}
+
+box player_sweep(const myr_scene *scene, const player *performing)
+{
+    const box *sweeps = scene->models.items[performing->model_id - 1].motion.sweeps;
+    return sweeps && performing->shown_clip != NO_CLIP
+               ? sweeps[sweep_index(scene->packs.items[performing->model_id - 1], performing->shown_clip)]
+               : EMPTY_BOX;
+}
+
+bool player_pose(myr_scene *scene, player *performing, bool only_moving, myr_error *error)
+{
+    pose_inputs in = gather_inputs(scene, performing);
+    uint32_t clip = due_clip(scene, performing);
+    double seconds = due_seconds(scene, performing);
+    model_motion *motion = &scene->models.items[performing->model_id - 1].motion;
+    if (performing->nodes && ((clip != NO_CLIP && !sweep_clip(&in, performing, motion, clip, error)) ||
+                              !move_placements(&in, performing, clip, seconds, &EMPTY_BOX, error)))
+        return false;
+    performing->shown_clip = clip;
+    performing->shown_seconds = seconds;
+    troupe *cast = &scene->instances.cast;
+    for (uint32_t i = 0; performing->first_pose && i < in.source->placement_count; i++) {
+        posed_placement placed = performing->placements
+                                     ? performing->placements[i]
+                                     : (posed_placement){.transform = in.source->placements[i].transform};
+        if (only_moving && !placed.moves)
+            continue;
+        mesh_pose *pose = &cast->poses.items[performing->first_pose + i];
+        pose_describe(&in, i, &placed, pose, cast->rows.items);
+        cast->features |= pose->kinds;
+        cast->pose_revision = instances_stir(&scene->instances);
+    }
+    return true;
+}
