@@ -9,9 +9,11 @@
 typedef struct ambient_light {
     ambient_values values; // for the frame in progress
     uint32_t features;     // AMBIENT_ flags
-    bool has_environment_images;
-    uint64_t environment_revision;
-    float environment_range; // what the maps were divided by, to fit half floats
+    gpu_buffer *map, *cells;
+    uint32_t source;   // the flag of what they were made from, or 0
+    uint64_t revision; // of that
+    bool has_picture;
+    float picture_range; // what the picture was divided by, to fit half floats
 } ambient_light;
 
 bool ambient_update(ambient_light *ambient, frame_context *context, const drawable_scene *scene,
@@ -20,3 +22,9 @@ void ambient_free(ambient_light *ambient, myr_device *device);
 
 // As gpu_textures_put, for half floats of the image divided by `range`.
 bool upload_radiance(frame_context *context, const hdr_image *image, float range, uint32_t *index, myr_error *error);
+
+// As turn_back in environment.glsl takes it.
+static inline vec2 turn_about_y(double degrees)
+{
+    return (vec2){(float)cos(degrees * RADIANS_PER_DEGREE), (float)sin(degrees * RADIANS_PER_DEGREE)};
+}

@@ -2,17 +2,21 @@
 #ifndef MYRIAD_LIGHT_AMBIENT_LAYOUT_H
 #define MYRIAD_LIGHT_AMBIENT_LAYOUT_H
 
-#include "base/shared.h"
+#include "light/prefilter_layout.h"
 
-#define AMBIENT_ENVIRONMENT 1u
-
-// Level i is the environment as a surface of roughness i / (levels - 1) reflects it. The last is also diffuse light.
-#define ENVIRONMENT_LEVELS 7u
+#define AMBIENT_ENVIRONMENT 1u // a picture, which is the background and what mirrors show
+#define AMBIENT_SKY 2u
+#define AMBIENT_VOLUMES 4u
+#define AMBIENT_PROBES 8u
 
 SHARED_STRUCT(ambient_values) {
-    uint32_t environment_images[ENVIRONMENT_LEVELS];
-    float environment_scale, environment_turns;
-    float environment_rows; // of level 0
+    radiance_map distant; // the environment or the sky
+    vec2 turn;            // the cosine and sine of its rotation
+    float intensity;
+    uint32_t picture;
+    float picture_scale, picture_rows;
+    uint64_t volumes, probes; // baked_volume and baked_probe items, from the smallest
+    uint32_t volume_count, probe_count;
 };
 
 #endif

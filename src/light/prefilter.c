@@ -1,99 +1,68 @@
 #include "light/prefilter.h"
 
-#include "base/jobs.h"
-#include "base/memory.h"
+#include "shaders.h"
 
-enum { WIDEST = 256, NARROWEST = 64 };
+enum { CELLS_ACROSS = LIGHT_BLOCKS_ACROSS * LIGHT_BLOCK_SIDE, FEWEST_ROWS = 256 };
 
-// Weights under this share of the peak are dropped, which is what makes the sharp levels quick.
-static const double faintest_weight = 1e-4;
-
-static double overlap(double from, double to, uint32_t cell)
+uint64_t radiance_map_bytes(radiance_map map)
 {
-    return MIN(to, cell + 1) - MAX(from, cell);
+    return ((BLUR_LEVELS - 3) * LEVEL_TEXELS(COARSE_LEVEL_SIDE) + LEVEL_TEXELS(map.detail / 2) +
+            LEVEL_TEXELS(map.detail) + LEVEL_TEXELS((uint64_t)map.sharp_side)) *
+           sizeof(uvec2);
 }
 
-// Each new texel is the mean, by solid angle, of what it covers, so a small sun keeps its energy.
-static void resample(const hdr_image *source, const hdr_image *target)
+static uint32_t cell_along(float along, float below)
 {
-    double across = (double)source->width / target->width, down = (double)source->height / target->height;
-    for (uint32_t y = 0; y < target->height; y++) {
-        dvec3 sums[WIDEST] = {0};
-        double total = 0;
-        for (uint32_t row = (uint32_t)(y * down); row < MIN((y + 1) * down, source->height); row++) {
-            double weight = overlap(y * down, (y + 1) * down, row) * sin(M_PI * (row + 0.5) / source->height);
-            const vec3 *pixels = source->pixels + (size_t)row * source->width;
-            total += weight * across;
-            for (uint32_t x = 0; x < target->width; x++)
-                for (uint32_t column = (uint32_t)(x * across); column < MIN((x + 1) * across, source->width); column++)
-                    sums[x] = dvec3_add(sums[x], dvec3_scale(dvec3_from(pixels[column]),
-                                                             weight * overlap(x * across, (x + 1) * across, column)));
-        }
-        for (uint32_t x = 0; x < target->width; x++)
-            target->pixels[y * target->width + x] = vec3_from(dvec3_scale(sums[x], 1 / total));
-    }
+    float folded = along + copysignf(below, along);
+    return (uint32_t)MIN((folded + 1) * (CELLS_ACROSS * 0.5F), CELLS_ACROSS - 1);
 }
 
-typedef struct blur {
-    hdr_image sharp, *blurred;
-    double alpha_squared;
-    double column_cosines[WIDEST];
-} blur;
-
-// GGX's distribution at the half vector, times the cosine; 1 at the peak.
-static double lobe(const blur *work, double cosine)
+static light_cell *cell_towards(light_cell *cells, vec3 direction)
 {
-    double spread = (1 + (work->alpha_squared - 1) * (1 + cosine) / 2) / work->alpha_squared;
-    return MAX(cosine, 0) / (spread * spread);
+    direction = vec3_scale(direction, 1 / (fabsf(direction.x) + fabsf(direction.y) + fabsf(direction.z)));
+    uint32_t x = cell_along(direction.x, MAX(-direction.z, 0)), y = cell_along(direction.y, MAX(-direction.z, 0));
+    return &cells[(y / LIGHT_BLOCK_SIDE * LIGHT_BLOCKS_ACROSS + x / LIGHT_BLOCK_SIDE) * LIGHT_BLOCK_CELLS +
+                  CELLS_BEFORE(LIGHT_BLOCK_SIDE) + y % LIGHT_BLOCK_SIDE * LIGHT_BLOCK_SIDE + x % LIGHT_BLOCK_SIDE];
 }
 
-static void add_scaled(float *restrict sums, const float *restrict values, size_t count, float weight)
+// Each pixel is counted once, so a sun of one pixel keeps its energy. A small map's pixels are cut into pieces.
+void bin_environment(const hdr_image *source, light_cell *cells)
 {
-    for (size_t i = 0; i < count; i++)
-        sums[i] += weight * values[i];
-}
-
-// Every texel of a row has the same weights, shifted. So this sums the whole sphere, with none of the blotches that
-// sampling leaves around a sun.
-static bool blur_row(void *context, size_t y, uint32_t worker, myr_error *error)
-{
-    (void)worker, (void)error;
-    const blur *work = context;
-    size_t width = work->sharp.width, height = work->sharp.height;
-    float *sums = (float *)(work->blurred->pixels + y * width);
-    double polar = M_PI * ((double)y + 0.5) / (double)height, total = 0;
-    for (size_t row = 0; row < height; row++) {
-        double other = M_PI * ((double)row + 0.5) / (double)height, ring = sin(other);
-        double along = cos(polar) * cos(other), around = sin(polar) * ring;
-        const float *values = (const float *)(work->sharp.pixels + row * width);
-        for (size_t shift = 0; shift < 2 * height; shift++) {
-            float weight = (float)((lobe(work, along + around * work->column_cosines[shift]) - faintest_weight) * ring);
-            if (weight <= 0)
-                continue;
-            total += weight;
-            size_t start = shift % width;
-            add_scaled(sums, values + 3 * start, 3 * (width - start), weight);
-            add_scaled(sums + 3 * (width - start), values, 3 * start, weight);
+    uint32_t across = DIVIDE_UP(2 * FEWEST_ROWS, source->width), down = DIVIDE_UP(FEWEST_ROWS, source->height);
+    uint32_t columns = source->width * across, rows = source->height * down;
+    double step = 2 * M_PI / columns, step_cosine = cos(step), step_sine = sin(step);
+    for (uint32_t row = 0; row < rows; row++) {
+        double polar = M_PI * (row + 0.5) / rows, ring = sin(polar), x = -ring * cos(step / 2),
+               z = -ring * sin(step / 2);
+        float solid_angle = (float)(ring * step * M_PI / rows), y = (float)cos(polar);
+        const vec3 *pixels = source->pixels + (size_t)(row / down) * source->width;
+        for (uint32_t column = 0; column < columns; column++) {
+            vec3 direction = {(float)x, y, (float)z}, energy = vec3_scale(pixels[column / across], solid_angle);
+            light_cell *cell = cell_towards(cells, direction);
+            cell->direction = vec3_add(cell->direction, vec3_scale(direction, energy.x + energy.y + energy.z + 1e-20F));
+            cell->solid_angle += solid_angle;
+            cell->energy = vec3_add(cell->energy, energy);
+            double turned = x * step_cosine - z * step_sine;
+            z = z * step_cosine + x * step_sine;
+            x = turned;
         }
     }
-    for (size_t i = 0; i < 3 * width; i++)
-        sums[i] /= (float)total;
-    return true;
+    for (uint32_t i = 0; i < LIGHT_CELLS; i++)
+        cells[i].direction = vec3_from(dvec3_normalize(dvec3_from(cells[i].direction)));
 }
 
-bool prefilter_environment(const hdr_image *source, uint32_t level, hdr_image *blurred, myr_error *error)
+void declare_prefilter(graph *frame, prefilter_job job)
 {
-    // A map of one column, such as a gradient, is the same all the way round, and stays so.
-    uint32_t height = MAX(WIDEST >> (level - 1), NARROWEST) / 2, width = source->width > 1 ? 2 * height : 1;
-    blur work = {{width, height, NULL}, blurred, pow((double)level / (ENVIRONMENT_LEVELS - 1), 4)};
-    *blurred = work.sharp;
-    bool done = ALLOCATE(work.sharp.pixels, width * height, error) && ALLOCATE(blurred->pixels, width * height, error);
-    if (done) {
-        resample(source, &work.sharp);
-        for (uint32_t shift = 0; shift < 2 * height; shift++)
-            work.column_cosines[shift] = cos(M_PI * shift / height);
-        done = parallel_for(0, height, blur_row, &work, error);
-    }
-    free(work.sharp.pixels);
-    return done;
+    // About a sample for each texel of the source.
+    uint32_t source_side = job.parameters.source_height * (job.kind == SOURCE_CUBE ? 3 : 2);
+    job.parameters.samples = DIVIDE_UP(source_side, CELLS_ACROSS);
+    graph_add(frame,
+              &(graph_pass){"prefilter", .uses = {[1] = WRITES(job.cells), READS(job.source)},
+                            PARAMETERS(job.parameters), .kernel = {&shader_prefilter_cells_comp, NULL, {job.kind}},
+                            .groups = {LIGHT_BLOCKS_ACROSS, LIGHT_BLOCKS_ACROSS}});
+    uint32_t texels = (uint32_t)(radiance_map_bytes(job.parameters.map) / sizeof(uvec2));
+    graph_add(frame,
+              &(graph_pass){"prefilter", .uses = {[1] = READS(job.cells), READS(job.source), WRITES(job.map)},
+                            PARAMETERS(job.parameters), .kernel = {&shader_prefilter_blur_comp, NULL, {job.kind}},
+                            .groups = {DIVIDE_UP(texels, 64)}});
 }
