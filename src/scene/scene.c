@@ -64,6 +64,8 @@ bool scene_reserve_instances(myr_scene *scene, myr_model handle, uint64_t count,
     uint64_t parts = scene->models.items[handle.id - 1].info.instances;
     if (count > MYR_MAX_INSTANCES || scene->totals.instances + count * parts > MYR_MAX_INSTANCES)
         return FAIL(error, MYR_ERROR_LIMIT, "a scene holds at most %d placed meshes", MYR_MAX_INSTANCES);
+    if (!lamps_reserve_carriers(&scene->lamps, handle, count, error))
+        return false;
     return scene->count_only || (instances_reserve(&scene->instances, count * parts, error) &&
                                  players_reserve(scene, handle.id, count, error));
 }
@@ -92,7 +94,9 @@ myr_instance myr_scene_add_instance(myr_scene *scene, myr_model model_handle, co
         first = instances_append(&scene->instances, first);
     scene->instances.parts.items[first].model_id = model_handle.id;
     players_add_instance(scene, first, transform ? transform : &IDENTITY_TRANSFORM);
-    return (myr_instance){first + 1, scene->instances.parts.items[first].generation};
+    myr_instance added = {first + 1, scene->instances.parts.items[first].generation};
+    lamps_add_carrier(&scene->lamps, model_handle, added, transform);
+    return added;
 }
 
 bool scene_check_instance(const myr_scene *scene, myr_instance instance, myr_error *error)
@@ -108,6 +112,7 @@ bool myr_scene_move_instance(myr_scene *scene, myr_instance instance, const myr_
     if (!scene_check_instance(scene, instance, error) || !check_transform(transform, error) ||
         !players_move_instance(scene, instance.id - 1, transform ? transform : &IDENTITY_TRANSFORM, error))
         return false;
+    lamps_move_carrier(&scene->lamps, instance, transform);
     scene->bounds_are_stale = true;
     return true;
 }
@@ -121,6 +126,7 @@ bool myr_scene_remove_instance(myr_scene *scene, myr_instance instance, myr_erro
     scene->totals.instances -= info->instances;
     scene->totals.instanced_triangles -= info->instanced_triangles;
     scene->bounds_are_stale = true;
+    lamps_remove_carrier(&scene->lamps, instance);
     players_remove_instance(scene, instance.id - 1);
     for (uint32_t index = instance.id - 1, next; index != NO_INDEX; index = next) {
         next = set->parts.items[index].next;
