@@ -105,7 +105,7 @@ static void maps_are_kept_until_something_moves(void **state)
 
     myr_transform moved = moved_and_scaled((dvec3){1, 1, -7}, 1);
     assert_ok(myr_scene_move_instance(set.scene, ball, &moved, &error));
-    assert_int_equal(stage_draw(&set)->shadow_maps, 2);
+    assert_uint_in_range(stage_draw(&set)->shadow_maps, 1, 2);
     stage fresh = stage_share(*state, &set, 0);
     stage_draw(&fresh);
     assert_int_equal(differing_pixels(&set.picture, &fresh.picture, 0), 0);
@@ -217,11 +217,38 @@ static void an_orthographic_close_up_of_a_wide_scene_gets_fine_maps(void **state
     }
 }
 
+static void a_change_redraws_only_the_maps_that_it_touches(void **state)
+{
+    myr_error error;
+    myr_instance ball;
+    stage set = open_field(*state, &ball);
+    set.frame.show = "shadow";
+    set.frame.quality = MYR_QUALITY_LOW;
+    stage_draw(&set);
+    // Far out, back into the near cascades, and then the view turns to regions that were never drawn.
+    const dvec3 places[] = {{-30, 3, -100}, {-32, 4, -95}, {1, 0.5, -5}, {1, 0.5, -5}};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        myr_transform moved = moved_and_scaled(places[i], places[i].y);
+        if (i < 3)
+            assert_ok(myr_scene_move_instance(set.scene, ball, &moved, &error));
+        else
+            stage_look(&set, (dvec3){0, 2, 0}, (dvec3){0.03, 1.98, -1}, FOV);
+        uint32_t drawn = stage_draw(&set)->shadow_maps;
+        assert_uint_in_range(drawn, 1, i == 1 ? 2 : MYR_MAX_CASCADES);
+        stage fresh = stage_share(*state, &set, 0);
+        stage_draw(&fresh);
+        assert_int_equal(differing_pixels(&set.picture, &fresh.picture, 0), 0);
+        stage_close_renderer(&fresh);
+    }
+    stage_close(&set);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shadows_fall_where_geometry_puts_them_in_every_cascade),
         cmocka_unit_test(maps_are_kept_until_something_moves),
+        cmocka_unit_test(a_change_redraws_only_the_maps_that_it_touches),
         cmocka_unit_test(cascades_cover_the_view_and_move_by_whole_texels),
         cmocka_unit_test(an_orthographic_close_up_of_a_wide_scene_gets_fine_maps),
     };

@@ -21,10 +21,10 @@ placed_triangle place_triangle(visible_cluster owner, uint triangle)
 {
     uvec3 vertices = triangle_corners(owner, triangle);
     affine to_eye = cluster_to_eye(owner);
-    mat3 corners;
+    mat3 corners = corner_positions(owner, vertices);
     placed_triangle t;
     [[unroll]] for (int i = 0; i < 3; i++) {
-        corners[i] = transform_point(to_eye, vertex_position(owner, vertices[i]));
+        corners[i] = transform_point(to_eye, corners[i]);
         t.clip[i] = project_point(view.now, corners[i]);
         t.snapped[i] = snap(t.clip[i]);
     }

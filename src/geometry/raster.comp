@@ -137,8 +137,9 @@ void draw_cluster(uint index)
             draw_thin(owner, to_eye, first_id + item);
         return;
     }
+    posing pose = pose_of(owner);
     for (uint vertex = lane; vertex < CLUSTER_VERTICES(owner.counts); vertex += lanes) {
-        vec4 clip = project_point(view.now, transform_point(to_eye, vertex_position(owner, vertex)));
+        vec4 clip = project_point(view.now, transform_point(to_eye, posed_position(pose, owner, vertex)));
         snapped_vertex snapped = snap(clip);
         positions[vertex] = snapped.position;
         // A depth map may end before the scene does, and clamping a corner would tilt its triangles.

@@ -28,11 +28,11 @@ surface_point locate(visible_cluster owner, uint triangle, ivec2 pixel)
     point.owner = owner;
     point.corners = triangle_corners(owner, triangle);
     point.to_eye = cluster_to_eye(owner);
+    point.positions = corner_positions(owner, point.corners);
     // The corners as seen from the sample point, without dividing by w, which may be 0 or negative.
     vec2 sample_point = sample_position(pixel);
     vec3 x, y, w;
     [[unroll]] for (int i = 0; i < 3; i++) {
-        point.positions[i] = vertex_position(owner, point.corners[i]);
         vec4 clip = project_point(view.now, transform_point(point.to_eye, point.positions[i]));
         x[i] = clip.x - sample_point.x * clip.w;
         y[i] = clip.y - sample_point.y * clip.w;
@@ -74,9 +74,7 @@ uint attribute_start(surface_point point, uint flag)
 // In the mesh's coordinates, and not of unit length.
 vec3 interpolated_normal(surface_point point)
 {
-    return mat3(vertex_normal(point.owner, point.corners.x), vertex_normal(point.owner, point.corners.y),
-                vertex_normal(point.owner, point.corners.z)) *
-           point.weights;
+    return corner_normals(point.owner, point.corners) * point.weights;
 }
 
 vec4 vertex_color(surface_point point)

@@ -10,9 +10,9 @@ struct stroke {
     float radius;
 };
 
-vec4 thin_vertex(visible_cluster owner, affine to_eye, uint vertex)
+vec4 thin_vertex(affine to_eye, vec3 position)
 {
-    vec4 clip = project_point(view.now, transform_point(to_eye, vertex_position(owner, vertex)));
+    vec4 clip = project_point(view.now, transform_point(to_eye, position));
     return vec4(clip.xy / SUBPIXELS, clip.zw);
 }
 
@@ -74,8 +74,8 @@ void draw_stroke(visible_cluster owner, uint triangle_id, stroke drawn, bool is_
 
 void draw_thin(visible_cluster owner, affine to_eye, uint triangle_id)
 {
-    uvec3 corners = triangle_corners(owner, triangle_id % CLUSTER_MAX_TRIANGLES);
-    vec4 a = thin_vertex(owner, to_eye, corners.x), b = thin_vertex(owner, to_eye, corners.y);
+    mat3 corners = corner_positions(owner, triangle_corners(owner, triangle_id % CLUSTER_MAX_TRIANGLES));
+    vec4 a = thin_vertex(to_eye, corners[0]), b = thin_vertex(to_eye, corners[1]);
     bool is_point = (owner.flags & VISIBLE_POINTS) != 0;
     float radius = is_point ? point_radius(owner, a.w) : view.thin_scale / 2;
     if (is_point ? a.z <= a.w : clip_line(a, b, radius + 2))

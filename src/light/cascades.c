@@ -11,7 +11,9 @@ enum { STRAY_TEXELS = 8 };
 static const double smallest_range_ratio = 2, largest_range_ratio = 3;
 static const double blended_share = 0.1; // of a slice
 static const double wide_spread = 0.05;  // from which shadows are soft enough for maps of half the size
-static const double farthest_caster = 2; // in widths of a map; the penumbra of any farther one is cut short
+// In widths of what a map covers: the penumbra of any farther caster is cut short, as is any wider one.
+static const double farthest_caster = 2, widest_penumbra = 0.15;
+static const double lone_map_bonus = 1.6;
 static const double everywhere = 1e30;
 
 typedef struct sphere {
@@ -76,6 +78,11 @@ static void aim_map(cascade *planned, const cascade_request *request, sphere cov
     dvec3_store(camera->up, axes.up);
 }
 
+static double penumbra_around(const cascade_request *request, double radius)
+{
+    return 2 * radius * MIN(request->spread * farthest_caster, widest_penumbra);
+}
+
 static void cover_scene(cascade *planned, const cascade_request *request)
 {
     camera_axes axes = sun_axes(request->to_sun);
@@ -84,11 +91,14 @@ static void cover_scene(cascade *planned, const cascade_request *request)
     double radius =
         MAX(MAX(box_reach(bounds, axes.right), box_reach(bounds, axes.up)), box_reach(bounds, axes.forward) / 64);
     aim_map(planned, request, (sphere){box_center(bounds), radius});
+    planned->widest_penumbra = 2 * penumbra_around(request, radius);
     planned->view.far = -planned->view.camera.near;
 }
 
 static void cover_slice(cascade *planned, const cascade_request *request, sphere slice)
 {
+    planned->widest_penumbra = penumbra_around(request, slice.radius);
+    slice.radius += planned->widest_penumbra;
     aim_map(planned, request, slice);
     planned->view.far = planned->view.camera.ortho_height / 2;
     // A caster's error hides in its penumbra, which widens all the way to the slice.
@@ -216,7 +226,9 @@ static void skip_unseen_regions(cascade *planned, const cascade_request *request
             dvec3_add(dvec3_add(dvec3_load(camera->eye), dvec3_scale(axes.forward, distance)), dvec3_add(across, up));
     }
     uint32_t seen[DEPTH_REGIONS] = {0};
-    mark_regions(&planned->view, corners, planned->widest_penumbra + STRAY_TEXELS, seen);
+    mark_regions(&planned->view, corners,
+                 planned->widest_penumbra * planned->view.side / planned->view.camera.ortho_height + STRAY_TEXELS,
+                 seen);
     for (uint32_t row = 0; row < DEPTH_REGIONS; row++)
         planned->view.skipped[row] = ~seen[row];
 }
@@ -226,7 +238,9 @@ static uint32_t aim_maps(const cascade_request *request, cascade *planned, uint3
 {
     for (uint32_t i = 0; i < count; i++) {
         sphere slice = slice_sphere(request, planned[i].start, planned[i].end);
-        *whole = slice.radius >= dvec3_length(box_size(request->bounds)) / 2;
+        // A model that is seen whole gets one map, even if its nearest slice could have a slightly finer one.
+        *whole = slice.radius * (i == 0 && planned->start > 0 ? lone_map_bonus : 1) >=
+                 dvec3_length(box_size(request->bounds)) / 2;
         if (*whole) {
             cover_scene(&planned[i], request);
             planned[i].blend_from = planned[count - 1].blend_from;
@@ -261,10 +275,10 @@ uint32_t plan_cascades(const cascade_request *request, cascade planned[CASCADE_L
     for (uint32_t i = 0; i < count; i++) {
         planned[i].view.offset = (uint64_t)i * side * side;
         planned[i].view.side = side;
-        planned[i].view.lod_error =
-            (request->real_time ? 2.0F : 1) * (request->quality == MYR_QUALITY_MEDIUM ? 1.5F : 1);
-        double room = serves_all ? side / 5.0 : side / 2.0 / STEPS_PER_MAP - STRAY_TEXELS;
-        planned[i].widest_penumbra = MIN(request->spread * farthest_caster * side, room);
+        planned[i].view.lod_error = (request->real_time     ? 2
+                                     : side == LARGEST_SIDE ? 1.5F
+                                                            : 1) *
+                                    (request->quality == MYR_QUALITY_MEDIUM ? 1.5F : 1);
         if (!serves_all)
             skip_unseen_regions(&planned[i], request);
     }
@@ -281,7 +295,7 @@ shadow_cascade describe_cascade(const cascade *planned, dvec3 eye)
     shadow_cascade described = {.side = map->side,
                                 .depth_per_texel = (float)(1 / ((map->far - map->camera.near) * scale)),
                                 .top = (float)((map->far - planned->top) * scale),
-                                .widest_penumbra = (float)planned->widest_penumbra,
+                                .widest_penumbra = (float)(planned->widest_penumbra * scale),
                                 .blend_from = (float)planned->blend_from,
                                 .end = (float)planned->end};
     for (int i = 0; i < 3; i++) {

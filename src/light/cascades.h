@@ -21,7 +21,7 @@ typedef struct cascade {
     depth_view view;               // it skips the regions that the picture does not look up
     double start, blend_from, end; // distances along the camera's view
     double top;                    // the least distance along the map's view at which there is a caster
-    double widest_penumbra;        // as a radius in texels
+    double widest_penumbra;        // as a radius
 } cascade;
 
 // Gives the maps, nearest first and end to end in memory, and returns how many there are.

@@ -113,7 +113,7 @@ float sun_visibility(vec3 position, vec3 normal, float uncertainty, float noise)
     vec3 tilt = to_cascade(cascade, vec4(normal, 0));
     vec3 place = to_cascade(cascade, vec4(position, 1)) + tilt * uncertainty;
     tilt = normalize(tilt);
-    place += tilt * lights.shadows.lod_error;
+    place += tilt * (ERROR_SHARE * lights.shadows.lod_error);
     if (any(greaterThan(abs(place.xy - 0.5 * cascade.side), vec2(0.5 * cascade.side + cascade.widest_penumbra))))
         return 1;
     vec2 slope = -tilt.xy / max(tilt.z, 1 / STEEPEST_RECEIVER);
@@ -124,7 +124,7 @@ float sun_visibility(vec3 position, vec3 normal, float uncertainty, float noise)
         lit = filter_penumbra(cascade, place, slope, noise, radius);
     else
         lit = filter_shadow(cascade.map, cascade.side, vec3(place.xy, place.z * cascade.depth_per_texel),
-                            slope * cascade.depth_per_texel);
+                            slope * cascade.depth_per_texel, tilt.xy);
     return mix(1, lit, shadow_strength(position));
 }
 

@@ -37,7 +37,7 @@ static void forget_changes(sun_shadows *shadows, const drawable_scene *scene, co
 {
     scene_changes changes;
     changes.count = 0;
-    bool known = shadows->revision == scene->revision;
+    bool known = shadows->revision == scene->revision || changes_since(scene->changes, shadows->revision, &changes);
     shadows->revision = scene->revision;
     for (uint32_t i = 0; i < CASCADE_LIMIT; i++) {
         kept_map *map = &shadows->kept[i];
