@@ -101,7 +101,7 @@ bool materials_add(scene_store *store, const pack *source, gpu_commands *command
         }
         surface.flags = (surface.flags & ((1U << CLASS_SHIFT) - 1)) | class_of(&surface) << CLASS_SHIFT;
         store->has_alpha |= (surface.flags & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND)) != 0;
-        store->has_blending |= (surface.flags & MATERIAL_ALPHA_BLEND) != 0;
+        store->has_blending |= (surface.flags & MATERIAL_ALPHA_BLEND) != 0 || surface.transmission > 0;
         store->host_materials.items[store->host_materials.count++] = surface;
     }
     free(uses);
