@@ -37,7 +37,7 @@ static bool read_numbers(const json_t *value, const field *spec, void *target, m
     return true;
 }
 
-static bool read_value(json_t *value, const field *spec, void *target, myr_error *error)
+bool read_value(json_t *value, const field *spec, void *target, myr_error *error)
 {
     if (spec->type == FIELD_JSON) {
         *(json_t **)target = value;

@@ -124,11 +124,13 @@ bool count_placed(scene_file *file, double count, myr_error *error)
     return true;
 }
 
-static bool fill_scene(scene_file *file, myr_error *error)
+static bool fill_scene(scene_file *file, const json_t *document, myr_error *error)
 {
     for (size_t i = 0; i < file->models.count; i++)
         if (!load_model_entry(file, &file->models.items[i], error))
             return FAIL_IN(error, "models.%s", file->models.items[i].name);
+    if (!read_list(file, "lamps", json_object_get(document, "lamps"), attach_lamp, error))
+        return false;
     for (size_t i = 0; i < file->instances.count; i++)
         if (!place_grid(file, &file->instances.items[i], error))
             return FAIL_IN(error, "instances[%zu]", i);
@@ -147,7 +149,7 @@ bool scene_file_load(myr_scene *scene, const char *path, myr_error *error)
     if (!document)
         return false;
     scene_file file = {.path = path, .scene = scene, .model_indices = json_object()};
-    bool ok = read_root(&file, document, error) && fill_scene(&file, error) &&
+    bool ok = read_root(&file, document, error) && fill_scene(&file, document, error) &&
               read_list(&file, "materials", json_object_get(document, "materials"), apply_material, error);
     free(file.models.items);
     free(file.instances.items);

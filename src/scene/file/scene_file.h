@@ -66,6 +66,8 @@ entry_reader read_lamp, read_occlusion, read_material, read_decal, read_probe, r
     read_wind, read_effects;
 // Follows read_material, once the models are loaded.
 entry_reader apply_material;
+// Follows read_lamp, once the models are loaded and before they are placed.
+entry_reader attach_lamp;
 bool read_model(scene_file *file, const char *name, json_t *value, myr_error *error);
 
 bool find_model(const scene_file *file, const char *name, size_t *index, myr_error *error);
