@@ -43,16 +43,15 @@ static void a_deep_chain_of_nodes_needs_no_stack(void **state)
     model_free(&result);
 }
 
-static void strips_and_fans_keep_their_winding_and_lines_are_skipped(void **state)
+static void strips_and_fans_keep_their_winding(void **state)
 {
     (void)state;
     gltf_writer writer = {0};
     WRITER_FLOATS(&writer, 3, 0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0, 0, 2, 0);
     writer_accessor(&writer, (uint8_t[]){0, 1, 3, 2}, 4, "'componentType':5121,'count':4,'type':'SCALAR'");
-    model result =
-        writer_load(&writer, "'meshes':[{'primitives':[{'attributes':{'POSITION':0},'mode':1}]},{'primitives':["
-                             "{'attributes':{'POSITION':0},'mode':5},"
-                             "{'attributes':{'POSITION':0},'mode':6,'indices':1}]}]");
+    model result = writer_load(&writer, "'meshes':[{'primitives':["
+                                        "{'attributes':{'POSITION':0},'mode':5},"
+                                        "{'attributes':{'POSITION':0},'mode':6,'indices':1}]}]");
     assert_int_equal(result.meshes.count, 1);
     assert_int_equal(result.meshes.items->triangle_count, 5);
     for (size_t corner = 0; corner < 15; corner += 3) {
@@ -60,7 +59,6 @@ static void strips_and_fans_keep_their_winding_and_lines_are_skipped(void **stat
         dvec3 b = corner_position(&result, 0, corner + 1), c = corner_position(&result, 0, corner + 2);
         assert_vector(dvec3_cross(dvec3_sub(b, a), dvec3_sub(c, a)), 0, 0, 1);
     }
-    assert_true(model_has_warning(&result, "lines"));
     model_free(&result);
 }
 
@@ -363,7 +361,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nodes_compose_and_only_the_scene_is_kept),
         cmocka_unit_test(a_deep_chain_of_nodes_needs_no_stack),
-        cmocka_unit_test(strips_and_fans_keep_their_winding_and_lines_are_skipped),
+        cmocka_unit_test(strips_and_fans_keep_their_winding),
         cmocka_unit_test(a_primitive_without_normals_is_flat),
         cmocka_unit_test(interleaved_quantised_and_sparse_accessors_are_read),
         cmocka_unit_test(every_meshopt_mode_and_filter_is_undone),

@@ -104,13 +104,14 @@ static void primitives_that_share_a_material_vary_apart(void **state)
                "'meshes':[{'primitives':[" MAPPED("1", "0") "]},{'primitives':[" MAPPED(
                    "2", "0,1") "]},"
                                "{'primitives':[{" TEXTURED ",'material':0}]},{'primitives':[" MAPPED("1", "0") "]}]");
-    model source = writer_load(&writer, "'materials':[{'name':'plain'},{'name':'red','emissiveTexture':{'index':0}},"
-                                        "{'name':'blue'}],'extensions':{'KHR_materials_variants':{'variants':["
-                                        "{'name':'day'},{'name':'night'}]}}");
+    model source =
+        writer_load(&writer, "'materials':[{'name':'plain'},{'name':'red','emissiveTexture':{'index':0,'texCoord':1}},"
+                             "{'name':'blue'}],'extensions':{'KHR_materials_variants':{'variants':["
+                             "{'name':'day'},{'name':'night'}]}}");
     uint32_t defaults[4];
     for (int m = 0; m < 4; m++)
         defaults[m] = source.meshes.items[m].material;
-    assert_true(source.meshes.items[0].uvs[0] && !source.meshes.items[1].uvs[0] && source.meshes.items[3].uvs[0]);
+    assert_true(source.meshes.items[0].uvs[1] && !source.meshes.items[1].uvs[1] && source.meshes.items[3].uvs[1]);
     pack *opened;
     assert_ok(opened = pack_from_model(&source, "variants", NULL, &error));
     assert_true(opened->variant_count == 2 && opened->swap_count == 3 && defaults[0] == defaults[3]);

@@ -201,10 +201,6 @@ static void bad_files_name_their_cause(void **state)
     myr_error error;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_fails(import_checked_text("bad.ply", cases[i][0], NULL, &error), MYR_ERROR_FORMAT, cases[i][1]);
-    assert_fails(import_checked_text(
-                     "cloud.ply", TEXT_START "element vertex 4\n" XYZ "element face 0\n" INDICES "end_header\n" SQUARE,
-                     NULL, &error),
-                 MYR_ERROR_UNSUPPORTED, "point cloud");
     draft file = write_grid(LITTLE, 5, false);
     for (size_t size = 20; size < file.count; size += 41)
         assert_false(import_checked("cut.ply", file.items, size, NULL, &error));

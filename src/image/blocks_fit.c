@@ -1,7 +1,7 @@
 // Every mode comes down to lines through some channels of some pixels: along the principal axis, then by least squares.
 #include "image/blocks_fit.h"
 
-#include "pack/lanes.h"
+#include "base/lanes.h"
 
 #include <string.h>
 
@@ -58,29 +58,27 @@ INLINE void principal_axis(const tile *source, const lanes *members, line_kind k
     lanes covariance[4][4] = {0};
     for (int i = 0; i < BLOCK_PIXELS; i++) {
         lanes offset[4];
-        UNROLL for (int a = kind.first; a < kind.end; a++) {
+        UNROLL for (int a = kind.first; a < kind.end; a++)
+        {
             offset[a] = if_member(members, i, source->pixels[i][a] - mean[a]);
-            UNROLL for (int b = kind.first; b <= a; b++)
-                covariance[a][b] += offset[a] * offset[b];
+            UNROLL for (int b = kind.first; b <= a; b++) covariance[a][b] += offset[a] * offset[b];
         }
     }
     lanes widest = lanes_all(-1);
-    UNROLL for (int a = kind.first; a < kind.end; a++) {
-        UNROLL for (int b = kind.first; b < kind.end; b++)
-            axis[b] = lanes_select(covariance[a][a] > widest, covariance[MAX(a, b)][MIN(a, b)], axis[b]);
+    UNROLL for (int a = kind.first; a < kind.end; a++)
+    {
+        UNROLL for (int b = kind.first; b < kind.end; b++) axis[b] =
+            lanes_select(covariance[a][a] > widest, covariance[MAX(a, b)][MIN(a, b)], axis[b]);
         widest = lanes_max(widest, covariance[a][a]);
     }
     lanes scale = 1 / (widest + 1e-3F);
     for (int round = 0; round < 2; round++) {
         lanes next[4] = {0};
-        UNROLL for (int a = kind.first; a < kind.end; a++)
-            UNROLL for (int b = kind.first; b < kind.end; b++)
-                next[a] += covariance[MAX(a, b)][MIN(a, b)] * axis[b];
-        UNROLL for (int a = kind.first; a < kind.end; a++)
-            axis[a] = next[a] * scale;
+        UNROLL for (int a = kind.first; a < kind.end; a++) UNROLL for (int b = kind.first; b < kind.end; b++) next[a] +=
+            covariance[MAX(a, b)][MIN(a, b)] * axis[b];
+        UNROLL for (int a = kind.first; a < kind.end; a++) axis[a] = next[a] * scale;
     }
-    UNROLL for (int a = kind.first; a < kind.end; a++)
-        axis[a] *= scale;
+    UNROLL for (int a = kind.first; a < kind.end; a++) axis[a] *= scale;
 }
 
 // Spreads indices evenly over the pixels' extent along the axis, then solves for the ends that suit them best.
@@ -89,11 +87,9 @@ INLINE void free_ends(const tile *source, const lanes *members, line_kind kind, 
     lanes count = {0}, mean[4] = {0}, axis[4] = {0};
     for (int i = 0; i < BLOCK_PIXELS; i++) {
         count += if_member(members, i, lanes_all(1));
-        UNROLL for (int c = kind.first; c < kind.end; c++)
-            mean[c] += if_member(members, i, source->pixels[i][c]);
+        UNROLL for (int c = kind.first; c < kind.end; c++) mean[c] += if_member(members, i, source->pixels[i][c]);
     }
-    UNROLL for (int c = kind.first; c < kind.end; c++)
-        mean[c] /= count;
+    UNROLL for (int c = kind.first; c < kind.end; c++) mean[c] /= count;
     if (kind.end - kind.first > 1)
         principal_axis(source, members, kind, mean, axis);
     else
@@ -101,8 +97,7 @@ INLINE void free_ends(const tile *source, const lanes *members, line_kind kind, 
     lanes along[BLOCK_PIXELS], low = {0}, high = {0};
     for (int i = 0; i < BLOCK_PIXELS; i++) {
         lanes sum = {0};
-        UNROLL for (int c = kind.first; c < kind.end; c++)
-            sum += (source->pixels[i][c] - mean[c]) * axis[c];
+        UNROLL for (int c = kind.first; c < kind.end; c++) sum += (source->pixels[i][c] - mean[c]) * axis[c];
         along[i] = if_member(members, i, sum);
         low = lanes_min(low, along[i]);
         high = lanes_max(high, along[i]);
@@ -112,11 +107,11 @@ INLINE void free_ends(const tile *source, const lanes *members, line_kind kind, 
         lanes index = if_member(members, i, nearest((along[i] - low) * scale));
         total += index;
         squares += index * index;
-        UNROLL for (int c = kind.first; c < kind.end; c++)
-            products[c] += index * (source->pixels[i][c] - mean[c]);
+        UNROLL for (int c = kind.first; c < kind.end; c++) products[c] += index * (source->pixels[i][c] - mean[c]);
     }
     lanes middle = total / count, inverse_spread = 1 / lanes_max(squares - total * middle, lanes_all(0.25F));
-    UNROLL for (int c = kind.first; c < kind.end; c++) {
+    UNROLL for (int c = kind.first; c < kind.end; c++)
+    {
         lanes slope = products[c] * inverse_spread;
         ends[0][c] = limit(mean[c] - slope * middle, 255);
         ends[1][c] = limit(mean[c] + slope * (kind.last_index - middle), 255);
@@ -136,7 +131,8 @@ INLINE void snap_ends(const tile *source, line_kind kind, lanes ends[2][4])
 {
     lanes snapped[2][2][4], odd_gain[2] = {0};
     for (int end = 0; end < 2; end++)
-        UNROLL for (int c = kind.first; c < kind.end; c++) {
+        UNROLL for (int c = kind.first; c < kind.end; c++)
+        {
             lanes even = snap(ends[end][c], kind, 0), odd = snap(ends[end][c], kind, 1), weight = source->used[c];
             // Opaque stays opaque, and clear stays clear.
             if (c == 3)
@@ -147,8 +143,8 @@ INLINE void snap_ends(const tile *source, line_kind kind, lanes ends[2][4])
         }
     for (int end = 0; end < 2; end++) {
         lanes gain = kind.parity == PARITY_SHARED ? odd_gain[0] + odd_gain[1] : odd_gain[end];
-        UNROLL for (int c = kind.first; c < kind.end; c++)
-            ends[end][c] = lanes_select(gain > 0, snapped[end][1][c], snapped[end][0][c]);
+        UNROLL for (int c = kind.first; c < kind.end; c++) ends[end][c] =
+            lanes_select(gain > 0, snapped[end][1][c], snapped[end][0][c]);
     }
 }
 
@@ -158,22 +154,26 @@ INLINE void fit_line(const tile *source, const lanes *members, line_kind kind, l
     free_ends(source, members, kind, fitted->ends);
     snap_ends(source, kind, fitted->ends);
     lanes span[4], direction[4], squared = lanes_all(1e-4F), error = {0};
-    UNROLL for (int c = kind.first; c < kind.end; c++) {
+    UNROLL for (int c = kind.first; c < kind.end; c++)
+    {
         span[c] = (fitted->ends[1][c] - fitted->ends[0][c]) * source->used[c];
         squared += span[c] * span[c];
     }
-    UNROLL for (int c = kind.first; c < kind.end; c++) {
+    UNROLL for (int c = kind.first; c < kind.end; c++)
+    {
         direction[c] = span[c] * (kind.last_index / squared);
         span[c] *= 1 / kind.last_index;
     }
     for (int i = 0; i < BLOCK_PIXELS; i++) {
         lanes offset[4], along = {0}, sum = {0};
-        UNROLL for (int c = kind.first; c < kind.end; c++) {
+        UNROLL for (int c = kind.first; c < kind.end; c++)
+        {
             offset[c] = (source->pixels[i][c] - fitted->ends[0][c]) * source->used[c];
             along += offset[c] * direction[c];
         }
         fitted->indices[i] = if_member(members, i, limit(nearest(along), kind.last_index));
-        UNROLL for (int c = kind.first; c < kind.end; c++) {
+        UNROLL for (int c = kind.first; c < kind.end; c++)
+        {
             lanes miss = offset[c] - span[c] * fitted->indices[i];
             sum += miss * miss;
             if (misses)
@@ -235,10 +235,11 @@ INLINE lane_bits best_partition(const lanes values[BLOCK_PIXELS])
         for (int set = 1; set < 16; set++)
             row_sums[row][set] = row_sums[row][set & (set - 1)] + values[row * BLOCK_SIDE + __builtin_ctz(set)] - mean;
     }
-    _Pragma("GCC unroll 64") for (int partition = 0; partition < BC7_PARTITION_COUNT; partition++) {
+    _Pragma("GCC unroll 64") for (int partition = 0; partition < BC7_PARTITION_COUNT; partition++)
+    {
         int set = bc7_partitions[partition], count = __builtin_popcount(set);
-        lanes sum = row_sums[0][set & 15] + row_sums[1][set >> 4 & 15] + row_sums[2][set >> 8 & 15] +
-                    row_sums[3][set >> 12];
+        lanes sum =
+            row_sums[0][set & 15] + row_sums[1][set >> 4 & 15] + row_sums[2][set >> 8 & 15] + row_sums[3][set >> 12];
         lanes score = sum * sum / (float)(count * (BLOCK_PIXELS - count));
         best = lanes_select(score > best_score, lanes_all((float)partition), best);
         best_score = lanes_max(score, best_score);
@@ -280,7 +281,8 @@ INLINE lane_bits worst_channel(lanes misses[BLOCK_PIXELS][4])
 INLINE void swap_with_alpha(const lanes from[4], lane_bits channel, lanes to[4])
 {
     lanes apart = from[3];
-    UNROLL for (int c = 0; c < 3; c++) {
+    UNROLL for (int c = 0; c < 3; c++)
+    {
         apart = lanes_select(channel == c, from[c], apart);
         to[c] = lanes_select(channel == c, from[3], from[c]);
     }
@@ -310,12 +312,10 @@ INLINE void load_tile(const block_batch *batch, uint32_t unused_channels, tile *
 {
     for (int i = 0; i < BLOCK_PIXELS; i++) {
         int32_t words[BATCH_BLOCKS];
-        UNROLL for (int lane = 0; lane < BATCH_BLOCKS; lane++)
-            memcpy(&words[lane], batch->pixels[lane][i], 4);
+        UNROLL for (int lane = 0; lane < BATCH_BLOCKS; lane++) memcpy(&words[lane], batch->pixels[lane][i], 4);
         lane_bits packed = {words[0], words[1], words[2], words[3]};
-        UNROLL for (int c = 0; c < 4; c++)
-            loaded->pixels[i][c] =
-                __builtin_convertvector((packed >> (8 * c) | (unused_channels >> c & 1 ? 255 : 0)) & 255, lanes);
+        UNROLL for (int c = 0; c < 4; c++) loaded->pixels[i][c] =
+            __builtin_convertvector((packed >> (8 * c) | (unused_channels >> c & 1 ? 255 : 0)) & 255, lanes);
     }
     for (int c = 0; c < 4; c++)
         loaded->used[c] = lanes_all(unused_channels >> c & 1 ? 0 : 1);

@@ -1,8 +1,8 @@
 #include "image/mipmaps.h"
 
 #include "base/jobs.h"
+#include "base/lanes.h"
 #include "base/memory.h"
-#include "pack/lanes.h"
 
 enum { LINEAR_STEPS = 8192, ROWS_PER_JOB = 32 };
 

@@ -63,7 +63,8 @@ static bool read_part(const struct aiMesh *source, mesh *part, model *result, my
         (source->mColors[0] && !ALLOCATE(part->colors, corners, error)))
         return false;
     for (uint32_t set = 0; set < UV_SET_COUNT; set++)
-        if (source->mTextureCoords[set] && material_uses_uv_set(&result->materials.items[part->material], set) &&
+        if (source->mTextureCoords[set] &&
+            (set == 0 || material_uses_uv_set(&result->materials.items[part->material], set)) &&
             !ALLOCATE(part->uvs[set], corners, error))
             return false;
     for (const struct aiFace *face = source->mFaces; face < source->mFaces + source->mNumFaces; face++)

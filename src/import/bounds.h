@@ -3,7 +3,8 @@
 
 #include "import/model.h"
 
-// Tight around the placed triangles. Only a vast number of turned copies makes it settle for the boxes of some.
+// Tight around what is placed, in the default pose. Only a vast number of turned copies makes it settle for the boxes
+// of some.
 bool model_bounds(const model *source, uint32_t threads, box *bounds, myr_error *error);
 
 // Floats whose box holds `bounds` despite rounding.

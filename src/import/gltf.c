@@ -124,8 +124,12 @@ static bool find_lists(gltf *document, myr_error *error)
 static void free_document(gltf *document)
 {
     gltf_free_buffers(document);
-    for (uint32_t i = 0; document->poses && i < document->skins.count; i++)
+    for (uint32_t i = 0; document->poses && i < document->skins.count; i++) {
         free(document->poses[i].joints);
+        free(document->poses[i].holds);
+    }
+    free(document->scene_nodes);
+    free(document->shared_shapes);
     free(document->poses);
     free(document->shapes.items);
     json_decref(document->material_uses);

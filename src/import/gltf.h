@@ -1,6 +1,7 @@
 // What the parts of the glTF reader share. They run in the order in which they are declared here.
 #pragma once
 
+#include "import/deformable.h"
 #include "import/gltf_json.h"
 #include "import/reader.h"
 
@@ -20,16 +21,29 @@ typedef struct gltf_view {
 typedef struct skin_pose {
     myr_transform *joints; // from the bind pose to the default pose
     uint32_t joint_count;
-    myr_transform placement;
-    bool bends;
+    myr_transform placement; // that `joints` lead to
+    myr_transform first_joint;
+    bool bends, moves;
+    attachment *holds;   // the joints, as the model keeps them
+    uint32_t first_hold; // in the model, plus one; 0 until a deformer needs them
 } skin_pose;
 
-// A glTF mesh in one pose, which becomes one mesh of the model.
+// A glTF mesh with what no track can change baked in. It becomes a mesh of the model for each kind of its primitives.
 typedef struct gltf_shape {
     uint32_t mesh;
-    const json_t *weights; // of the morph targets, or NULL
-    const skin_pose *pose; // NULL unless a skin bends it
+    const json_t *weights;                 // of the morph targets to bake, or NULL
+    const skin_pose *pose;                 // NULL unless a skin is baked
+    uint32_t influence_sets, target_count; // that are kept
 } gltf_shape;
+
+// A node of the file, once its ancestors are taken into account.
+typedef struct scene_node {
+    myr_transform world;
+    uint32_t parent;
+    attachment hold;       // to the nearest moving node, which may be itself; its `node` is NO_INDEX if there is none
+    uint32_t first_weight; // in the model, plus one; 0 unless a track drives its morph weights
+    bool in_scene, hidden, driven;
+} scene_node;
 
 enum { SRGB_TABLE_STEPS = 8192 };
 
@@ -66,7 +80,9 @@ typedef struct gltf {
     gltf_list lights;
     gltf_buffer *buffer_data;
     gltf_view *view_data;
+    scene_node *scene_nodes;
     skin_pose *poses;
+    uint32_t (*shared_shapes)[4]; // for each mesh, by whether it keeps a skin and targets: its shape plus one
     ARRAY(gltf_shape) shapes;
     uint32_t *image_map;   // into the model, filled as they come into use
     json_t *material_uses; // likewise
@@ -87,6 +103,18 @@ bool gltf_read_animations(gltf *document, myr_error *error);
 
 // gltf_scene.c: adds cameras, shapes, placements whose `mesh` is a shape, and moving nodes, which it points tracks at.
 bool gltf_place_scene(gltf *document, myr_error *error);
+
+// gltf_shapes.c
+
+extern const double gltf_identity_parts[NODE_PROPERTY_COUNT][4];
+
+myr_transform gltf_matrix(const double columns[16]);
+
+// Of the mesh's first primitive, which the others must match.
+uint32_t gltf_target_count(const json_t *mesh_json);
+
+// Places the mesh of a node, whose `json` may be NULL.
+bool gltf_place_mesh(gltf *document, const json_t *json, const scene_node *node, uint32_t mesh_index, myr_error *error);
 
 // gltf_light.c: adds the node's light, if it has one.
 bool gltf_place_light(gltf *document, const json_t *node, myr_transform world, attachment hold, myr_error *error);
@@ -109,6 +137,6 @@ bool gltf_build_meshes(gltf *document, myr_error *error);
 
 // gltf_primitive.c
 
-// Safe to call for several primitives at once.
+// Safe to call for several primitives at once. `motion` gets a row for each vertex, and the caller frees its tables.
 bool gltf_decode_primitive(const gltf *document, const gltf_primitive *primitive, uint32_t threads, mesh *target,
-                           myr_error *error);
+                           vertex_motion *motion, myr_error *error);

@@ -1,14 +1,15 @@
-// Animation channels that move nodes.
+// Animation channels that move nodes or change their morph weights.
 #include "import/gltf_accessor.h"
 
 #include <stdio.h>
 
-static const char *const property_names[NODE_PROPERTY_COUNT] = {"translation", "rotation", "scale"};
+static const char *const property_names[] = {"translation", "rotation", "scale", "weights"};
 
 static bool read_keys(model *result, const accessor *times, const accessor *values, animation_track *track,
                       myr_error *error)
 {
-    if (times->count == 0 || values->count != (uint64_t)times->count * values_per_key(track))
+    if (times->count == 0 ||
+        values->count != (double)times->count * values_per_key(track) * MAX(track->weight_count, 1))
         return MALFORMED(error, "its sampler has %u times and %u values", times->count, values->count);
     size_t needed = result->key_numbers.count + times->count + (size_t)values->count * values->components;
     if (needed >= NO_INDEX)
@@ -38,7 +39,7 @@ static bool read_track(gltf *document, const json_t *sampler, animation_track tr
     track.interpolation = gltf_text_is(sampler, "interpolation", "STEP")          ? INTERPOLATE_STEP
                           : gltf_text_is(sampler, "interpolation", "CUBICSPLINE") ? INTERPOLATE_CUBIC
                                                                                   : INTERPOLATE_LINEAR;
-    uint32_t size = property_size(track.property);
+    uint32_t size = track.property == TRACK_WEIGHTS ? 1 : property_size(track.property);
     accessor times = {0}, values = {0};
     bool read = accessor_open(document, sampler, "input", (accessor_shape){1, 1, 0}, &times, error) &&
                 accessor_open(document, sampler, "output", (accessor_shape){size, size, 0}, &values, error) &&
@@ -57,12 +58,18 @@ static bool read_channel(gltf *document, const json_t *channel, gltf_list sample
     if (!gltf_get_index(target, "node", document->nodes.count, &track.node, error) ||
         !gltf_need_index(channel, "sampler", samplers.count, &sampler, error))
         return false;
-    while (track.property < NODE_PROPERTY_COUNT && !gltf_text_is(target, "path", property_names[track.property]))
+    while (track.property < COUNT_OF(property_names) && !gltf_text_is(target, "path", property_names[track.property]))
         track.property++;
-    // The specification forbids animating a node that has a matrix, and viewers ignore it.
-    if (track.node == NO_INDEX || track.property == NODE_PROPERTY_COUNT ||
-        json_object_get(gltf_item(document->nodes, track.node), "matrix"))
-        return model_add_warning(document->result, error, "only the movement of whole nodes is animated");
+    const json_t *node = gltf_item(document->nodes, track.node);
+    uint32_t mesh_index;
+    if (!gltf_get_index(node, "mesh", document->meshes.count, &mesh_index, error))
+        return false;
+    if (track.property == TRACK_WEIGHTS)
+        track.weight_count = gltf_target_count(gltf_item(document->meshes, mesh_index));
+    // The specification forbids moving a node that has a matrix, and viewers ignore it.
+    if (!node || track.property == COUNT_OF(property_names) ||
+        (track.property == TRACK_WEIGHTS ? track.weight_count == 0 : json_object_get(node, "matrix") != NULL))
+        return model_add_warning(document->result, error, "only the movement of nodes and morph weights are animated");
     return read_track(document, gltf_item(samplers, sampler), track, error);
 }
 
@@ -100,9 +107,6 @@ bool gltf_read_animations(gltf *document, myr_error *error)
     uint8_t *driven;
     if (!gltf_get_list(document->root, "animations", &clips, error))
         return false;
-    // What hangs on a skeleton would move away from a body that stood still.
-    if (clips.count > 0 && document->skins.count > 0)
-        return model_add_warning(document->result, error, "a model with skins is not animated");
     bool read = ALLOCATE(driven, document->nodes.count, error);
     for (uint32_t i = 0; read && i < clips.count; i++)
         read = read_clip(document, gltf_item(clips, i), driven, error) || FAIL_IN(error, "animations[%u]", i);

@@ -1,48 +1,60 @@
-// The triangles of a primitive, and the choice of the vertices that they need.
+// The triangles, lines or points of a primitive, and the choice of the vertices that they need.
 #include "import/gltf_vertices.h"
 
 #include "import/pieces.h"
 
-static size_t corner_count(const mesh *target)
+// Where among `count` vertices an item's corner is.
+static size_t corner_place(uint32_t mode, size_t count, size_t item, size_t corner)
 {
-    return (size_t)target->triangle_count * 3;
+    switch (mode) {
+    case GLTF_TRIANGLES:
+        return item * 3 + corner;
+    case GLTF_TRIANGLE_STRIP:
+        return item + (item % 2 && corner ? 3 - corner : corner);
+    case GLTF_TRIANGLE_FAN:
+        return corner == 2 ? 0 : item + 1 + corner;
+    case GLTF_LINES:
+        return item * 2 + corner;
+    default:
+        return item + corner < count ? item + corner : 0;
+    }
 }
 
-// Where in a strip, fan or list a triangle's corner is.
-static size_t corner_place(uint32_t mode, size_t triangle, size_t corner)
+static void count_items(uint32_t mode, uint32_t count, mesh *target)
 {
-    if (mode == GLTF_TRIANGLE_STRIP)
-        return triangle + (triangle % 2 && corner ? 3 - corner : corner);
-    if (mode == GLTF_TRIANGLE_FAN)
-        return corner == 2 ? 0 : triangle + 1 + corner;
-    return triangle * 3 + corner;
+    if (target->kind == MESH_TRIANGLES)
+        target->triangle_count = mode == GLTF_TRIANGLES ? count / 3 : MAX(count, 2) - 2;
+    else if (target->kind == MESH_POINTS)
+        target->vertex_count = count;
+    else if (count > 1)
+        target->line_count = mode == GLTF_LINES ? count / 2 : count - (mode == GLTF_LINE_STRIP);
 }
 
-static bool assemble_triangles(const accessor *indices, uint32_t count, uint32_t mode, mesh *target, myr_error *error)
+static bool assemble_items(const accessor *indices, uint32_t count, uint32_t mode, mesh *target, myr_error *error)
 {
     if (indices->data && !accessor_is_unsigned(indices))
         return MALFORMED(error, "indices must be unsigned integers");
     if (mode == GLTF_TRIANGLES && count % 3 != 0)
         return MALFORMED(error, "%u corners do not make whole triangles", count);
-    target->triangle_count = mode == GLTF_TRIANGLES ? count / 3 : MAX(count, 2) - 2;
+    count_items(mode, count, target);
     uint32_t *corners;
-    if (!ALLOCATE_BIG(corners, corner_count(target), error))
+    if (!ALLOCATE_BIG(corners, mesh_corner_count(target), error))
         return false;
     target->indices = corners;
     accessor source = *indices;
-    for (size_t triangle = 0, end = target->triangle_count; triangle < end; triangle++)
-        for (size_t corner = 0; corner < 3; corner++) {
-            size_t place = corner_place(mode, triangle, corner);
+    for (size_t item = 0, end = mesh_item_count(target), sides = mesh_item_corners(target); item < end; item++)
+        for (size_t corner = 0; corner < sides; corner++) {
+            size_t place = corner_place(mode, count, item, corner);
             *corners++ = source.data ? accessor_integer(&source, place) : (uint32_t)place;
         }
     return true;
 }
 
-static bool read_triangles(const vertex_source *source, mesh *target, myr_error *error)
+static bool read_items(const vertex_source *source, mesh *target, myr_error *error)
 {
     if (source->draco) {
         target->triangle_count = draco_triangle_count(source->draco);
-        if (!ALLOCATE_BIG(target->indices, corner_count(target), error))
+        if (!ALLOCATE_BIG(target->indices, mesh_corner_count(target), error))
             return false;
         draco_copy_indices(source->draco, target->indices);
         return true;
@@ -51,41 +63,53 @@ static bool read_triangles(const vertex_source *source, mesh *target, myr_error 
     accessor indices;
     bool read =
         accessor_open(source->document, primitive->json, "indices", (accessor_shape){1, 1, 0}, &indices, error) &&
-        assemble_triangles(&indices, indices.data ? indices.count : source->positions.count, primitive->mode, target,
-                           error);
+        assemble_items(&indices, indices.data ? indices.count : source->positions.count, primitive->mode, target,
+                       error);
     free(indices.owned);
     return read;
 }
 
 static void reverse_winding(mesh *target)
 {
-    for (size_t i = 0; i < corner_count(target); i += 3) {
+    for (size_t i = 0; i < mesh_corner_count(target); i += 3) {
         uint32_t first = target->indices[i];
         target->indices[i] = target->indices[i + 1];
         target->indices[i + 1] = first;
     }
 }
 
-static void make_flat_normals(mesh *target)
+static vec3 face_normal(const vec3 *corners, const vertex_delta *deltas)
+{
+    dvec3 at[3];
+    for (int i = 0; i < 3; i++)
+        at[i] = dvec3_add(dvec3_from(corners[i]), deltas ? dvec3_from(deltas[i].position) : (dvec3){0});
+    return vec3_from(dvec3_normalize(dvec3_cross(dvec3_sub(at[1], at[0]), dvec3_sub(at[2], at[0]))));
+}
+
+static void make_flat_normals(mesh *target, const vertex_motion *motion)
 {
     for (size_t i = 0; i < target->vertex_count; i += 3) {
-        dvec3 a = dvec3_from(target->positions[i]), b = dvec3_from(target->positions[i + 1]),
-              c = dvec3_from(target->positions[i + 2]);
-        vec3 normal = vec3_from(dvec3_normalize(dvec3_cross(dvec3_sub(b, a), dvec3_sub(c, a))));
+        vec3 normal = face_normal(target->positions + i, NULL);
         target->normals[i] = target->normals[i + 1] = target->normals[i + 2] = normal;
+        for (size_t t = 0; t < motion->target_count; t++) {
+            vertex_delta *deltas = motion->deltas + t * motion->row_count + i;
+            vec3 turn = vec3_sub(face_normal(target->positions + i, deltas), normal);
+            for (int corner = 0; corner < 3; corner++)
+                deltas[corner] = make_vertex_delta(deltas[corner].position, turn);
+        }
     }
 }
 
 // Gives each corner a vertex of its own and drops the indices, so that the mesh is welded when it is finished.
 static bool read_corners(const vertex_source *source, mesh *target, uint32_t threads, myr_error *error)
 {
-    if (corner_count(target) >= UINT32_MAX)
+    if (mesh_corner_count(target) >= UINT32_MAX)
         return FAIL(error, MYR_ERROR_LIMIT, "it has more than %u vertices", UINT32_MAX - 1);
-    target->vertex_count = (uint32_t)corner_count(target);
+    target->vertex_count = (uint32_t)mesh_corner_count(target);
     if (!vertex_source_read(source, target->indices, 0, target, threads, error))
         return false;
-    if (!source->normals.data)
-        make_flat_normals(target);
+    if (!source->normals.data && target->kind == MESH_TRIANGLES)
+        make_flat_normals(target, source->motion);
     free(target->indices);
     target->indices = NULL;
     return true;
@@ -96,8 +120,8 @@ static bool read_used_vertices(const vertex_source *source, uint32_t first, uint
                                uint32_t threads, myr_error *error)
 {
     uint32_t *slots, *selection = NULL;
-    bool read = ALLOCATE(slots, span, error) && ALLOCATE(selection, MIN(span, corner_count(target)), error);
-    for (size_t i = 0; read && i < corner_count(target); i++) {
+    bool read = ALLOCATE(slots, span, error) && ALLOCATE(selection, MIN(span, mesh_corner_count(target)), error);
+    for (size_t i = 0; read && i < mesh_corner_count(target); i++) {
         uint32_t *slot = &slots[target->indices[i] - first];
         if (*slot == 0) {
             selection[target->vertex_count] = target->indices[i];
@@ -114,7 +138,7 @@ static bool read_used_vertices(const vertex_source *source, uint32_t first, uint
 static bool read_vertices(const vertex_source *source, mesh *target, uint32_t threads, myr_error *error)
 {
     uint32_t first = UINT32_MAX, last = 0, *indices = target->indices;
-    size_t corners = corner_count(target);
+    size_t corners = mesh_corner_count(target);
     for (size_t i = 0; i < corners; i++) {
         first = MIN(first, indices[i]);
         last = MAX(last, indices[i]);
@@ -122,9 +146,12 @@ static bool read_vertices(const vertex_source *source, mesh *target, uint32_t th
     if (last >= source->positions.count)
         return MALFORMED(error, "index %u is past the %u vertices", last, source->positions.count);
     const gltf_primitive *primitive = source->primitive;
+    uint32_t span = last - first + 1;
+    if (target->kind != MESH_TRIANGLES)
+        return target->kind == MESH_POINTS ? read_corners(source, target, threads, error)
+                                           : read_used_vertices(source, first, span, target, threads, error);
     if (primitive->shape->pose && transform_determinant(primitive->shape->pose->joints) < 0)
         reverse_winding(target);
-    uint32_t span = last - first + 1;
     // Exporters also write unwelded triangles with indices that merely count.
     if (!source->normals.data || span == corners)
         return read_corners(source, target, threads, error);
@@ -137,12 +164,15 @@ static bool read_vertices(const vertex_source *source, mesh *target, uint32_t th
 }
 
 bool gltf_decode_primitive(const gltf *document, const gltf_primitive *primitive, uint32_t threads, mesh *target,
-                           myr_error *error)
+                           vertex_motion *motion, myr_error *error)
 {
     vertex_source source;
-    target->material = primitive->material;
-    bool decoded = vertex_source_open(&source, document, primitive, error) && read_triangles(&source, target, error) &&
-                   (target->triangle_count == 0 || read_vertices(&source, target, threads, error));
+    *target = (mesh){.material = primitive->material, .kind = gltf_kind_of(primitive->mode)};
+    *motion = (vertex_motion){.influence_sets = primitive->shape->influence_sets,
+                              .target_count = primitive->shape->target_count};
+    bool decoded = vertex_source_open(&source, document, primitive, error) && read_items(&source, target, error);
+    source.motion = motion;
+    decoded = decoded && (mesh_item_count(target) == 0 || read_vertices(&source, target, threads, error));
     vertex_source_close(&source);
     return decoded;
 }

@@ -1,41 +1,23 @@
-// The node tree: what is placed where, in which pose, and the cameras.
-#include "import/gltf_accessor.h"
-
-typedef struct scene_node {
-    myr_transform world;
-    uint32_t parent;
-    attachment hold; // to the nearest moving node, which may be itself; its `node` is NO_INDEX if there is none
-    bool in_scene, hidden, driven;
-} scene_node;
+// The node tree: where each node is, what moves it, and the cameras.
+#include "import/gltf.h"
 
 typedef struct scene_walk {
     gltf *document;
     scene_node *nodes;
-    uint32_t *order;        // parents before children
-    uint32_t *plain_shapes; // for each mesh in its own pose, its shape plus one
+    uint32_t *order; // parents before children
 } scene_walk;
-
-static const double identity_parts[NODE_PROPERTY_COUNT][4] = {[NODE_ROTATION] = {0, 0, 0, 1}, [NODE_SCALE] = {1, 1, 1}};
-
-static myr_transform from_columns(const double matrix[16])
-{
-    myr_transform transform;
-    for (int i = 0; i < 12; i++)
-        transform.rows[i % 3][i / 3] = matrix[i / 3 * 4 + i % 3];
-    return transform;
-}
 
 static bool get_local_transform(const json_t *json, myr_transform *local, double parts[NODE_PROPERTY_COUNT][4],
                                 myr_error *error)
 {
     double matrix[16] = {0};
-    memcpy(parts, identity_parts, sizeof identity_parts);
+    memcpy(parts, gltf_identity_parts, sizeof gltf_identity_parts);
     if (!gltf_get_numbers(json, "matrix", 16, matrix, error) ||
         !gltf_get_numbers(json, "translation", 3, parts[NODE_TRANSLATION], error) ||
         !gltf_get_numbers(json, "rotation", 4, parts[NODE_ROTATION], error) ||
         !gltf_get_numbers(json, "scale", 3, parts[NODE_SCALE], error))
         return false;
-    *local = json_object_get(json, "matrix") ? from_columns(matrix) : compose_node(parts);
+    *local = json_object_get(json, "matrix") ? gltf_matrix(matrix) : compose_node(parts);
     return true;
 }
 
@@ -164,174 +146,6 @@ static bool add_camera(model *result, const json_t *json, const myr_transform *w
     return ARRAY_PUSH(result->cameras, camera, error);
 }
 
-// Whether the joints differ by more than the rounding of their float matrices.
-static bool joints_differ(const skin_pose *pose, double skeleton_size)
-{
-    const double tolerance = 1e-5;
-    double scale = transform_max_scale(&pose->joints[0]);
-    for (uint32_t joint = 1; joint < pose->joint_count; joint++)
-        for (int i = 0; i < 12; i++)
-            if (fabs(pose->joints[joint].rows[i / 4][i % 4] - pose->joints[0].rows[i / 4][i % 4]) >
-                tolerance * (i % 4 == 3 ? skeleton_size : scale))
-                return true;
-    return false;
-}
-
-// A skin that bends nothing only places its mesh, which can then be shared. One that bends is baked around its first
-// joint, so that floats keep their precision far from the origin.
-static void settle_pose(skin_pose *pose, box skeleton, dvec3 first_joint)
-{
-    pose->bends = joints_differ(pose, dvec3_length(box_size(skeleton)));
-    pose->placement = pose->joints[0];
-    if (!pose->bends)
-        return;
-    const double no_turn[4] = {0, 0, 0, 1};
-    myr_transform inward = transform_compose(dvec3_scale(first_joint, -1), no_turn, (dvec3){1, 1, 1});
-    pose->placement = transform_compose(first_joint, no_turn, (dvec3){1, 1, 1});
-    for (uint32_t i = 0; i < pose->joint_count; i++)
-        pose->joints[i] = transform_multiply(&inward, &pose->joints[i]);
-}
-
-static bool pose_joints(const scene_walk *walk, const json_t *joints, const accessor *inverse_binds, skin_pose *pose,
-                        myr_error *error)
-{
-    pose->joint_count = (uint32_t)json_array_size(joints);
-    if (pose->joint_count == 0)
-        return MALFORMED(error, "joints is missing or empty");
-    if (inverse_binds->data && inverse_binds->count < pose->joint_count)
-        return MALFORMED(error, "inverseBindMatrices has fewer items than joints");
-    if (!ALLOCATE(pose->joints, pose->joint_count, error))
-        return false;
-    box skeleton = EMPTY_BOX;
-    dvec3 first_joint = {0};
-    for (uint32_t i = 0, node; i < pose->joint_count; i++) {
-        if (!gltf_as_index(json_array_get(joints, i), "joints", walk->document->nodes.count, &node, error))
-            return false;
-        double matrix[16];
-        for (size_t j = 0; j < 16; j++)
-            matrix[j] = inverse_binds->data ? accessor_float(inverse_binds, i, j) : (float)(j % 5 == 0);
-        myr_transform inverse_bind = from_columns(matrix);
-        pose->joints[i] = transform_multiply(&walk->nodes[node].world, &inverse_bind);
-        if (!transform_is_finite(&pose->joints[i]))
-            return MALFORMED(error, "inverseBindMatrices[%u] is not finite", i);
-        dvec3 position = transform_point(&walk->nodes[node].world, (dvec3){0});
-        skeleton = box_include(skeleton, position);
-        first_joint = i == 0 ? position : first_joint;
-    }
-    settle_pose(pose, skeleton, first_joint);
-    return true;
-}
-
-static bool pose_skin(scene_walk *walk, uint32_t skin, myr_error *error)
-{
-    if (walk->document->poses[skin].joints)
-        return true;
-    const json_t *json = gltf_item(walk->document->skins, skin);
-    accessor inverse_binds;
-    bool posed =
-        accessor_open(walk->document, json, "inverseBindMatrices", (accessor_shape){16, 16, 0}, &inverse_binds,
-                      error) &&
-        pose_joints(walk, json_object_get(json, "joints"), &inverse_binds, &walk->document->poses[skin], error);
-    free(inverse_binds.owned);
-    return posed || FAIL_IN(error, "skins[%u]", skin);
-}
-
-// `weights` overrides the mesh's own, and `pose` is NULL or bends.
-static bool find_shape(scene_walk *walk, uint32_t mesh_index, const json_t *weights, const skin_pose *pose,
-                       uint32_t *index, myr_error *error)
-{
-    gltf *document = walk->document;
-    const json_t *own_weights = json_object_get(gltf_item(document->meshes, mesh_index), "weights");
-    bool plain = !pose && (!weights || json_equal(weights, own_weights));
-    if (plain && walk->plain_shapes[mesh_index]) {
-        *index = walk->plain_shapes[mesh_index] - 1;
-        return true;
-    }
-    gltf_shape shape = {.mesh = mesh_index, .weights = weights ? weights : own_weights, .pose = pose};
-    for (size_t i = 0; i < json_array_size(shape.weights); i++)
-        if (!json_is_number(json_array_get(shape.weights, i)))
-            return MALFORMED(error, "the weights of meshes[%u] must be numbers", mesh_index);
-    *index = (uint32_t)document->shapes.count;
-    if (plain)
-        walk->plain_shapes[mesh_index] = *index + 1;
-    return ARRAY_PUSH(document->shapes, shape, error);
-}
-
-// Scaling to nothing is how exporters hide things, unless they are to grow.
-static bool place(model *result, placement placed, attachment hold, myr_error *error)
-{
-    if (hold.node == NO_INDEX)
-        return transform_max_scale(&placed.transform) == 0 || ARRAY_PUSH(result->placements, placed, error);
-    placed.attachment = (uint32_t)result->attachments.count + 1;
-    return ARRAY_PUSH(result->attachments, hold, error) && ARRAY_PUSH(result->placements, placed, error);
-}
-
-static myr_transform instance_transform(const accessor attributes[NODE_PROPERTY_COUNT], size_t instance)
-{
-    double parts[NODE_PROPERTY_COUNT][4];
-    memcpy(parts, identity_parts, sizeof parts);
-    for (int kind = 0; kind < NODE_PROPERTY_COUNT; kind++)
-        for (size_t i = 0; i < attributes[kind].components; i++)
-            parts[kind][i] = accessor_float(&attributes[kind], instance, i);
-    return compose_node(parts);
-}
-
-static bool place_instances(gltf *document, const json_t *json, placement base, attachment hold, myr_error *error)
-{
-    static const char *const names[NODE_PROPERTY_COUNT] = {"TRANSLATION", "ROTATION", "SCALE"};
-    accessor attributes[NODE_PROPERTY_COUNT] = {0};
-    accessor_shape shape = {0};
-    bool placed = true;
-    for (int kind = 0; placed && kind < NODE_PROPERTY_COUNT; kind++) {
-        shape.min_components = shape.max_components = property_size(kind);
-        placed = accessor_open(document, json, names[kind], shape, &attributes[kind], error) &&
-                 (!attributes[kind].data || attributes[kind].count > 0 || MALFORMED(error, "%s is empty", names[kind]));
-        shape.count = MAX(shape.count, attributes[kind].count);
-    }
-    for (size_t i = 0; placed && i < MAX(shape.count, 1); i++) {
-        myr_transform local = instance_transform(attributes, i);
-        placement instance = {transform_multiply(&base.transform, &local), base.mesh};
-        attachment held = {transform_multiply(&hold.transform, &local), hold.node};
-        placed = transform_is_finite(&instance.transform) ? place(document->result, instance, held, error)
-                                                          : MALFORMED(error, "instance %zu is not finite", i);
-    }
-    for (int kind = 0; kind < NODE_PROPERTY_COUNT; kind++)
-        free(attributes[kind].owned);
-    return placed || FAIL_IN(error, "EXT_mesh_gpu_instancing");
-}
-
-static bool has_joints(const json_t *mesh_json)
-{
-    const json_t *first_primitive = json_array_get(json_object_get(mesh_json, "primitives"), 0);
-    return json_object_get(json_object_get(first_primitive, "attributes"), "JOINTS_0") != NULL;
-}
-
-static bool place_mesh(scene_walk *walk, const json_t *json, uint32_t mesh_index, myr_transform world, attachment hold,
-                       myr_error *error)
-{
-    gltf *document = walk->document;
-    uint32_t skin;
-    const json_t *weights;
-    if (!gltf_get_index(json, "skin", document->skins.count, &skin, error) ||
-        !gltf_get_array(json, "weights", &weights, error))
-        return false;
-    const skin_pose *pose = NULL;
-    if (skin != NO_INDEX && has_joints(gltf_item(document->meshes, mesh_index))) {
-        if (!pose_skin(walk, skin, error))
-            return false;
-        world = document->poses[skin].placement;
-        pose = document->poses[skin].bends ? &document->poses[skin] : NULL;
-    }
-    if (transform_max_scale(&world) == 0 && hold.node == NO_INDEX)
-        return true;
-    placement placed = {.transform = world};
-    if (!find_shape(walk, mesh_index, weights, pose, &placed.mesh, error))
-        return false;
-    const json_t *instances = json_object_get(gltf_extension(json, "EXT_mesh_gpu_instancing"), "attributes");
-    return instances ? place_instances(document, instances, placed, hold, error)
-                     : place(document->result, placed, hold, error);
-}
-
 static bool place_node(scene_walk *walk, uint32_t index, myr_error *error)
 {
     const gltf *document = walk->document;
@@ -343,9 +157,32 @@ static bool place_node(scene_walk *walk, uint32_t index, myr_error *error)
         return false;
     if (camera != NO_INDEX && !add_camera(document->result, gltf_item(document->cameras, camera), &node->world, error))
         return FAIL_IN(error, "cameras[%u]", camera);
-    return node->hidden ||
-           (gltf_place_light(walk->document, json, node->world, node->hold, error) &&
-            (mesh_index == NO_INDEX || place_mesh(walk, json, mesh_index, node->world, node->hold, error)));
+    return node->hidden || (gltf_place_light(walk->document, json, node->world, node->hold, error) &&
+                            (mesh_index == NO_INDEX || gltf_place_mesh(walk->document, json, node, mesh_index, error)));
+}
+
+// Marks the track's node as driven, or gives it weights of its own.
+static bool note_track(const scene_walk *walk, const animation_track *track, myr_error *error)
+{
+    const gltf *document = walk->document;
+    model *result = document->result;
+    scene_node *node = &walk->nodes[track->node];
+    node->driven |= track->property != TRACK_WEIGHTS;
+    if (track->property != TRACK_WEIGHTS || node->first_weight)
+        return true;
+    const json_t *json = gltf_item(document->nodes, track->node), *weights = json_object_get(json, "weights");
+    if (!weights)
+        weights = json_object_get(gltf_item(document->meshes, (size_t)json_number_value(json_object_get(json, "mesh"))),
+                                  "weights");
+    node->first_weight = (uint32_t)result->weights.count + 1;
+    for (size_t i = 0; i < track->weight_count; i++) {
+        float weight = (float)json_number_value(json_array_get(weights, i));
+        if (!isfinite(weight))
+            return MALFORMED(error, "a weight is not finite");
+        if (!ARRAY_PUSH(result->weights, weight, error))
+            return false;
+    }
+    return true;
 }
 
 static bool place_all(scene_walk *walk, myr_error *error)
@@ -353,18 +190,23 @@ static bool place_all(scene_walk *walk, myr_error *error)
     const gltf *document = walk->document;
     model *result = document->result;
     for (size_t i = 0; i < result->tracks.count; i++)
-        walk->nodes[result->tracks.items[i].node].driven = true;
+        if (!note_track(walk, &result->tracks.items[i], error))
+            return FAIL_IN(error, "nodes[%u]", result->tracks.items[i].node);
     for (uint32_t i = 0; i < document->nodes.count; i++)
         if (!inherit(walk, walk->order[i], error))
             return FAIL_IN(error, "nodes[%u]", walk->order[i]);
-    for (size_t i = 0; i < result->tracks.count; i++)
-        result->tracks.items[i].node = walk->nodes[result->tracks.items[i].node].hold.node;
+    for (size_t i = 0; i < result->tracks.count; i++) {
+        animation_track *track = &result->tracks.items[i];
+        const scene_node *node = &walk->nodes[track->node];
+        track->node = track->property == TRACK_WEIGHTS ? node->first_weight - 1 : node->hold.node;
+    }
     for (uint32_t i = 0; i < document->nodes.count; i++)
         if (walk->nodes[i].in_scene && !place_node(walk, i, error))
             return FAIL_IN(error, "nodes[%u]", i);
     // A file with no nodes is a library of meshes, which are shown as they are.
     for (uint32_t i = 0; document->nodes.count == 0 && i < document->meshes.count; i++)
-        if (!place_mesh(walk, NULL, i, IDENTITY_TRANSFORM, (attachment){.node = NO_INDEX}, error))
+        if (!gltf_place_mesh(walk->document, NULL, &(scene_node){.world = IDENTITY_TRANSFORM, .hold.node = NO_INDEX}, i,
+                             error))
             return false;
     return true;
 }
@@ -372,13 +214,11 @@ static bool place_all(scene_walk *walk, myr_error *error)
 bool gltf_place_scene(gltf *document, myr_error *error)
 {
     scene_walk walk = {.document = document};
-    bool placed = ALLOCATE(walk.nodes, document->nodes.count, error) &&
-                  ALLOCATE(walk.order, document->nodes.count, error) &&
-                  ALLOCATE(walk.plain_shapes, document->meshes.count, error) &&
+    bool placed = ALLOCATE(document->scene_nodes, document->nodes.count, error) &&
+                  (walk.nodes = document->scene_nodes) && ALLOCATE(walk.order, document->nodes.count, error) &&
+                  ALLOCATE(document->shared_shapes, document->meshes.count, error) &&
                   ALLOCATE(document->poses, document->skins.count, error) && order_nodes(&walk, error) &&
                   mark_scene_roots(&walk, error) && place_all(&walk, error);
-    free(walk.plain_shapes);
     free(walk.order);
-    free(walk.nodes);
     return placed;
 }

@@ -57,17 +57,25 @@ static bool open_set(vertex_source *source, const char *kind, uint32_t set, uint
     return open_attribute(source, name, components, components, result, error);
 }
 
+// The first set is kept for textures that are set later, but may be faulty as long as the file's own do not use it.
 static bool open_used_uvs(vertex_source *source, myr_error *error)
 {
-    for (uint32_t set = 0; set < UV_SET_COUNT; set++)
-        if (source->primitive->uv_sets >> set & 1 && !open_set(source, "TEXCOORD", set, 2, &source->uvs[set], error))
+    for (uint32_t set = 0; set < UV_SET_COUNT; set++) {
+        bool is_used = source->primitive->uv_sets >> set & 1;
+        if ((!is_used && set > 0) || open_set(source, "TEXCOORD", set, 2, &source->uvs[set], error))
+            continue;
+        if (is_used)
             return false;
+        free(source->uvs[set].owned);
+        source->uvs[set] = (accessor){0};
+    }
     return true;
 }
 
 static bool open_skinning(vertex_source *source, myr_error *error)
 {
-    for (uint32_t set = 0; source->primitive->shape->pose && set < MAX_JOINT_SETS; set++) {
+    const gltf_shape *shape = source->primitive->shape;
+    for (uint32_t set = 0; set < (shape->pose ? MAX_INFLUENCE_SETS : shape->influence_sets); set++) {
         if (!open_set(source, "JOINTS", set, 4, &source->joints[set], error) ||
             !open_set(source, "WEIGHTS", set, 4, &source->weights[set], error))
             return false;
@@ -83,9 +91,10 @@ static bool open_morph_targets(vertex_source *source, myr_error *error)
     if (!gltf_get_list(source->primitive->json, "targets", &targets, error))
         return false;
     accessor_shape shape = {3, 3, source->positions.count};
-    for (uint32_t i = 0; i < targets.count; i++) {
+    uint32_t kept = source->primitive->shape->target_count;
+    for (uint32_t i = 0; i < (kept > 0 ? kept : targets.count); i++) {
         morph_target blank = {.weight = (float)json_number_value(json_array_get(source->primitive->shape->weights, i))};
-        if (blank.weight == 0)
+        if (kept == 0 && blank.weight == 0)
             continue;
         if (!ARRAY_PUSH(source->targets, blank, error))
             return false;
@@ -117,7 +126,7 @@ void vertex_source_close(vertex_source *source)
     free(source->colors.owned);
     for (int set = 0; set < UV_SET_COUNT; set++)
         free(source->uvs[set].owned);
-    for (int set = 0; set < MAX_JOINT_SETS; set++) {
+    for (uint32_t set = 0; set < MAX_INFLUENCE_SETS; set++) {
         free(source->joints[set].owned);
         free(source->weights[set].owned);
     }
@@ -131,7 +140,7 @@ void vertex_source_close(vertex_source *source)
 
 static void morph(const vertex_source *source, uint32_t vertex, vec3 *position, vec3 *normal)
 {
-    for (size_t i = 0; i < source->targets.count; i++) {
+    for (size_t i = 0; source->primitive->shape->target_count == 0 && i < source->targets.count; i++) {
         const morph_target *target = &source->targets.items[i];
         if (target->positions.data)
             *position = vec3_add(*position, vec3_scale(accessor_vec3(&target->positions, vertex), target->weight));
@@ -161,7 +170,7 @@ static bool skin(const vertex_source *source, uint32_t vertex, vec3 *position, v
     const skin_pose *pose = source->primitive->shape->pose;
     myr_transform blend = {0};
     double total = 0;
-    for (size_t i = 0; i < MAX_JOINT_SETS * 4 && source->joints[i / 4].data; i++) {
+    for (size_t i = 0; i < MAX_INFLUENCE_SETS * 4 && source->joints[i / 4].data; i++) {
         float weight = accessor_float(&source->weights[i / 4], vertex, i % 4);
         float joint = accessor_float(&source->joints[i / 4], vertex, i % 4);
         if (weight == 0)
@@ -212,7 +221,7 @@ static bool read_vertex(const vertex_source *source, uint32_t vertex, mesh *targ
         if (!target->uvs[set])
             continue;
         vec2 uv = {accessor_float(&source->uvs[set], vertex, 0), accessor_float(&source->uvs[set], vertex, 1)};
-        if (!isfinite(uv.x) || !isfinite(uv.y))
+        if ((!isfinite(uv.x) || !isfinite(uv.y)) && source->primitive->uv_sets >> set & 1)
             return fail_not_finite(set ? "TEXCOORD_1" : "TEXCOORD_0", vertex, error);
         target->uvs[set][slot] = uv;
     }
@@ -248,5 +257,6 @@ bool vertex_source_read(const vertex_source *source, const uint32_t *selection, 
         if (source->uvs[set].data && !ALLOCATE_BIG(target->uvs[set], count, error))
             return false;
     vertex_work work = {source, selection, first, target};
-    return parallel_ranges(count < MIN_PARALLEL_VERTICES ? 1 : threads, count, read_vertex_run, &work, error);
+    return parallel_ranges(count < MIN_PARALLEL_VERTICES ? 1 : threads, count, read_vertex_run, &work, error) &&
+           vertex_source_read_motion(source, selection, first, target->vertex_count, error);
 }

@@ -4,8 +4,6 @@
 #include "import/draco.h"
 #include "import/gltf_accessor.h"
 
-enum { MAX_JOINT_SETS = 4 };
-
 typedef struct morph_target {
     float weight;
     accessor positions, normals;
@@ -16,8 +14,9 @@ typedef struct vertex_source {
     const gltf_primitive *primitive;
     const json_t *draco_json;
     draco_mesh *draco;
-    accessor positions, normals, colors, uvs[UV_SET_COUNT], joints[MAX_JOINT_SETS], weights[MAX_JOINT_SETS];
-    ARRAY(morph_target) targets;
+    accessor positions, normals, colors, uvs[UV_SET_COUNT], joints[MAX_INFLUENCE_SETS], weights[MAX_INFLUENCE_SETS];
+    ARRAY(morph_target) targets; // those to bake, or those to keep
+    vertex_motion *motion;
 } vertex_source;
 
 // Close `source` whether or not it opens.
@@ -25,6 +24,10 @@ bool vertex_source_open(vertex_source *source, const gltf *document, const gltf_
 void vertex_source_close(vertex_source *source);
 
 // Fills the vertex arrays of `target` with its vertex_count vertices: those in `selection`, or if that is NULL, those
-// from `first` on.
+// from `first` on. Fills `motion` likewise.
 bool vertex_source_read(const vertex_source *source, const uint32_t *selection, uint32_t first, mesh *target,
                         uint32_t threads, myr_error *error);
+
+// gltf_motion.c: the part of that which fills `motion`.
+bool vertex_source_read_motion(const vertex_source *source, const uint32_t *selection, uint32_t first,
+                               uint32_t vertex_count, myr_error *error);

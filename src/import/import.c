@@ -37,7 +37,7 @@ static bool check_materials(const model *source, const mesh *part, myr_error *er
 static bool finish_mesh(model *target, size_t index, uint32_t threads, myr_error *error)
 {
     mesh *part = &target->meshes.items[index];
-    if (part->triangle_count == 0 || (check_materials(target, part, error) && mesh_finish(part, threads, error)))
+    if (mesh_item_count(part) == 0 || (check_materials(target, part, error) && mesh_finish(part, threads, error)))
         return true;
     return target->meshes.count > 1 && FAIL_IN(error, "mesh %zu", index);
 }
@@ -46,7 +46,7 @@ static bool finish_small_mesh(void *context, size_t index, uint32_t worker, myr_
 {
     (void)worker;
     model *target = context;
-    return target->meshes.items[index].triangle_count >= BIG_MESH_TRIANGLES || finish_mesh(target, index, 1, error);
+    return mesh_item_count(&target->meshes.items[index]) >= BIG_MESH_TRIANGLES || finish_mesh(target, index, 1, error);
 }
 
 static bool finish_meshes(model *target, const myr_load_desc *desc, myr_error *error)
@@ -55,7 +55,7 @@ static bool finish_meshes(model *target, const myr_load_desc *desc, myr_error *e
     if (!parallel_for(desc->threads, target->meshes.count, finish_small_mesh, target, error))
         return false;
     for (size_t i = 0; i < target->meshes.count; i++) {
-        if (target->meshes.items[i].triangle_count < BIG_MESH_TRIANGLES)
+        if (mesh_item_count(&target->meshes.items[i]) < BIG_MESH_TRIANGLES)
             continue;
         report_progress(&desc->observer, FINISHING_TASK, (double)i / (double)target->meshes.count);
         if (!finish_mesh(target, i, desc->threads, error))
@@ -77,29 +77,51 @@ static bool check_placements(const model *source, myr_error *error)
     return true;
 }
 
+// `numbers` has each mesh's new number, or NO_INDEX.
+static void renumber_meshes(model *target, const uint32_t *numbers)
+{
+    size_t placed = 0, deformers = 0, next_deformer = 0, deformables = 0;
+    for (size_t i = 0; i < target->placements.count; i++) {
+        placement moved = target->placements.items[i];
+        moved.mesh = numbers[moved.mesh];
+        bool bends = next_deformer < target->deformers.count && target->deformers.items[next_deformer].placement == i;
+        next_deformer += bends;
+        if (moved.mesh == NO_INDEX)
+            continue;
+        if (bends) {
+            target->deformers.items[deformers] = target->deformers.items[next_deformer - 1];
+            target->deformers.items[deformers++].placement = (uint32_t)placed;
+        }
+        target->placements.items[placed++] = moved;
+    }
+    for (size_t i = 0; i < target->deformables.count; i++) {
+        deformable_mesh shape = target->deformables.items[i];
+        shape.mesh_index = numbers[shape.mesh_index];
+        if (shape.mesh_index != NO_INDEX)
+            target->deformables.items[deformables++] = shape;
+    }
+    target->placements.count = placed;
+    target->deformers.count = deformers;
+    target->deformables.count = deformables;
+}
+
 static bool drop_empty_meshes(model *target, myr_error *error)
 {
     uint32_t *numbers, kept = 0;
     if (!ALLOCATE(numbers, target->meshes.count, error))
         return false;
     for (size_t i = 0; i < target->meshes.count; i++) {
-        numbers[i] = target->meshes.items[i].triangle_count ? kept++ : NO_INDEX;
+        numbers[i] = mesh_item_count(&target->meshes.items[i]) ? kept++ : NO_INDEX;
         if (numbers[i] == NO_INDEX)
             mesh_free(&target->meshes.items[i]);
         else
             target->meshes.items[numbers[i]] = target->meshes.items[i];
     }
     target->meshes.count = kept;
-    size_t placed = 0;
-    for (size_t i = 0; i < target->placements.count; i++) {
-        placement moved = target->placements.items[i];
-        moved.mesh = numbers[moved.mesh];
-        if (moved.mesh != NO_INDEX)
-            target->placements.items[placed++] = moved;
-    }
-    target->placements.count = placed;
+    renumber_meshes(target, numbers);
     free(numbers);
-    return placed > 0 || FAIL(error, MYR_ERROR_UNSUPPORTED, "there are no triangles to draw");
+    return target->placements.count > 0 ||
+           FAIL(error, MYR_ERROR_UNSUPPORTED, "there are no triangles, lines or points to draw");
 }
 
 static bool read_under_cap(const reader_input *input, model *result, myr_error *error)

@@ -3,9 +3,9 @@
 
 #include "import/reader.h"
 
-// Picks a reader by extension, then finishes every mesh. The result has at least one placed triangle, finite numbers,
-// normals, and indices that are all in range. Errors name `path`. On failure `result` is empty.
-// Warnings are left in `result` for the caller to report.
+// Picks a reader by extension, then finishes every mesh. The result has at least one placed triangle, line or point,
+// finite numbers, normals for triangles, and indices that are all in range. Errors name `path`. On failure `result` is
+// empty. Warnings are left in `result` for the caller to report.
 bool import_model(const char *path, const myr_load_desc *desc, model *result, myr_error *error);
 
 // The same for a file that is already in memory.

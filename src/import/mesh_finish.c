@@ -47,15 +47,48 @@ static bool check_indices(void *context, size_t begin, size_t end, myr_error *er
         any_outside |= target->indices[i] >= target->vertex_count;
     for (size_t i = begin; any_outside && i < end; i++)
         if (target->indices[i] >= target->vertex_count)
-            return FAIL(error, MYR_ERROR_FORMAT, "triangle %zu uses vertex %u, but there are only %u vertices", i / 3,
+            return FAIL(error, MYR_ERROR_FORMAT, "%s %zu uses vertex %u, but there are only %u vertices",
+                        target->kind == MESH_LINES ? "line" : "triangle", i / mesh_item_corners(target),
                         target->indices[i], target->vertex_count);
     return true;
 }
 
+// Scanners that keep a place for every ray write NaN for those that met nothing.
+static void drop_missing_points(mesh *target)
+{
+    vertex_array arrays[VERTEX_ARRAY_COUNT];
+    mesh_vertex_arrays(target, arrays);
+    size_t kept = 0;
+    for (size_t v = 0; v < target->vertex_count; v++) {
+        if (!vec3_is_finite(target->positions[v]))
+            continue;
+        for (int i = 0; kept < v && i < VERTEX_ARRAY_COUNT; i++) {
+            char *items = vertex_array_items(&arrays[i]);
+            if (items)
+                memcpy(items + kept * arrays[i].size, items + v * arrays[i].size, arrays[i].size);
+        }
+        kept++;
+    }
+    target->vertex_count = (uint32_t)kept;
+}
+
+static bool finish_points_or_lines(mesh *target, uint32_t threads, myr_error *error)
+{
+    if (mesh_item_count(target) > MAX_MESH_TRIANGLES)
+        return FAIL(error, MYR_ERROR_LIMIT, "a mesh has %u points or lines, and the limit is %u",
+                    mesh_item_count(target), MAX_MESH_TRIANGLES);
+    if (target->kind == MESH_POINTS)
+        drop_missing_points(target);
+    return parallel_ranges(threads, target->vertex_count, check_vertices, &(checking){.target = target}, error) &&
+           (!target->indices || parallel_ranges(threads, mesh_corner_count(target), check_indices, target, error));
+}
+
 bool mesh_finish(mesh *target, uint32_t threads, myr_error *error)
 {
-    if (target->triangle_count == 0)
+    if (mesh_item_count(target) == 0)
         return true;
+    if (target->kind != MESH_TRIANGLES)
+        return finish_points_or_lines(target, threads, error);
     if (!check_mesh_size(target->vertex_count, target->triangle_count, error))
         return false;
     size_t corner_count = 3 * (size_t)target->triangle_count;

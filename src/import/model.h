@@ -17,7 +17,7 @@ enum { UV_SET_COUNT = 2 };
 #define SMOOTHING_AUTOMATIC 0U
 #define SMOOTHING_FLAT NO_INDEX
 
-typedef enum mesh_kind { MESH_TRIANGLES, MESH_POINTS, MESH_LINES } mesh_kind;
+typedef enum mesh_kind { MESH_TRIANGLES, MESH_POINTS, MESH_LINES, MESH_KIND_COUNT } mesh_kind;
 
 // An indexed triangle mesh, anticlockwise, that owns its arrays. Those that it lacks are NULL.
 typedef struct mesh {
@@ -38,6 +38,29 @@ typedef struct mesh {
     uint32_t line_count;
     uint32_t *source_vertices; // only in a deformable mesh: see import/deformable.h
 } mesh;
+
+// Its triangles, points or lines, and the corners that each has.
+static inline uint32_t mesh_item_count(const mesh *source)
+{
+    return source->kind == MESH_TRIANGLES ? source->triangle_count
+           : source->kind == MESH_POINTS  ? source->vertex_count
+                                          : source->line_count;
+}
+
+static inline size_t mesh_item_corners(const mesh *source)
+{
+    return source->kind == MESH_TRIANGLES ? 3 : source->kind == MESH_POINTS ? 1 : 2;
+}
+
+static inline size_t mesh_corner_count(const mesh *source)
+{
+    return mesh_item_corners(source) * mesh_item_count(source);
+}
+
+static inline uint32_t mesh_corner_vertex(const mesh *source, size_t corner)
+{
+    return source->indices ? source->indices[corner] : (uint32_t)corner;
+}
 
 // One of a mesh's per-vertex arrays, for code that treats them all alike.
 typedef struct vertex_array {

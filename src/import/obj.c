@@ -242,7 +242,7 @@ static void adopt_tables(obj_reader *reader)
     *corners = (corner_attributes){.materials = corners->materials};
 }
 
-static bool read_mesh(obj_reader *reader, uint32_t threads, myr_error *error)
+static bool read_mesh(obj_reader *reader, model *result, uint32_t threads, myr_error *error)
 {
     size_t piece_count = reader->file.pieces.count;
     reader->target->origin = choose_text_origin(reader->file.lines, "v");
@@ -255,6 +255,11 @@ static bool read_mesh(obj_reader *reader, uint32_t threads, myr_error *error)
         return false;
     if (reader->target->triangle_count == 0 && reader->target->vertex_count == 0)
         return FAIL(error, MYR_ERROR_FORMAT, "no vertices: not an OBJ file in ASCII or UTF-8");
+    if (reader->file.total.has_points_or_lines && !obj_add_points_and_lines(&reader->file, result, error))
+        return false;
+    reader->target = result->meshes.items;
+    if (reader->target->triangle_count == 0 && result->meshes.count > 1)
+        return true;
     if (reader->target->triangle_count == 0)
         return FAIL(error, MYR_ERROR_UNSUPPORTED, "%u points and no faces: a point cloud, curves, or a truncated file",
                     reader->target->vertex_count);
@@ -269,7 +274,7 @@ bool read_obj(const reader_input *input, model *result, myr_error *error)
     bool ok = obj_survey(&reader.file, &reader.progress, error) && single_mesh_start(result, &reader.target, error) &&
               obj_load_materials(result, input->path, file->libraries.items, file->libraries.count, file->uses.items,
                                  file->uses.count, error) &&
-              read_mesh(&reader, input->desc->threads, error);
+              read_mesh(&reader, result, input->desc->threads, error);
     if (ok)
         single_mesh_settle_colors(result);
     corner_attributes_free(result->spill, &reader.corners);

@@ -12,6 +12,8 @@ typedef enum obj_statement {
     OBJ_SMOOTHING,
     OBJ_USE_MATERIAL,
     OBJ_LIBRARY,
+    OBJ_POINTS,
+    OBJ_LINE,
     OBJ_OTHER
 } obj_statement;
 
@@ -22,7 +24,7 @@ typedef struct obj_state {
     size_t table_sizes[OBJ_TABLE_COUNT];
     size_t line_count, triangle_count, use_count;
     uint32_t smoothing_group; // the last one set
-    bool has_smoothing, has_colors, has_faces;
+    bool has_smoothing, has_colors, has_faces, has_points_or_lines;
 } obj_state;
 
 typedef struct obj_piece {
@@ -61,6 +63,10 @@ static inline obj_statement obj_next_statement(text *line)
         return OBJ_SMOOTHING;
     if (word_is(word, "usemtl"))
         return OBJ_USE_MATERIAL;
+    if (word_is(word, "p"))
+        return OBJ_POINTS;
+    if (word_is(word, "l"))
+        return OBJ_LINE;
     return word_is(word, "mtllib") ? OBJ_LIBRARY : OBJ_OTHER;
 }
 
@@ -73,3 +79,6 @@ static inline text without_comment(text line)
 
 // The group that the rest of an `s` line names.
 uint32_t obj_smoothing_group(text line);
+
+// obj_loose.c: adds a mesh for the file's points and one for its lines, from the positions of the model's first mesh.
+bool obj_add_points_and_lines(const obj_file *file, model *result, myr_error *error);

@@ -70,6 +70,8 @@ static bool survey_piece(void *context, size_t index, uint32_t worker, myr_error
             ok = ARRAY_PUSH(piece->uses, trimmed(line), error);
         } else if (statement == OBJ_LIBRARY) {
             ok = ARRAY_PUSH(piece->libraries, line, error);
+        } else {
+            own.has_points_or_lines |= statement != OBJ_OTHER;
         }
     }
     piece->starts_with_faces |= own.use_count == 0 && own.triangle_count > 0;
@@ -90,6 +92,7 @@ static bool add_piece(obj_file *file, obj_piece *piece, myr_error *error)
     total->triangle_count += piece->own.triangle_count;
     total->use_count += piece->own.use_count;
     total->has_colors |= piece->own.has_colors;
+    total->has_points_or_lines |= piece->own.has_points_or_lines;
     total->has_smoothing |= piece->own.has_smoothing;
     if (piece->own.has_smoothing)
         total->smoothing_group = piece->own.smoothing_group;

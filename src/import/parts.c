@@ -7,12 +7,12 @@
 
 static bool allocate_whole(const mesh *parts, size_t count, mesh *whole, myr_error *error)
 {
-    size_t vertices = 0, triangles = 0;
+    size_t vertices = 0, items = 0;
     for (size_t i = 0; i < count; i++) {
         vertices += parts[i].vertex_count;
-        triangles += parts[i].triangle_count;
+        items += mesh_item_count(&parts[i]);
     }
-    if (MAX(vertices, triangles) >= UINT32_MAX)
+    if (MAX(vertices, items) >= UINT32_MAX)
         return FAIL(error, MYR_ERROR_LIMIT, "it has more than %u vertices or triangles", UINT32_MAX - 1);
     for (const mesh *part = parts; part < parts + count; part++) {
         for (int set = 0; set < UV_SET_COUNT; set++)
@@ -20,13 +20,16 @@ static bool allocate_whole(const mesh *parts, size_t count, mesh *whole, myr_err
                 return false;
         if (part->colors && !whole->colors && !ALLOCATE_BIG(whole->colors, vertices, error))
             return false;
+        if (part->source_vertices && !whole->source_vertices && !ALLOCATE_BIG(whole->source_vertices, vertices, error))
+            return false;
         if (part->material != parts->material && !whole->vertex_materials &&
             !ALLOCATE_BIG(whole->vertex_materials, vertices, error))
             return false;
     }
     whole->material = parts->material;
+    whole->kind = parts->kind;
     return ALLOCATE_BIG(whole->positions, vertices, error) && ALLOCATE_BIG(whole->normals, vertices, error) &&
-           ALLOCATE_BIG(whole->indices, triangles * 3, error);
+           (whole->kind == MESH_POINTS || ALLOCATE_BIG(whole->indices, items * mesh_item_corners(whole), error));
 }
 
 static void append(mesh *whole, const mesh *part)
@@ -42,9 +45,11 @@ static void append(mesh *whole, const mesh *part)
         whole->colors[base + i] = part->colors ? part->colors[i] : UINT32_MAX;
     for (size_t i = 0; whole->vertex_materials && i < count; i++)
         whole->vertex_materials[base + i] = part->material;
-    uint32_t *indices = whole->indices + (size_t)whole->triangle_count * 3;
-    for (size_t i = 0, end = (size_t)part->triangle_count * 3; i < end; i++)
-        indices[i] = part->indices[i] + base;
+    if (part->source_vertices)
+        memcpy(whole->source_vertices + base, part->source_vertices, count * sizeof(uint32_t));
+    for (size_t i = 0, first = mesh_corner_count(whole), end = mesh_corner_count(part); whole->indices && i < end; i++)
+        whole->indices[first + i] = part->indices[i] + base;
+    whole->line_count += part->line_count;
     whole->vertex_count += part->vertex_count;
     whole->triangle_count += part->triangle_count;
 }
@@ -63,7 +68,7 @@ bool mesh_merge(mesh *parts, size_t count, uint32_t threads, mesh *whole, myr_er
     if (!allocate_whole(parts, count, whole, error))
         return false;
     for (mesh *part = parts; part < parts + count; part++) {
-        if (part->triangle_count > 0)
+        if (mesh_item_count(part) > 0)
             append(whole, part);
         mesh_free(part);
     }

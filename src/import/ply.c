@@ -1,4 +1,4 @@
-// Turns the records of a PLY file into a mesh.
+// Turns the records of a PLY file into a mesh, or with no faces into a point cloud.
 #include "import/ply.h"
 
 #include "base/jobs.h"
@@ -225,7 +225,8 @@ static bool read_mesh(ply_reader *reader, myr_error *error)
     const ply_file *file = &reader->file;
     reader->target->vertex_count = (uint32_t)file->vertex_count;
     reader->target->triangle_count = (uint32_t)file->triangle_count;
-    bool ok = allocate_faces(reader, error);
+    reader->target->kind = file->has_faces ? MESH_TRIANGLES : MESH_POINTS;
+    bool ok = !file->has_faces || allocate_faces(reader, error);
     // Cutting polygons needs the positions, wherever they are in the file.
     for (size_t i = 0; ok && i < file->elements.count; i++)
         if (file->elements.items[i].kind == ELEMENT_VERTEX)
@@ -234,6 +235,15 @@ static bool read_mesh(ply_reader *reader, myr_error *error)
         if (file->elements.items[i].kind >= ELEMENT_FACE)
             ok = read_element(reader, &file->elements.items[i], error);
     return ok && mesh_apply_corners(reader->target, &reader->corners, reader->threads, error);
+}
+
+// Some programs write zeros for the normals that a cloud lacks.
+static bool has_real_normals(const mesh *cloud)
+{
+    for (size_t v = 0; cloud->normals && v < cloud->vertex_count; v++)
+        if (vec3_dot(cloud->normals[v], cloud->normals[v]) > 0)
+            return true;
+    return false;
 }
 
 static bool add_materials(const ply_reader *reader, const char *path, model *result, myr_error *error)
@@ -252,6 +262,9 @@ static bool add_materials(const ply_reader *reader, const char *path, model *res
         reader->target->vertex_materials = NULL;
     }
     single_mesh_settle_colors(result);
+    mesh *only = reader->target;
+    if (only->kind == MESH_POINTS)
+        result->materials.items[only->material].flags |= material_flags_for(MESH_POINTS, has_real_normals(only));
     return true;
 }
 

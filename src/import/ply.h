@@ -72,7 +72,7 @@ typedef struct ply_element {
 } ply_element;
 
 typedef struct ply_file {
-    bool is_text, is_big_endian;
+    bool is_text, is_big_endian, has_faces;
     ARRAY(ply_element) elements;
     ARRAY(text) textures;
     line_reader body;

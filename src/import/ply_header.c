@@ -78,6 +78,7 @@ static bool read_element(ply_file *file, text line, myr_error *error)
     } else if (count > 0 && word_is(element.name, "tristrips")) {
         element.kind = ELEMENT_STRIP;
     }
+    file->has_faces |= element.kind >= ELEMENT_FACE;
     return ARRAY_PUSH(file->elements, element, error);
 }
 
@@ -115,7 +116,6 @@ static bool check_elements(const ply_file *file, myr_error *error)
 {
     // The last line of text needs no newline.
     size_t left = (size_t)(file->body.rest.end - file->body.rest.at) + file->is_text;
-    bool has_faces = false;
     for (size_t i = 0; i < file->elements.count; i++) {
         const ply_element *element = &file->elements.items[i];
         size_t least = 0;
@@ -132,11 +132,7 @@ static bool check_elements(const ply_file *file, myr_error *error)
             return FAIL(error, MYR_ERROR_FORMAT, "the vertices lack an x, y or z property");
         if (element->kind >= ELEMENT_FACE && !element->has[ROLE_INDICES])
             return FAIL(error, MYR_ERROR_FORMAT, "the faces have no vertex_indices list");
-        has_faces |= element->kind >= ELEMENT_FACE;
     }
-    if (!has_faces && file->vertex_count)
-        return FAIL(error, MYR_ERROR_UNSUPPORTED, "a point cloud (%zu points and no faces); only meshes can be drawn",
-                    file->vertex_count);
     return check_mesh_size(file->vertex_count, 0, error);
 }
 

@@ -204,7 +204,7 @@ bool ply_read_record(const ply_file *file, const ply_element *element, line_read
         error_set(error, MYR_ERROR_FORMAT, "more numbers than the header declares for a %.*s", QUOTE(element->name));
         return fail_in_record(file, element, data, index, error);
     }
-    if (element->kind == ELEMENT_VERTEX && !dvec3_is_finite(dvec3_load(&record->values[ROLE_X]))) {
+    if (file->has_faces && element->kind == ELEMENT_VERTEX && !dvec3_is_finite(dvec3_load(&record->values[ROLE_X]))) {
         error_set(error, MYR_ERROR_FORMAT, "the position is not a finite number");
         return fail_in_record(file, element, data, index, error);
     }

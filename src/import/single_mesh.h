@@ -14,11 +14,11 @@ typedef struct origin_samples {
     size_t count;
 } origin_samples;
 
-// Counts the position just written after the samples, unless it is zero, as scanners write for a point they missed.
+// Counts the position just written after the samples, unless it is zero or NaN, as scanners write for a miss.
 static inline void keep_origin_sample(origin_samples *samples)
 {
     dvec3 added = samples->positions[samples->count];
-    samples->count += dvec3_dot(added, added) != 0;
+    samples->count += dvec3_dot(added, added) != 0 && dvec3_is_finite(added);
 }
 
 // A round point near the samples, on the axes where they are far from zero for their spread; zero on the others.

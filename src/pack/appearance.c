@@ -5,11 +5,14 @@
 // A change of 1 in an attribute over an area counts as this many times the area's width.
 #define NORMAL_WEIGHT 0.7F
 #define COLOR_WEIGHT 1.0F
+#define JOINT_WEIGHT 0.7F
 // A texture or a seam that slides counts as this many times the distance: it shows less than a silhouette does.
 #define SLIDE_WEIGHT 0.35F
 // Shading counts at most this share of a collapse's length. Paint shows more sharply than relief does.
 #define RELIEF_CAP 0.25F
 #define PAINT_CAP 0.5F
+// Keeps the sums of squares finite.
+#define MAX_MORPH_VALUE 1e4F
 // Wedges of one chart merge if their normals are this close, about 20 degrees.
 #define MERGED_NORMAL_DISTANCE 0.35F
 
@@ -26,12 +29,39 @@ static float uv_weight(const patch *source, int set)
     return area > 1e-20 ? (float)(SLIDE_WEIGHT / sqrt(3 * area / source->triangle_count)) : 1;
 }
 
+// Makes a morph's change count as the distance that it is.
+static float morph_weight(const patch *source)
+{
+    double area = 0;
+    for (size_t corner = 0; corner < 3 * (size_t)source->triangle_count; corner += 3) {
+        vec3 a = patch_corner(source, corner), b = patch_corner(source, corner + 1),
+             c = patch_corner(source, corner + 2);
+        area += dvec3_length(dvec3_cross(dvec3_from(vec3_sub(b, a)), dvec3_from(vec3_sub(c, a))));
+    }
+    return area > 1e-40 ? (float)(1 / sqrt(3 * area / source->triangle_count)) : 0;
+}
+
+static lanes motion_value(const patch *source, const build_vertex *vertex, float morph_scale)
+{
+    const motion_hint *own = &source->hints[vertex->source_vertex],
+                      *base = &source->hints[source->vertices->source_vertex];
+    lanes joints, morphs, base_morphs;
+    memcpy(&joints, &own->joints, sizeof joints);
+    memcpy(&morphs, &own->morphs, sizeof morphs);
+    memcpy(&base_morphs, &base->morphs, sizeof base_morphs);
+    morphs = (morphs - base_morphs) * morph_scale;
+    for (int i = 0; i < 4; i++)
+        morphs[i] = fmaxf(fminf(morphs[i], MAX_MORPH_VALUE), -MAX_MORPH_VALUE);
+    return joints * JOINT_WEIGHT + morphs;
+}
+
 static void load_values(appearance *look, const patch *source, uint32_t attributes)
 {
     bool has_uvs = attributes & (CLUSTER_HAS_UV0 | CLUSTER_HAS_UV1), has_color = attributes & CLUSTER_HAS_COLOR;
     float first = has_uvs ? uv_weight(source, 0) : 0, second = attributes & CLUSTER_HAS_UV1 ? uv_weight(source, 1) : 0;
-    look->block_count = 1 + has_uvs + has_color;
-    look->shading_cap = has_uvs || has_color ? PAINT_CAP * PAINT_CAP : RELIEF_CAP * RELIEF_CAP;
+    float morph_scale = source->hints ? morph_weight(source) : 0;
+    look->block_count = 1 + has_uvs + has_color + (source->hints != NULL);
+    look->shading_cap = look->block_count > 1 ? PAINT_CAP * PAINT_CAP : RELIEF_CAP * RELIEF_CAP;
     lanes *value = look->values;
     for (const build_vertex *vertex = source->vertices; vertex < source->vertices + source->vertex_count; vertex++) {
         const vec2 *uvs = vertex->uvs, *base = source->vertices->uvs;
@@ -43,6 +73,8 @@ static void load_values(appearance *look, const patch *source, uint32_t attribut
             *value++ = (lanes){(float)(vertex->color & 0xff), (float)(vertex->color >> 8 & 0xff),
                                (float)(vertex->color >> 16 & 0xff), (float)(vertex->color >> 24)} *
                        (COLOR_WEIGHT / 255);
+        if (source->hints)
+            *value++ = motion_value(source, vertex, morph_scale);
     }
 }
 

@@ -7,7 +7,7 @@
 #include "pack/quadric.h"
 #include "pack/surface.h"
 
-enum { MAX_ATTRIBUTE_BLOCKS = 3 }; // normal, texture coordinates, colour
+enum { MAX_ATTRIBUTE_BLOCKS = 4 }; // normal, texture coordinates, colour, motion
 
 typedef struct appearance {
     quadric shapes[GROUP_VERTICES];   // of positions

@@ -98,12 +98,13 @@ static bool run_jobs(builder *work, job_function *function, myr_error *error)
 static bool choose_grid(const builder *work, uint32_t index, mesh_grid *grid, myr_error *error)
 {
     return grid_choose(&work->source->meshes.items[index], work->source->placements.count == 1, work->shared_step, grid,
-                       error);
+                       error) &&
+           hints_create(work->source, index, &grid->hints, error);
 }
 
 static bool build_small_mesh(const builder *work, uint32_t index, group_list *groups, uint32_t worker, myr_error *error)
 {
-    mesh_grid grid;
+    mesh_grid grid = {0};
     mesh_chunks chunks = {0};
     hierarchy levels = {
         .mesh = index, .grid = &grid, .groups = groups, .threads = 1, .simplifiers = work->simplifiers + worker};
@@ -114,6 +115,7 @@ static bool build_small_mesh(const builder *work, uint32_t index, group_list *gr
         done = hierarchy_advance(&levels, true, error);
     cluster_list_free(&levels.clusters);
     chunks_free(&chunks);
+    free(grid.hints);
     return done;
 }
 
@@ -170,7 +172,7 @@ static bool build_upper_levels(builder *work, uint32_t end_level, double triangl
 static bool build_chunks(builder *work, myr_error *error)
 {
     const mesh_chunks *chunks = &work->chunks;
-    job chunk = {.work = (1 - ldexp(1, -CHUNK_LEVELS)) * chunks->source->triangle_count / chunks->count};
+    job chunk = {.work = (1 - ldexp(1, -CHUNK_LEVELS)) * mesh_item_count(chunks->source) / chunks->count};
     work->stitched.level = CHUNK_LEVELS;
     for (uint32_t i = 0; i < chunks->region_chunks; i++)
         if (!ARRAY_PUSH(work->jobs, chunk, error))
@@ -182,7 +184,7 @@ static bool build_chunks(builder *work, myr_error *error)
 static bool build_regions(builder *work, myr_error *error)
 {
     const mesh_chunks *chunks = &work->chunks;
-    double triangles = (double)chunks->source->triangle_count * chunks->region_chunks / chunks->count;
+    double triangles = (double)mesh_item_count(chunks->source) * chunks->region_chunks / chunks->count;
     cluster_list tops = {0}, *stitched = &work->stitched.clusters;
     bool done = true;
     for (; done && work->first_chunk < chunks->count; work->first_chunk += chunks->region_chunks) {
@@ -203,7 +205,7 @@ static bool build_regions(builder *work, myr_error *error)
 static bool build_large_mesh(builder *work, uint32_t index, myr_error *error)
 {
     const mesh *source = &work->source->meshes.items[index];
-    mesh_grid grid;
+    mesh_grid grid = {0};
     work->first_chunk = 0;
     work->stitched =
         (hierarchy){.mesh = index, .grid = &grid, .threads = work->threads, .simplifiers = work->simplifiers};
@@ -212,15 +214,16 @@ static bool build_large_mesh(builder *work, uint32_t index, myr_error *error)
                 (work->chunks.count > work->chunks.region_chunks ? build_regions : build_chunks)(work, error);
     chunks_free(&work->chunks);
     done =
-        done && build_upper_levels(work, MAX_LEVELS, ldexp(source->triangle_count, -(int)work->stitched.level), error);
+        done && build_upper_levels(work, MAX_LEVELS, ldexp(mesh_item_count(source), -(int)work->stitched.level), error);
     cluster_list_free(&work->stitched.clusters);
     work->stitched.grid = NULL;
+    free(grid.hints);
     return done;
 }
 
 static bool is_large(const mesh *source)
 {
-    return source->triangle_count > CHUNK_TRIANGLES;
+    return mesh_item_count(source) > CHUNK_TRIANGLES;
 }
 
 static bool build_small_meshes(builder *work, myr_error *error)
@@ -229,7 +232,7 @@ static bool build_small_meshes(builder *work, myr_error *error)
     for (uint32_t m = 0; m < work->source->meshes.count;) {
         job batch = {.first_mesh = m};
         for (; m < work->source->meshes.count && !is_large(&meshes[m]) && batch.work < BATCH_COST; m++)
-            batch.work += meshes[m].triangle_count + MESH_OVERHEAD;
+            batch.work += mesh_item_count(&meshes[m]) + MESH_OVERHEAD;
         batch.end_mesh = m;
         if (batch.work == 0)
             m++;
@@ -250,7 +253,7 @@ bool pack_build_in_regions(const model *source, const myr_load_desc *desc, uint3
                     .shared_step = grid_shared_step(source),
                     .lock = PTHREAD_MUTEX_INITIALIZER};
     for (size_t m = 0; m < source->meshes.count; m++)
-        work.work_total += (double)source->meshes.items[m].triangle_count + MESH_OVERHEAD;
+        work.work_total += (double)mesh_item_count(&source->meshes.items[m]) + MESH_OVERHEAD;
     add_progress(&work, 0);
     bool done = ALLOCATE(work.simplifiers, work.threads, error) && (work.writer = writer_create(sink, error)) &&
                 build_small_meshes(&work, error);

@@ -1,6 +1,7 @@
 #include "pack/chunks.h"
 
 #include "base/jobs.h"
+#include "pack/cells.h"
 #include "pack/spatial.h"
 
 #include <stdatomic.h>
@@ -32,13 +33,13 @@ static bool choose_planes(const divider *work, myr_error *error)
 {
     const mesh *source = work->chunks->source;
     uint32_t count = work->chunks->count * SAMPLES_PER_CHUNK, seed = 0;
+    size_t items = mesh_item_count(source), corners = mesh_item_corners(source);
     sort_point *samples;
     if (!ALLOCATE(samples, count, error))
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        size_t triangle =
-            part_start(source->triangle_count, count, i) + random_next(&seed) % (source->triangle_count / count);
-        samples[i].position = source->positions[source->indices[3 * triangle + i % 3]];
+        size_t item = part_start(items, count, i) + random_next(&seed) % (items / count);
+        samples[i].position = source->positions[mesh_corner_vertex(source, corners * item + i % corners)];
     }
     place_planes(work->planes, samples, 0, work->chunks->count);
     free(samples);
@@ -64,9 +65,12 @@ static bool find_cells(void *context, size_t block, uint32_t worker, myr_error *
     return true;
 }
 
-static uint32_t chunk_of(const divider *work, size_t triangle)
+static uint32_t chunk_of(const divider *work, size_t item)
 {
-    const uint32_t *corners = work->chunks->source->indices + 3 * triangle;
+    const mesh *source = work->chunks->source;
+    if (source->kind != MESH_TRIANGLES)
+        return work->vertex_cells[mesh_corner_vertex(source, mesh_item_corners(source) * item)];
+    const uint32_t *corners = source->indices + 3 * item;
     return MIN(work->vertex_cells[corners[0]], MIN(work->vertex_cells[corners[1]], work->vertex_cells[corners[2]]));
 }
 
@@ -101,7 +105,7 @@ static void count_triangles(const divider *work, size_t first, size_t end, uint3
     for (size_t t = first; t < end; t++) {
         uint32_t chunk = chunk_of(work, t);
         counts[chunk]++;
-        for (int corner = 0; corner < 3; corner++) {
+        for (int corner = 0; source->kind == MESH_TRIANGLES && corner < 3; corner++) {
             uint32_t vertex = source->indices[3 * t + corner];
             if (work->vertex_cells[vertex] == chunk)
                 continue;
@@ -118,7 +122,7 @@ static bool sort_block(void *context, size_t block, uint32_t worker, myr_error *
     (void)worker, (void)error;
     const divider *work = context;
     const mesh_chunks *chunks = work->chunks;
-    size_t total = chunks->source->triangle_count;
+    size_t total = mesh_item_count(chunks->source), corners = mesh_item_corners(chunks->source);
     size_t first = part_start(total, BLOCKS, block), end = part_start(total, BLOCKS, block + 1);
     uint32_t *cursors = chunks->starts + block * chunks->count + 1; // each finishes at the start of the next run
     count_triangles(work, first, end, cursors);
@@ -126,9 +130,11 @@ static bool sort_block(void *context, size_t block, uint32_t worker, myr_error *
         place += cursors[chunk];
         cursors[chunk] = place - cursors[chunk];
     }
-    for (size_t t = first; t < end; t++)
-        memcpy(chunks->indices + 3 * (size_t)cursors[chunk_of(work, t)]++, chunks->source->indices + 3 * t,
-               3 * sizeof *chunks->indices);
+    for (size_t t = first; t < end; t++) {
+        uint32_t *sorted = chunks->indices + corners * cursors[chunk_of(work, t)]++;
+        for (size_t corner = 0; corner < corners; corner++)
+            sorted[corner] = mesh_corner_vertex(chunks->source, corners * t + corner);
+    }
     return true;
 }
 
@@ -136,13 +142,13 @@ static bool sort_block(void *context, size_t block, uint32_t worker, myr_error *
 static uint32_t gather_chunk(const mesh_chunks *chunks, uint32_t chunk, uint32_t *indices)
 {
     if (!chunks->starts)
-        return chunks->source->triangle_count;
-    size_t count = 0;
+        return mesh_item_count(chunks->source);
+    size_t count = 0, corners = mesh_item_corners(chunks->source);
     for (size_t block = 0; block < BLOCKS; block++) {
         const uint32_t *run = chunks->starts + block * chunks->count + chunk;
         size_t length = run[1] - run[0];
         if (indices)
-            memcpy(indices + 3 * count, chunks->indices + 3 * (size_t)run[0], 3 * length * sizeof *indices);
+            memcpy(indices + corners * count, chunks->indices + corners * run[0], corners * length * sizeof *indices);
         count += length;
     }
     return (uint32_t)count;
@@ -153,9 +159,9 @@ static bool sort_triangles(mesh_chunks *chunks, uint32_t threads, myr_error *err
     const mesh *source = chunks->source;
     divider work = {.chunks = chunks};
     bool done = SPILL_ALLOCATE(source->spill, work.vertex_cells, source->vertex_count, ANY_ORDER, error) &&
-                SPILL_ALLOCATE(source->spill, chunks->indices, 3 * (size_t)source->triangle_count, IN_ORDER, error) &&
+                SPILL_ALLOCATE(source->spill, chunks->indices, mesh_corner_count(source), IN_ORDER, error) &&
                 ALLOCATE(chunks->starts, BLOCKS * (size_t)chunks->count + 1, error) &&
-                ALLOCATE_BIG(chunks->shared_filter, chunks->filter_words, error) &&
+                (source->kind != MESH_TRIANGLES || ALLOCATE_BIG(chunks->shared_filter, chunks->filter_words, error)) &&
                 ALLOCATE(work.planes, chunks->count, error) && choose_planes(&work, error) &&
                 parallel_for(threads, BLOCKS, find_cells, &work, error) &&
                 parallel_for(threads, BLOCKS, sort_block, &work, error);
@@ -168,7 +174,7 @@ bool chunks_divide(mesh_chunks *chunks, const mesh *source, const mesh_grid *gri
                    uint32_t threads, myr_error *error)
 {
     // Equal regions, as many as a power of two, are each one cell of the planes, and so have short borders.
-    uint32_t wanted = (uint32_t)DIVIDE_UP((size_t)source->triangle_count, CHUNK_TRIANGLES), regions = 1;
+    uint32_t wanted = (uint32_t)DIVIDE_UP((size_t)mesh_item_count(source), CHUNK_TRIANGLES), regions = 1;
     while (wanted > regions * region_limit)
         regions *= 2;
     *chunks = (mesh_chunks){.source = source,
@@ -200,7 +206,8 @@ static uint32_t load_vertex(const mesh_chunks *chunks, uint32_t index, patch *ta
 {
     const mesh *source = chunks->source;
     build_vertex vertex = {.position = grid_snap(source->positions[index], chunks->grid->position_step),
-                           .normal = source->normals[index],
+                           .normal = source->normals ? source->normals[index] : (vec3){0},
+                           .source_vertex = source->source_vertices ? source->source_vertices[index] : 0,
                            .color = source->colors ? source->colors[index] : 0,
                            .material = source->vertex_materials ? source->vertex_materials[index] : source->material};
     for (int set = 0; set < UV_SET_COUNT; set++)
@@ -230,11 +237,15 @@ static uint32_t list_vertices(const uint32_t *indices, size_t count, uint32_t *r
 static void load_patch(const mesh_chunks *chunks, uint32_t *listed, uint32_t vertex_count, uint32_t *numbers,
                        uint32_t triangle_count, patch *target)
 {
+    target->hints = chunks->grid->hints;
     patch_reset(target, vertex_count);
     for (uint32_t i = 0; i < vertex_count; i++) {
         uint32_t coming = listed[MIN(i + LOOK_AHEAD, vertex_count - 1)];
         __builtin_prefetch(&chunks->source->positions[coming]);
-        __builtin_prefetch(&chunks->source->normals[coming]);
+        if (chunks->source->normals)
+            __builtin_prefetch(&chunks->source->normals[coming]);
+        if (chunks->source->colors)
+            __builtin_prefetch(&chunks->source->colors[coming]);
         listed[i] = load_vertex(chunks, listed[i], target);
     }
     // In a loop of their own, the filter's cache misses overlap.
@@ -242,6 +253,17 @@ static void load_patch(const mesh_chunks *chunks, uint32_t *listed, uint32_t ver
         target->flags[v] = (uint8_t)(is_shared(chunks, target->vertices[v].position, BY_CHUNKS) * VERTEX_PINNED);
     for (size_t corner = 0; corner < 3 * (size_t)triangle_count; corner++)
         numbers[corner] = listed[numbers[corner]];
+}
+
+// Spreads points or lines out into triangles that repeat their last corner. `indices` holds them unless the mesh is one
+// chunk.
+static void repeat_corners(const mesh_chunks *chunks, uint32_t *indices, size_t count)
+{
+    size_t corners = mesh_item_corners(chunks->source);
+    for (size_t i = 3 * count; i-- > 0;) {
+        size_t corner = i / 3 * corners + MIN(i % 3, corners - 1);
+        indices[i] = chunks->starts ? indices[corner] : mesh_corner_vertex(chunks->source, corner);
+    }
 }
 
 bool chunks_load(const mesh_chunks *chunks, uint32_t chunk, cluster_list *clusters, myr_error *error)
@@ -254,7 +276,10 @@ bool chunks_load(const mesh_chunks *chunks, uint32_t chunk, cluster_list *cluste
         return false;
     uint32_t *listed = scratch, *numbers = scratch + corners;
     gather_chunk(chunks, chunk, numbers);
-    const uint32_t *indices = chunks->starts ? numbers : chunks->source->indices;
+    bool is_loose = chunks->source->kind != MESH_TRIANGLES;
+    if (is_loose)
+        repeat_corners(chunks, numbers, count);
+    const uint32_t *indices = chunks->starts || is_loose ? numbers : chunks->source->indices;
     uint32_t vertex_count = list_vertices(indices, corners, numbers + corners, slots - 1, listed, numbers);
     patch vertices;
     bool done = patch_create(&vertices, vertex_count, 0, error);
@@ -268,7 +293,8 @@ bool chunks_load(const mesh_chunks *chunks, uint32_t chunk, cluster_list *cluste
     }
     free(scratch);
     patch_destroy(&vertices);
-    return done;
+    return done &&
+           (!chunks->grid->has_discs || cells_size_points(clusters->items, clusters->count, chunks->grid, error));
 }
 
 void chunks_unpin(const mesh_chunks *chunks, const cluster_list *clusters)

@@ -1,5 +1,5 @@
 // Dividing a large mesh in space into chunks whose first levels are built independently. This is the only part of the
-// builder that reads a mesh's triangles.
+// builder that reads a mesh's triangles. What it says of them holds for points and lines too.
 #pragma once
 
 #include "pack/grid.h"
@@ -27,7 +27,7 @@ bool chunks_divide(mesh_chunks *chunks, const mesh *source, const mesh_grid *gri
                    uint32_t threads, myr_error *error);
 void chunks_free(mesh_chunks *chunks);
 
-// Appends the clusters of a chunk's source triangles.
+// Fills the empty list with the clusters of a chunk's source triangles.
 bool chunks_load(const mesh_chunks *chunks, uint32_t chunk, cluster_list *clusters, myr_error *error);
 
 // Leaves VERTEX_PINNED only where another region may use the position.

@@ -1,6 +1,7 @@
 // Mirrors encode.c. Any bits at all decode to numbers in range, or are refused.
 #include "pack/bits.h"
 #include "pack/border.h"
+#include "pack/loose_code.h"
 #include "pack/spatial.h"
 
 typedef struct decoder {
@@ -98,18 +99,6 @@ static void get_channel(decoder *work, channel residuals)
     }
 }
 
-// 0 if it is out of range.
-static float get_grid_step(decoder *work)
-{
-    int exponent = (int)get_bits(&work->bits, EXPONENT_BITS) + MIN_GRID_EXPONENT;
-    return exponent <= MAX_GRID_EXPONENT ? ldexpf(1, exponent) : 0;
-}
-
-static inline float grid_value(uint32_t index, float step)
-{
-    return (float)(int32_t)index * step;
-}
-
 static bool get_copies(decoder *work)
 {
     cluster_border *border = &work->border;
@@ -128,7 +117,7 @@ static bool get_copies(decoder *work)
 static bool get_positions(decoder *work, cluster *header, uint32_t *data)
 {
     channel *values = work->positions;
-    float step = get_grid_step(work);
+    float step = get_grid_step(&work->bits);
     if (!get_copies(work))
         return false;
     sort_predictors(&work->guides, work->border.copies);
@@ -195,11 +184,9 @@ static bool get_normals(decoder *work, uint32_t *data)
     for (uint32_t i = 0; i < guesses.count; i++)
         normals[guesses.owners[i]] =
             normal_pair(guesses.values[0][i] + residuals[0][i], guesses.values[1][i] + residuals[1][i]);
-    float scale = (float)INT16_MAX / (float)normal_range(width);
     for (uint32_t v = 0; v < work->vertices.count; v++) {
         uint32_t pair = work->normals[work->vertices.positions[v]] = normals[work->vertices.normal_owners[v]];
-        data[v] = normal_pair((uint32_t)lrintf((float)(int16_t)pair * scale),
-                              (uint32_t)lrintf((float)(int16_t)(pair >> 16) * scale));
+        data[v] = widen_normal(pair, width);
     }
     return true;
 }
@@ -207,7 +194,7 @@ static bool get_normals(decoder *work, uint32_t *data)
 static bool get_uvs(decoder *work, uint32_t *data)
 {
     channel values[2];
-    float step = get_grid_step(work);
+    float step = get_grid_step(&work->bits);
     bool mirrored = get_bits(&work->bits, 1);
     get_channel(work, values[0]);
     get_channel(work, values[1]);
@@ -229,11 +216,16 @@ static void get_colors(decoder *work, uint32_t *data)
         for (uint32_t v = 1; v < work->guides.count; v++)
             parts[part][v] += predict_color(parts[part], work->guides.items[v]);
     }
-    for (uint32_t v = 0; v < work->guides.count; v++) {
-        uint32_t green = parts[1][v] & 0xff;
-        data[v] =
-            ((parts[0][v] + green) & 0xff) | green << 8 | ((parts[2][v] + green) & 0xff) << 16 | parts[3][v] << 24;
-    }
+    for (uint32_t v = 0; v < work->guides.count; v++)
+        data[v] = join_color(parts[0][v], parts[1][v], parts[2][v], parts[3][v]);
+}
+
+static void get_source_vertices(decoder *work, uint32_t *data)
+{
+    channel steps;
+    get_channel(work, steps);
+    for (uint32_t v = 0, number = 0; v < work->guides.count; v++)
+        data[v] = number += steps[v];
 }
 
 static bool get_vertex_arrays(decoder *work, cluster *header, uint32_t *data)
@@ -255,9 +247,31 @@ static bool get_vertex_arrays(decoder *work, cluster *header, uint32_t *data)
             return false;
         data += 2 * count;
     }
-    if (attributes & CLUSTER_HAS_COLOR)
+    if (attributes & CLUSTER_HAS_COLOR) {
         get_colors(work, data);
+        data += count;
+    }
+    if (attributes & CLUSTER_HAS_SOURCE)
+        get_source_vertices(work, data);
     return true;
+}
+
+// `header` has all its counts but that of the vertices.
+static uint32_t get_surface(decoder *work, cluster *header, uint32_t *data, uint32_t room)
+{
+    uint32_t triangles = CLUSTER_TRIANGLES(header->counts);
+    if (!get_triangles(&work->bits, &work->walk, triangles))
+        return 0;
+    work->seams = get_bits(&work->bits, 1);
+    vertex_table_start(&work->vertices, &work->walk, work->seams);
+    if (work->seams && !get_seams(work))
+        return 0;
+    header->counts |= work->vertices.count << 8;
+    uint32_t words = cluster_data_words(triangles, work->vertices.count, CLUSTER_ATTRIBUTES(header->counts));
+    if (words > room || !get_vertex_arrays(work, header, data + triangles))
+        return 0;
+    memcpy(data, work->vertices.corners, triangles * sizeof *data);
+    return words;
 }
 
 uint32_t cluster_decode(bytes *code, group_borders *borders, cluster *header, uint32_t *data, uint32_t room)
@@ -266,20 +280,14 @@ uint32_t cluster_decode(bytes *code, group_borders *borders, cluster *header, ui
     if (get_bits(&work.bits, 1))
         borders->count = 0;
     uint32_t triangles = get_bits(&work.bits, VERTEX_NUMBER_BITS) + 1;
-    uint32_t attributes = get_number(&work.bits);
+    uint32_t flags = get_number(&work.bits), kind = flags >> KIND_SHIFT;
     uint32_t level = get_number(&work.bits);
-    *header = (cluster){.material_index = get_number(&work.bits)};
-    if (attributes >= 2 * CLUSTER_HAS_COLOR || level > UINT8_MAX || !get_triangles(&work.bits, &work.walk, triangles))
+    *header = (cluster){.counts = triangles | flags % (1 << KIND_SHIFT) << 16 | level << 24,
+                        .material_index = get_number(&work.bits)};
+    if (kind >= MESH_KIND_COUNT || level > UINT8_MAX)
         return 0;
-    work.seams = get_bits(&work.bits, 1);
-    vertex_table_start(&work.vertices, &work.walk, work.seams);
-    if (work.seams && !get_seams(&work))
-        return 0;
-    header->counts = triangles | work.vertices.count << 8 | attributes << 16 | level << 24;
-    uint32_t words = cluster_data_words(triangles, work.vertices.count, attributes);
-    if (words > room || !get_vertex_arrays(&work, header, data + triangles))
-        return 0;
-    memcpy(data, work.vertices.corners, triangles * sizeof *data);
+    uint32_t words = kind == MESH_TRIANGLES ? get_surface(&work, header, data, room)
+                                            : loose_decode(&work.bits, kind, header, data, room);
     size_t used = DIVIDE_UP(work.bits.position, 8);
     if (used > code->size)
         return 0;

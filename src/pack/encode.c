@@ -1,6 +1,7 @@
+#include "base/lanes.h"
 #include "pack/bits.h"
 #include "pack/border.h"
-#include "pack/lanes.h"
+#include "pack/loose_code.h"
 
 // The source has its own numbers for vertices, and a position goes by that of its first vertex.
 typedef struct encoder {
@@ -148,20 +149,6 @@ static void put_channel(encoder *work, const channel residuals)
         put_residuals(&work->bits, sorted + start, guides->class_ends[known] - start);
 }
 
-// Writes the grid's step, after moving the values to a coarser grid if they all lie on one.
-static void put_grid(encoder *work, channel *values, uint32_t dimensions, float step)
-{
-    uint32_t used_bits = 0;
-    for (uint32_t axis = 0; axis < dimensions; axis++)
-        for (uint32_t v = 0; v < work->guides.count; v++)
-            used_bits |= values[axis][v];
-    int shift = used_bits ? __builtin_ctz(used_bits) : 0;
-    put_bits(&work->bits, ilogbf(step) + shift - MIN_GRID_EXPONENT, EXPONENT_BITS);
-    for (uint32_t axis = 0; shift > 0 && axis < dimensions; axis++)
-        for (uint32_t v = 0; v < work->guides.count; v++)
-            values[axis][v] = (uint32_t)((int32_t)values[axis][v] >> shift);
-}
-
 static uint16_t *hash_slot(group_borders *group, const uint32_t position[3])
 {
     uint32_t hash = position[0] * 0x9e3779b1U + position[1] * 0x85ebca77U + position[2] * 0xc2b2ae3dU;
@@ -209,7 +196,7 @@ static void put_positions(encoder *work, float step)
         values[1][v] = grid_index(position.y, step);
         values[2][v] = grid_index(position.z, step);
     }
-    put_grid(work, values, 3, step);
+    put_grid(&work->bits, values, 3, work->guides.count, step);
     border_find(&work->walk, &work->border);
     put_copies(work);
     sort_predictors(&work->guides, work->border.copies);
@@ -298,7 +285,7 @@ static void put_uvs(encoder *work, int set, float step)
         values[0][v] = grid_index(vertex_at(work, v)->uvs[set].x, step);
         values[1][v] = grid_index(vertex_at(work, v)->uvs[set].y, step);
     }
-    put_grid(work, values, 2, step);
+    put_grid(&work->bits, values, 2, work->guides.count, step);
     bool mirrored = is_mostly_mirrored(work, set);
     put_bits(&work->bits, mirrored, 1);
     memcpy(residuals, values, sizeof residuals);
@@ -312,18 +299,24 @@ static void put_uvs(encoder *work, int set, float step)
     put_channel(work, residuals[1]);
 }
 
-// Red and blue are stored less green, which they mostly follow.
 static void put_colors(encoder *work)
 {
     for (int part = 0; part < 4; part++) {
         channel values = {0}, residuals = {0};
         for (uint32_t v = 0; v < work->guides.count; v++) {
-            uint32_t color = vertex_at(work, v)->color;
-            values[v] = (color >> 8 * part & 0xff) + (part % 2 ? 0 : 256 - (color >> 8 & 0xff));
+            values[v] = color_part(vertex_at(work, v)->color, part);
             residuals[v] = values[v] - (v > 0 ? predict_color(values, work->guides.items[v]) : 0);
         }
         put_channel(work, residuals);
     }
+}
+
+static void put_source_vertices(encoder *work)
+{
+    channel residuals = {0};
+    for (uint32_t v = 0; v < work->guides.count; v++)
+        residuals[v] = vertex_at(work, v)->source_vertex - (v > 0 ? vertex_at(work, v - 1)->source_vertex : 0);
+    put_channel(work, residuals);
 }
 
 HOT_CLONES size_t cluster_encode(const build_cluster *source, const mesh_grid *grid, group_borders *borders,
@@ -335,9 +328,13 @@ HOT_CLONES size_t cluster_encode(const build_cluster *source, const mesh_grid *g
         memset(borders->by_hash, 0, sizeof borders->by_hash);
     put_bits(&work.bits, borders->count == 0, 1);
     put_bits(&work.bits, source->triangle_count - 1, VERTEX_NUMBER_BITS);
-    put_number(&work.bits, grid->attributes);
+    put_number(&work.bits, grid->attributes | (uint32_t)grid->kind << KIND_SHIFT);
     put_number(&work.bits, source->level);
     put_number(&work.bits, source->vertices[0].material);
+    if (grid->kind != MESH_TRIANGLES) {
+        loose_encode(source, grid, &work.bits);
+        return work.bits.at - code;
+    }
     put_triangles(&work);
     bool seams = work.walk.position_count < source->vertex_count;
     put_bits(&work.bits, seams, 1);
@@ -358,6 +355,8 @@ HOT_CLONES size_t cluster_encode(const build_cluster *source, const mesh_grid *g
             put_uvs(&work, set, grid_uv_step(grid, source, set));
     if (grid->attributes & CLUSTER_HAS_COLOR)
         put_colors(&work);
+    if (grid->attributes & CLUSTER_HAS_SOURCE)
+        put_source_vertices(&work);
     put_bits(&work.bits, 0, 7);
     return work.bits.at - code;
 }

@@ -15,6 +15,8 @@ enum {
     UV_STEPS_PER_EDGE = 8,
     MIN_NORMAL_BITS = 9,
     EXACT_NORMAL_BITS = 14,
+    CLOUD_POINTS = 4096, // fewer are dots, and not a surface
+    CLOUD_NORMAL_BITS = 9,
     RANGE_BITS = 28, // leaves room in 32 bits for parts that grow
 };
 
@@ -52,7 +54,9 @@ static float largest_magnitude(const void *floats, size_t count)
 static float largest_in_use(const mesh *source, const void *floats, size_t dimensions)
 {
     float of_all = largest_magnitude(floats, dimensions * source->vertex_count), largest = 0;
-    size_t corners = 3 * (size_t)source->triangle_count, stride = corners / EDGE_SAMPLES + 1;
+    if (source->kind == MESH_POINTS)
+        return of_all;
+    size_t corners = mesh_corner_count(source), stride = corners / EDGE_SAMPLES + 1;
     float enough = of_all > 0 ? ldexpf(1, ilogbf(of_all)) : 0;
     for (int pass = 0; pass < 2; pass++, stride = 1)
         for (size_t i = 0; i < corners && largest < enough; i += stride) {
@@ -140,11 +144,16 @@ bool grid_choose(const mesh *source, bool alone, float shared_step, mesh_grid *g
     if (found.largest > MAX_COORDINATE)
         return FAIL(error, MYR_ERROR_LIMIT, "a mesh is larger than the limit of 1e15 units");
     bool scan = shared_step > 0 || (alone && found.even && source->triangle_count >= DENSE_TRIANGLES);
-    *grid = (mesh_grid){.attributes = source->colors ? CLUSTER_HAS_COLOR : 0,
-                        .position_step =
-                            shared_step > 0 ? shared_step : position_step(found.largest, found.edge_step, scan),
-                        .normal_bits = scan ? normal_bits_for(found.turn) : EXACT_NORMAL_BITS,
-                        .is_scan = scan};
+    bool has_discs = source->kind == MESH_POINTS && source->vertex_count >= CLOUD_POINTS;
+    *grid = (mesh_grid){
+        .attributes = (source->colors ? CLUSTER_HAS_COLOR : 0) | (source->source_vertices ? CLUSTER_HAS_SOURCE : 0),
+        .position_step = shared_step > 0 ? shared_step : position_step(found.largest, found.edge_step, scan),
+        .normal_bits = scan        ? normal_bits_for(found.turn)
+                       : has_discs ? CLOUD_NORMAL_BITS
+                                   : EXACT_NORMAL_BITS,
+        .is_scan = scan,
+        .kind = source->kind,
+        .has_discs = has_discs};
     for (int set = 0; set < UV_SET_COUNT; set++) {
         if (!source->uvs[set])
             continue;

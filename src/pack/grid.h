@@ -10,6 +10,9 @@ typedef struct mesh_grid {
     float position_step, uv_steps[UV_SET_COUNT];
     uint32_t normal_bits; // for each octahedral coordinate
     bool is_scan;
+    mesh_kind kind;
+    bool has_discs;     // of points: they are enough to have a spacing
+    motion_hint *hints; // of a deformable mesh; the builder's to set and free
 } mesh_grid;
 
 // If the model is one scan divided into several meshes, the position step on which they all meet. Otherwise 0.

@@ -120,7 +120,7 @@ static bool group_part(cluster_list *clusters, uint32_t *starts, uint32_t *group
     for (size_t c = 0; c < clusters->count; c++)
         for (uint32_t v = 0; v < CLUSTER_MAX_VERTICES; v++)
             clusters->items[c]->flags[v] &= ~VERTEX_LOCKED;
-    if (clusters->count <= GROUP_CLUSTERS) {
+    if (clusters->count < GROUP_CLUSTERS) {
         *group_count = 1;
         starts[0] = 0;
         starts[1] = (uint32_t)clusters->count;

@@ -1,6 +1,7 @@
 #include "pack/level.h"
 
 #include "base/jobs.h"
+#include "pack/cells.h"
 #include "pack/codec.h"
 #include "pack/grouping.h"
 #include "pack/spatial.h"
@@ -56,7 +57,7 @@ static bool finish_group(const hierarchy *owner, build_cluster *const *members, 
     ARRAY(uint8_t) code = {0};
     group_borders borders;
     borders.count = 0;
-    vec3 low = members[0]->vertices[0].position, high = low;
+    box around = EMPTY_BOX;
     for (uint32_t i = 0; i < count; i++) {
         const build_cluster *member = members[i];
         uint8_t encoded[MAX_CLUSTER_CODE];
@@ -66,16 +67,30 @@ static bool finish_group(const hierarchy *owner, build_cluster *const *members, 
         group->code = code.items;
         group->code_size = (uint32_t)code.count;
         group->sources[i] = member->source;
-        group->decoded_size +=
-            (uint32_t)sizeof(cluster) +
-            4 * cluster_data_words(member->triangle_count, member->vertex_count, owner->grid->attributes);
-        for (uint32_t v = 0; v < member->vertex_count; v++) {
-            low = vec3_min(low, member->vertices[v].position);
-            high = vec3_max(high, member->vertices[v].position);
-        }
+        // A point that is there twice decodes to two vertices.
+        uint32_t vertices = owner->grid->kind == MESH_POINTS ? member->triangle_count : member->vertex_count;
+        group->decoded_size += (uint32_t)sizeof(cluster) +
+                               4 * cluster_data_words(member->triangle_count, vertices, owner->grid->attributes);
+        float_box own = EMPTY_FLOAT_BOX;
+        for (uint32_t v = 0; v < member->vertex_count; v++)
+            own = float_box_include(own, member->vertices[v].position);
+        around = box_union(around, grown_box(own, member->point_radius));
     }
-    box_to_floats((box){dvec3_from(low), dvec3_from(high)}, &group->leaf.center, &group->leaf.extent);
+    box_to_floats(around, &group->leaf.center, &group->leaf.extent);
     return true;
+}
+
+// Appends no clusters if the members will not simplify.
+static bool simplify_members(const hierarchy *owner, build_cluster *const *members, uint32_t count, uint32_t worker,
+                             cluster_list *made, float *lod_error, myr_error *error)
+{
+    if (owner->grid->kind != MESH_TRIANGLES)
+        return cells_merge(members, count, owner->grid, made, lod_error, error);
+    simplifier **tool = &owner->simplifiers[worker];
+    if (!*tool && !(*tool = simplifier_create(error)))
+        return false;
+    const patch *simplified = simplify_clusters(*tool, members, count, owner->grid, lod_error);
+    return !simplified || patch_split(simplified, made, error);
 }
 
 static bool simplify_group(void *context, size_t index, uint32_t worker, myr_error *error)
@@ -84,16 +99,13 @@ static bool simplify_group(void *context, size_t index, uint32_t worker, myr_err
     const hierarchy *owner = level->owner;
     build_cluster **members = owner->clusters.items + level->starts[index];
     uint32_t count = level->starts[index + 1] - level->starts[index];
-    simplifier **tool = &owner->simplifiers[worker];
-    if (!*tool && !(*tool = simplifier_create(error)))
-        return false;
-    float lod_error;
-    const patch *simplified = simplify_clusters(*tool, members, count, owner->grid, &lod_error);
-    if (!simplified)
-        return true;
     group_result *result = &level->results[index];
-    if (!patch_split(simplified, &result->simplified, error) ||
-        !finish_group(owner, members, count, lod_error, result, error))
+    float lod_error;
+    if (!simplify_members(owner, members, count, worker, &result->simplified, &lod_error, error))
+        return false;
+    if (result->simplified.count == 0)
+        return true;
+    if (!finish_group(owner, members, count, lod_error, result, error))
         return false;
     for (uint32_t i = 0; i < count; i++) {
         free(members[i]);
@@ -162,7 +174,9 @@ bool hierarchy_advance(hierarchy *work, bool whole, myr_error *error)
 {
     level_work level = {.owner = work};
     bool done = ALLOCATE(level.starts, work->clusters.count + 1, error) &&
-                group_clusters(&work->clusters, work->level, work->threads, level.starts, &level.count, error) &&
+                (work->grid->kind == MESH_TRIANGLES
+                     ? group_clusters(&work->clusters, work->level, work->threads, level.starts, &level.count, error)
+                     : cells_group(&work->clusters, level.starts, &level.count, error)) &&
                 ALLOCATE(level.results, level.count, error) && build_level(&level, whole, error);
     for (uint32_t g = 0; level.results && g < level.count; g++) {
         free(level.results[g].group.code);

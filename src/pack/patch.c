@@ -67,11 +67,17 @@ static bool same_bits(const void *a, const void *b, size_t size)
     return memcmp(a, b, size) == 0;
 }
 
-static uint32_t *find_position(const patch *source, const vec3 *position)
+static bool same_position(const patch *source, const build_vertex *a, const build_vertex *b)
 {
-    for (uint64_t probe = position_hash(*position);; probe++) {
+    return same_bits(&a->position, &b->position, sizeof a->position) &&
+           (!source->hints || source->hints[a->source_vertex].route == source->hints[b->source_vertex].route);
+}
+
+static uint32_t *find_position(const patch *source, const build_vertex *vertex)
+{
+    for (uint64_t probe = position_hash(vertex->position);; probe++) {
         uint32_t *slot = &source->table[probe & (source->table_size - 1)];
-        if (*slot == NO_INDEX || same_bits(&source->vertices[*slot].position, position, sizeof *position))
+        if (*slot == NO_INDEX || same_position(source, &source->vertices[*slot], vertex))
             return slot;
     }
 }
@@ -79,7 +85,7 @@ static uint32_t *find_position(const patch *source, const vec3 *position)
 uint32_t patch_add_vertex(patch *target, const build_vertex *vertex, uint8_t flags)
 {
     uint32_t added = target->vertex_count;
-    uint32_t *slot = find_position(target, &vertex->position);
+    uint32_t *slot = find_position(target, vertex);
     if (*slot == NO_INDEX) {
         *slot = added;
         target->flags[added] = flags;

@@ -1,10 +1,10 @@
 // Geometry while it is being built: patches of welded triangles, and the clusters that they are cut into.
 #pragma once
 
-#include "import/model.h"
+#include "pack/hints.h"
 #include "pack/layout.h"
 
-// As many clusters with every vertex array as fit in a page.
+// One more than fit in a page with every vertex array. The code of cluster borders depends on it.
 enum { GROUP_CLUSTERS = 24, GROUP_TRIANGLES = GROUP_CLUSTERS * CLUSTER_MAX_TRIANGLES };
 enum { GROUP_VERTICES = GROUP_CLUSTERS * CLUSTER_MAX_VERTICES };
 
@@ -13,7 +13,7 @@ typedef struct build_vertex {
     vec3 position; // on the mesh's grid
     vec3 normal;
     vec2 uvs[UV_SET_COUNT];
-    uint32_t color, material;
+    uint32_t color, material, source_vertex;
 } build_vertex;
 
 // Facts about a position.
@@ -38,6 +38,7 @@ typedef struct build_cluster {
     uint32_t source; // the number of that group, or NO_INDEX
     uint32_t level, triangle_count, vertex_count;
     vec3 center; // of its own triangles
+    float point_radius;
     uint8_t corners[3 * CLUSTER_MAX_TRIANGLES];
     uint8_t flags[CLUSTER_MAX_VERTICES];
     uint8_t first_wedges[CLUSTER_MAX_VERTICES]; // the first vertex at the same position
@@ -58,6 +59,7 @@ typedef struct patch {
     witness *witnesses;
     uint32_t vertex_count, triangle_count;
     uint32_t *table, table_size; // positions, by hash
+    const motion_hint *hints;    // of a deformable mesh, whose vertices share a position only if they move alike
 } patch;
 
 bool patch_create(patch *created, size_t max_vertices, size_t max_triangles, myr_error *error);

@@ -1,11 +1,12 @@
 #include "pack/prediction.h"
 
-#include "pack/lanes.h"
+#include "base/lanes.h"
 
 uint32_t cluster_data_words(uint32_t triangles, uint32_t vertices, uint32_t attributes)
 {
     uint32_t uv_sets = !!(attributes & CLUSTER_HAS_UV0) + !!(attributes & CLUSTER_HAS_UV1);
-    return triangles + vertices * (4 + 2 * uv_sets + !!(attributes & CLUSTER_HAS_COLOR));
+    return triangles +
+           vertices * (4 + 2 * uv_sets + !!(attributes & CLUSTER_HAS_COLOR) + !!(attributes & CLUSTER_HAS_SOURCE));
 }
 
 void vertex_table_start(vertex_table *vertices, const traversal *walk, bool seams)

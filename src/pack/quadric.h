@@ -2,7 +2,7 @@
 // of the step from its own vertex, which keeps small errors precise in floats.
 #pragma once
 
-#include "pack/lanes.h"
+#include "base/lanes.h"
 
 // step' A step + 2 linear' step + constant
 typedef struct quadric {

@@ -195,17 +195,19 @@ HOT_CLONES static void collapse_until(simplifier *work, uint32_t triangle_count,
     }
 }
 
-// A wedge whose chart does not reach its new position shades like the surface there, unless a crease parts them.
-static vec3 normal_at(const patch *source, uint32_t position, vec3 own)
+// A wedge whose chart does not reach its new position moves with the surface there, and shades like it unless a crease
+// parts them.
+static void adopt_position(const patch *source, uint32_t position, build_vertex *vertex)
 {
-    vec3 nearest = own;
-    float best = SHARED_NORMAL_COSINE;
+    const build_vertex *nearest = &source->vertices[position];
+    float best = -2;
     for (uint32_t wedge = position; wedge != NO_INDEX; wedge = source->next_wedge[wedge]) {
-        float cosine = vec3_dot(source->vertices[wedge].normal, own);
-        nearest = cosine > best ? source->vertices[wedge].normal : nearest;
+        float cosine = vec3_dot(source->vertices[wedge].normal, vertex->normal);
+        nearest = cosine > best ? &source->vertices[wedge] : nearest;
         best = MAX(best, cosine);
     }
-    return nearest;
+    vertex->normal = best > SHARED_NORMAL_COSINE ? nearest->normal : vertex->normal;
+    vertex->source_vertex = nearest->source_vertex;
 }
 
 // Copies the triangles that are left, with their wedges where the collapses put them.
@@ -225,7 +227,7 @@ static void extract_result(simplifier *work)
                 build_vertex vertex = work->merged.vertices[wedge];
                 vertex.position = work->merged.vertices[position].position;
                 if (work->merged.first_wedge[wedge] != position)
-                    vertex.normal = normal_at(&work->merged, position, vertex.normal);
+                    adopt_position(&work->merged, position, &vertex);
                 numbers[wedge] = (uint16_t)patch_add_vertex(result, &vertex, work->merged.flags[position]);
             }
             result->indices[3 * result->triangle_count + i] = numbers[wedge];
@@ -296,6 +298,7 @@ const patch *simplify_clusters(simplifier *work, build_cluster *const *clusters,
     patch *merged = &work->merged;
     surface *shape = &work->shape;
     float old_error = 0;
+    merged->hints = work->result.hints = grid->hints;
     patch_reset(merged, count * CLUSTER_MAX_VERTICES);
     for (uint32_t i = 0; i < count; i++) {
         patch_add_cluster(merged, clusters[i]);
@@ -315,7 +318,7 @@ const patch *simplify_clusters(simplifier *work, build_cluster *const *clusters,
     uint32_t kept = shape->alive_count + work->loose.triangle_count;
     if (kept == 0 || (float)kept > MAX_KEPT_SHARE * (float)merged->triangle_count)
         return NULL;
-    if (clusters[0]->level >= CENTERED_LEVEL || (count <= 2 && clusters[0]->level > 0))
+    if (!grid->hints && (clusters[0]->level >= CENTERED_LEVEL || (count <= 2 && clusters[0]->level > 0)))
         center_positions(work, grid->position_step);
     extract_result(work);
     thinning_extract(&work->loose, &work->result);

@@ -47,6 +47,12 @@ static inline float_box float_box_include(float_box a, vec3 point)
     return float_box_union(a, (float_box){point, point});
 }
 
+static inline box grown_box(float_box a, double margin)
+{
+    dvec3 step = {margin, margin, margin};
+    return (box){dvec3_sub(dvec3_from(a.min), step), dvec3_add(dvec3_from(a.max), step)};
+}
+
 // A sphere (centre, radius) around spheres, with enough margin that rounding cannot put them outside.
 vec4 enclose_spheres(const vec4 *spheres, size_t count);
 

@@ -1,7 +1,7 @@
 // A group's triangles while their edges collapse. Connectivity is between positions, so seams do not hinder it.
 #pragma once
 
-#include "pack/lanes.h"
+#include "base/lanes.h"
 #include "pack/patch.h"
 
 // A position with more triangles than this waits for its neighbours to take some away.

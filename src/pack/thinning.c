@@ -82,7 +82,7 @@ void thinning_load(thinning *work, const patch *source, float grid_step)
     work->source = source;
     work->grid_step = grid_step;
     work->count = work->triangle_count = 0;
-    work->has_many_parts = label_parts(source, &work->table) >= MIN_FLAKES;
+    work->has_many_parts = !source->hints && label_parts(source, &work->table) >= MIN_FLAKES;
     if (!work->has_many_parts)
         return;
     measure_parts(source, grid_step, &work->table);

@@ -32,7 +32,7 @@ typedef struct thinning {
     uint32_t count, triangle_count;
 } thinning;
 
-// Finds none if they are only a few specks beside a surface.
+// Finds none if they are only a few specks beside a surface, or in a deformable mesh.
 void thinning_load(thinning *work, const patch *source, float grid_step);
 
 static inline bool thinning_has_triangle(const thinning *work, uint32_t triangle)

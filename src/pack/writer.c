@@ -199,7 +199,10 @@ static bool write_trees(pack_writer *writer, const model *source, myr_error *err
     }
     for (size_t m = 0; done && m < source->meshes.count; m++) {
         pack_mesh *tree = &meshes[m];
-        tree->triangle_count = source->meshes.items[m].triangle_count;
+        const mesh *shape = &source->meshes.items[m];
+        tree->triangle_count = shape->triangle_count;
+        tree->point_count = shape->kind == MESH_POINTS ? shape->vertex_count : 0;
+        tree->line_count = shape->line_count;
         done = tree->node_count == 0 ||
                tree_build(writer->leaves.items + tree->first_node, tree->node_count, &nodes, tree, error);
     }

@@ -150,6 +150,8 @@ static bool copy_mesh(mesh *target, const myr_mesh_desc *desc, uint32_t threads,
     target->triangle_count = desc->triangle_count;
     return COPY_IF_GIVEN(target->positions, desc->positions, desc->vertex_count, threads, error) &&
            COPY_IF_GIVEN(target->normals, desc->normals, desc->vertex_count, threads, error) &&
+           COPY_IF_GIVEN(target->uvs[0], desc->uvs[0], desc->vertex_count, threads, error) &&
+           COPY_IF_GIVEN(target->uvs[1], desc->uvs[1], desc->vertex_count, threads, error) &&
            COPY_IF_GIVEN(target->colors, desc->colors, desc->vertex_count, threads, error) &&
            COPY_IF_GIVEN(target->indices, desc->indices, (size_t)desc->triangle_count * 3, threads, error);
 }

@@ -49,6 +49,8 @@ static cut_corner read_corner(const cluster *source, uint32_t vertex)
             data += 2 * count;
         }
     corner.color = attributes & CLUSTER_HAS_COLOR ? data[vertex] : 0;
+    data += attributes & CLUSTER_HAS_COLOR ? count : 0;
+    corner.source_vertex = attributes & CLUSTER_HAS_SOURCE ? data[vertex] : 0;
     return corner;
 }
 
@@ -57,7 +59,7 @@ void append_cluster_triangles(const cluster *source, triangle_list *triangles)
     myr_error error;
     const uint32_t *words = (const uint32_t *)source + source->data_offset;
     for (uint32_t t = 0; t < CLUSTER_TRIANGLES(source->counts); t++) {
-        cut_triangle triangle = {.material = source->material_index};
+        cut_triangle triangle = {.material = source->material_index, .point_radius = source->point_radius};
         for (int corner = 0; corner < 3; corner++)
             triangle.corners[corner] = read_corner(source, words[t] >> 8 * corner & 0xff);
         assert_ok(ARRAY_PUSH(*triangles, triangle, &error));

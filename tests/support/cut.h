@@ -22,12 +22,13 @@ typedef struct cut_desc {
 typedef struct cut_corner {
     vec3 position, normal;
     vec2 uvs[UV_SET_COUNT];
-    uint32_t color;
+    uint32_t color, source_vertex;
 } cut_corner;
 
 typedef struct cut_triangle {
     cut_corner corners[3];
     uint32_t material;
+    float point_radius;
 } cut_triangle;
 
 // Release its items with free().

@@ -118,8 +118,8 @@ gltf_writer writer_triangle(void)
 
 uint32_t corner_vertex(const mesh *source, size_t corner)
 {
-    assert_true(corner < (size_t)source->triangle_count * 3);
-    return source->indices[corner];
+    assert_true(corner < mesh_corner_count(source) && mesh_corner_vertex(source, corner) < source->vertex_count);
+    return mesh_corner_vertex(source, corner);
 }
 
 dvec3 corner_position(const model *source, size_t placed, size_t corner)
@@ -136,7 +136,7 @@ box model_world_bounds(const model *source)
     box bounds = EMPTY_BOX;
     for (size_t i = 0; i < source->placements.count; i++) {
         const mesh *shape = &source->meshes.items[source->placements.items[i].mesh];
-        for (size_t corner = 0; corner < (size_t)shape->triangle_count * 3; corner++)
+        for (size_t corner = 0; corner < mesh_corner_count(shape); corner++)
             bounds = box_include(bounds, corner_position(source, i, corner));
     }
     return bounds;

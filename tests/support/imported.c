@@ -30,7 +30,7 @@ void assert_same_mesh(const mesh *a, const mesh *b)
     assert_int_equal(a->triangle_count, b->triangle_count);
     assert_int_equal(a->material, b->material);
     assert_vector_near(a->origin, b->origin, 0);
-    assert_true(memcmp(a->indices, b->indices, 12 * (size_t)a->triangle_count) == 0);
+    assert_true(!a->indices || memcmp(a->indices, b->indices, 4 * mesh_corner_count(a)) == 0);
     vertex_array first[VERTEX_ARRAY_COUNT], second[VERTEX_ARRAY_COUNT];
     mesh_vertex_arrays((mesh *)a, first);
     mesh_vertex_arrays((mesh *)b, second);
@@ -41,17 +41,25 @@ void assert_same_mesh(const mesh *a, const mesh *b)
     }
 }
 
+static void assert_sound_mesh(const mesh *shape)
+{
+    assert_true(mesh_item_count(shape) > 0);
+    for (size_t i = 0; i < shape->vertex_count; i++)
+        assert_true(vec3_is_finite(shape->positions[i]) &&
+                    (shape->kind != MESH_TRIANGLES || fabsf(vec3_length(shape->normals[i]) - 1) < 1e-4F));
+    const uint32_t *materials = shape->vertex_materials;
+    for (size_t i = 0; i < mesh_corner_count(shape); i++) {
+        uint32_t vertex = mesh_corner_vertex(shape, i),
+                 first = mesh_corner_vertex(shape, i - i % mesh_item_corners(shape));
+        assert_true(vertex < shape->vertex_count && (!materials || materials[vertex] == materials[first]));
+    }
+}
+
 static void assert_sound(const model *source)
 {
-    const mesh *only = source->meshes.items;
-    assert_true(source->meshes.count == 1 && source->placements.count == 1 && only->triangle_count > 0);
-    for (size_t i = 0; i < only->vertex_count; i++)
-        assert_true(vec3_is_finite(only->positions[i]) && fabsf(vec3_length(only->normals[i]) - 1) < 1e-4F);
-    const uint32_t *materials = only->vertex_materials;
-    for (size_t i = 0; i < 3 * (size_t)only->triangle_count; i++) {
-        assert_true(only->indices[i] < only->vertex_count);
-        assert_true(!materials || materials[only->indices[i]] == materials[only->indices[i - i % 3]]);
-    }
+    assert_true(source->meshes.count > 0 && source->placements.count == source->meshes.count);
+    for (size_t m = 0; m < source->meshes.count; m++)
+        assert_sound_mesh(&source->meshes.items[m]);
 }
 
 bool import_checked(const char *name, const void *data, size_t size, model *result, myr_error *error)
