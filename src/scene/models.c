@@ -167,11 +167,16 @@ bool model_of_one_mesh(model *target, const myr_mesh_desc *surface, myr_error *e
            ARRAY_PUSH(target->placements, (placement){.transform = IDENTITY_TRANSFORM}, error);
 }
 
+bool model_from_mesh_desc(model *target, const myr_mesh_desc *desc, uint32_t threads, myr_error *error)
+{
+    return check_mesh_desc(desc, error) && model_of_one_mesh(target, desc, error) &&
+           copy_mesh(target->meshes.items, desc, threads, error);
+}
+
 myr_model myr_scene_add_mesh(myr_scene *scene, const myr_mesh_desc *mesh_desc, myr_error *error)
 {
     model source = {0};
-    if (check_mesh_desc(mesh_desc, error) && model_of_one_mesh(&source, mesh_desc, error) &&
-        copy_mesh(source.meshes.items, mesh_desc, scene->desc.threads, error) &&
+    if (model_from_mesh_desc(&source, mesh_desc, scene->desc.threads, error) &&
         mesh_finish(source.meshes.items, scene->desc.threads, error))
         return scene_add_model(scene, &source, "mesh", error);
     model_free(&source);
