@@ -8,7 +8,7 @@ enum { SMALLEST_PICTURE = 1024, LARGEST_SIDE = 4096 };
 // Texels by which a lookup or a coarse caster may stray, besides the penumbra.
 enum { STRAY_TEXELS = 8 };
 
-static const double smallest_range_ratio = 2, largest_range_ratio = 3;
+static const double smallest_range_ratio = 2, largest_range_ratio = 3.4;
 static const double blended_share = 0.1; // of a slice
 static const double wide_spread = 0.05;  // from which shadows are soft enough for maps of half the size
 // In widths of what a map covers: the penumbra of any farther caster is cut short, as is any wider one.
@@ -169,7 +169,15 @@ static uint32_t map_side(const cascade_request *request, uint32_t count)
     return (uint32_t)MIN(side, LARGEST_SIDE >> (request->real_time + (request->quality == MYR_QUALITY_LOW)));
 }
 
-// Marks the regions within `margin` texels of a box or frustum, whose corner i has a bit of i for each axis.
+static uint32_t bits_between(double first, double last)
+{
+    if (first >= DEPTH_REGIONS || last < 0)
+        return 0;
+    return ~0U << (uint32_t)fmax(first, 0) &
+           ~0U >> (uint32_t)(DEPTH_REGIONS - 1 - floor(fmin(last, DEPTH_REGIONS - 1)));
+}
+
+// Marks the regions within `margin` texels of a frustum, whose corner i has a bit of i for each axis.
 static void mark_regions(const depth_view *map, const dvec3 corners[8], double margin, uint32_t regions[DEPTH_REGIONS])
 {
     camera_axes axes = camera_get_axes(&map->camera);
@@ -198,17 +206,21 @@ static void mark_regions(const depth_view *map, const dvec3 corners[8], double m
         }
     }
     for (uint32_t row = 0; row < DEPTH_REGIONS; row++)
-        if (lefts[row] < last + 1 && rights[row] >= 0)
-            regions[row] |= ~0U << (uint32_t)MAX(lefts[row], 0) & ~0U >> (31 - (uint32_t)MIN(rights[row], last));
+        regions[row] |= bits_between(lefts[row], MIN(rights[row], last));
 }
 
 void mark_box_regions(const depth_view *map, box bounds, uint32_t regions[DEPTH_REGIONS])
 {
-    dvec3 corners[8];
-    for (int i = 0; i < 8; i++)
-        corners[i] = (dvec3){(i & 1 ? bounds.max : bounds.min).x, (i & 2 ? bounds.max : bounds.min).y,
-                             (i & 4 ? bounds.max : bounds.min).z};
-    mark_regions(map, corners, STRAY_TEXELS, regions);
+    camera_axes axes = camera_get_axes(&map->camera);
+    double region = depth_region_side(map->side), scale = map->side / map->camera.ortho_height;
+    dvec3 offset = dvec3_sub(box_center(bounds), dvec3_load(map->camera.eye));
+    double x = map->side / 2.0 + dvec3_dot(offset, axes.right) * scale,
+           across = box_reach(bounds, axes.right) * scale + STRAY_TEXELS;
+    double y = map->side / 2.0 - dvec3_dot(offset, axes.up) * scale,
+           down = box_reach(bounds, axes.up) * scale + STRAY_TEXELS;
+    uint32_t columns = bits_between((x - across) / region, (x + across) / region);
+    for (uint32_t rows = bits_between((y - down) / region, (y + down) / region); rows; rows &= rows - 1)
+        regions[__builtin_ctz(rows)] |= columns;
 }
 
 static void skip_unseen_regions(cascade *planned, const cascade_request *request)

@@ -101,6 +101,14 @@ float filter_penumbra(shadow_cascade cascade, vec3 place, vec2 slope, float nois
     return lit / PENUMBRA_TAPS;
 }
 
+// Texels that span several pixels show as steps along an edge. Moving the filter about, over a pixel's samples or
+// frames, smooths them away.
+vec2 wander(float texels_per_pixel, float noise)
+{
+    bool is_averaged = view.sample_count > 1 || view.frame_number > 0;
+    return heading_after(noise) * (is_averaged ? clamp(0.5 / texels_per_pixel - 0.75, 0.0, 1.25) : 0);
+}
+
 // From 0 in shadow to 1. `normal` is the triangle's own, on the side that is seen, `uncertainty` how far the drawn
 // surface may lie from its source, and `noise` is pixel_noise.
 float sun_visibility(vec3 position, vec3 normal, float uncertainty, float noise)
@@ -112,6 +120,7 @@ float sun_visibility(vec3 position, vec3 normal, float uncertainty, float noise)
     // The receiver and the caster are the same surface at two levels of detail, so the point steps clear of both.
     vec3 tilt = to_cascade(cascade, vec4(normal, 0));
     vec3 place = to_cascade(cascade, vec4(position, 1)) + tilt * uncertainty;
+    float texels_per_pixel = length(tilt) * pixel_size(dot(position, lights.shadows.forward));
     tilt = normalize(tilt);
     place += tilt * (ERROR_SHARE * lights.shadows.lod_error);
     if (any(greaterThan(abs(place.xy - 0.5 * cascade.side), vec2(0.5 * cascade.side + cascade.widest_penumbra))))
@@ -124,7 +133,7 @@ float sun_visibility(vec3 position, vec3 normal, float uncertainty, float noise)
         lit = filter_penumbra(cascade, place, slope, noise, radius);
     else
         lit = filter_shadow(cascade.map, cascade.side, vec3(place.xy, place.z * cascade.depth_per_texel),
-                            slope * cascade.depth_per_texel, tilt.xy);
+                            slope * cascade.depth_per_texel, tilt.xy, wander(texels_per_pixel, noise));
     return mix(1, lit, shadow_strength(position));
 }
 

@@ -24,10 +24,12 @@ float retreat_from_contact(ShadowTexels texels, uint side, vec3 place, vec2 slop
 // A tent filter over 4x4 texels. Each is compared with the receiver's own plane there, so a slope needs no bias, and
 // none that is farther than the receiver shades it. `place` is the column, the row and the depth as the map stores it,
 // `slope` that depth's change per texel, and `lean` the part of the receiver's normal that lies across the map.
-float filter_shadow(uint64_t map, uint side, vec3 place, vec2 slope, vec2 lean)
+// `wander` moves the filter where no caster is close.
+float filter_shadow(uint64_t map, uint side, vec3 place, vec2 slope, vec2 lean, vec2 wander)
 {
     ShadowTexels texels = ShadowTexels(map);
-    vec2 middle = place.xy + lean * retreat_from_contact(texels, side, place, slope, lean);
+    float retreat = retreat_from_contact(texels, side, place, slope, lean);
+    vec2 middle = place.xy + lean * retreat + wander * max(1 - retreat, 0.0);
     middle = clamp(middle, SHADOW_FILTER_REACH, side - SHADOW_FILTER_REACH);
     vec2 corner = floor(middle - 1.5);
     vec4 columns = corner.x + vec4(0.5, 1.5, 2.5, 3.5), rows = corner.y + vec4(0.5, 1.5, 2.5, 3.5);
@@ -47,7 +49,7 @@ float filter_shadow(uint64_t map, uint side, vec3 place, vec2 slope, vec2 lean)
 
 float filter_shadow(uint64_t map, uint side, vec3 place, vec2 slope)
 {
-    return filter_shadow(map, side, place, slope, vec2(0));
+    return filter_shadow(map, side, place, slope, vec2(0), vec2(0));
 }
 
 // For a perspective map, whose `focal_length` is side / 2 / tan(fov / 2). `position`, from the lamp, and `normal`, the
@@ -63,7 +65,8 @@ float filter_perspective_shadow(uint64_t map, uint side, float focal_length, flo
     float facing = max(-dot(normal, position), length(position) / STEEPEST_RECEIVER);
     vec2 lean = normal.xy - position.xy * (dot(normal, position) / max(dot(position, position), 1e-30));
     vec2 texel = position.xy * (focal_length * depth / near) + 0.5 * side;
-    return filter_shadow(map, side, vec3(texel, depth * 1.0001), normal.xy * (-near / (facing * focal_length)), lean);
+    return filter_shadow(map, side, vec3(texel, depth * 1.0001), normal.xy * (-near / (facing * focal_length)), lean,
+                         vec2(0));
 }
 
 #endif
