@@ -22,7 +22,7 @@
 
 // In pixels, times a view's thin_scale.
 #define PLAIN_POINT_RADIUS 1.5F // of points that have no size of their own
-#define THIN_LIFT 2.0F          // points and lines come this much nearer, to win against a surface that they lie in
+#define THIN_LIFT 4.0F          // points and lines come this much nearer, to win against a surface that they lie in
 
 #define DEPTH_VIEWS_AT_ONCE 64u
 #define DEPTH_REGIONS 32u // across a depth map, at most
