@@ -23,7 +23,7 @@ myr_sky_desc myr_sky_default_desc(void)
                           .ground = {0.12, 0.13, 0.1},
                           .meters_per_unit = 1,
                           .altitude = 300,
-                          .cloud_coverage = 0.3,
+                          .cloud_coverage = 0.25,
                           .cloud_height = 1500,
                           .cloud_thickness = 1600,
                           .cloud_density = 1,

@@ -2,10 +2,18 @@
 #pragma once
 
 #include "light/lighting.h"
+#include "sky/atmosphere.h"
 
 // Zero is ready for use.
 typedef struct sky_state {
-    uint32_t margin; // pixels that it reaches in the frame in progress
+    atmosphere tables;
+    sky_pattern noise, weather;
+    gpu_buffer *stored; // `values`
+    // Of the frame in progress.
+    sky_values values;
+    uint32_t features;
+    uint32_t margin;                                      // pixels that it reaches
+    graph_use uses[FOG_BINDING + 1 - SKY_VALUES_BINDING]; // of the sample in progress
 } sky_state;
 
 // Comes before the lights are updated, and puts its own sun and map in `sources` if the scene has a sky.

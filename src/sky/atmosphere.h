@@ -1,0 +1,28 @@
+// The tables and maps of a sky. Each is drawn again only when what it depends on changes.
+#pragma once
+
+#include "light/sources.h"
+#include "sky/patterns.h"
+#include "sky/sky_layout.h"
+
+// Zero is ready for use.
+typedef struct atmosphere {
+    gpu_buffer *optics, *air_table, *ambient_map, *cloud_map;
+    // What they were drawn from.
+    air_values air;
+    cloud_values ambient_clouds, clouds;
+    cloud_view cloud_view;
+    uint32_t features;
+    uint64_t revision;
+} atmosphere;
+
+// `stored` holds `values`. The ambient map sees `ambient_clouds` instead of theirs, and is put in `sources`.
+bool atmosphere_update(atmosphere *tables, frame_context *context, const sky_values *values, graph_resource stored,
+                       const cloud_values *ambient_clouds, uint32_t features, light_sources *sources, myr_error *error);
+// Keeps the revision.
+void atmosphere_free(atmosphere *tables, myr_device *device);
+
+static inline graph_resource import_whole(graph *frame, const char *name, gpu_buffer *buffer)
+{
+    return graph_import(frame, name, buffer, buffer->size);
+}
