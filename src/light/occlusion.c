@@ -1,19 +1,107 @@
 #include "light/occlusion.h"
 
+#include "shaders.h"
+
+// A tile's margin must stay well under its side, which bounds the reach in very large pictures.
+enum { MOST_PIXELS = 320, FILTER_PIXELS = 8 };
+
+// The CPU driver searches once for so many samples of a still, and only upsamples for the rest.
+enum { CPU_SAMPLES_PER_SEARCH = 4 };
+
+void occlusion_free(occlusion_state *occlusion, myr_device *device)
+{
+    gpu_buffer_destroy(device, occlusion->texels);
+    gpu_buffer_destroy(device, occlusion->earlier_texels);
+    *occlusion = (occlusion_state){0};
+}
+
+// Slices, and steps to each side. History or a slow device makes do with fewer.
+static uvec2 search_effort(const myr_device *device, const myr_frame_desc *desc)
+{
+    if (desc->quality != MYR_QUALITY_HIGH)
+        return (uvec2){desc->quality == MYR_QUALITY_LOW ? 1 : 2, 3};
+    return desc->temporal || desc->interactive || gpu_get_traits(device)->is_cpu ? (uvec2){2, 4} : (uvec2){3, 6};
+}
+
 bool occlusion_update(occlusion_state *occlusion, frame_context *context, const drawable_scene *scene,
                       const myr_frame_desc *desc, myr_error *error)
 {
-    (void)occlusion, (void)context, (void)scene, (void)desc, (void)error;
+    (void)error;
+    myr_occlusion_desc wanted = scene->lamps->occlusion_is_set ? scene->lamps->occlusion : myr_occlusion_default_desc();
+    uint32_t show = find_view(desc->show);
+    if (wanted.strength == 0 || (show != SHOW_OCCLUSION && !view_needs_radiance(show))) {
+        occlusion_free(occlusion, context->device);
+        return true;
+    }
+    float side = (float)MIN(desc->width, desc->height), pixels = MIN(side / (wanted.radius > 0 ? 2 : 8), MOST_PIXELS);
+    uvec2 effort = search_effort(context->device, desc);
+    *occlusion = (occlusion_state){.margin = (uint32_t)pixels + FILTER_PIXELS,
+                                   .wants_motion = desc->temporal,
+                                   .parameters = {.slices = effort.x,
+                                                  .steps = effort.y,
+                                                  .radius = wanted.radius > 0 ? (float)wanted.radius : NO_SURFACE,
+                                                  .most_pixels = pixels,
+                                                  .strength = (float)wanted.strength},
+                                   .texels = desc->temporal ? occlusion->earlier_texels : occlusion->texels,
+                                   .earlier_texels = desc->temporal ? occlusion->texels : occlusion->earlier_texels,
+                                   .earlier_size = desc->temporal && !desc->cut ? occlusion->size : (uvec2){0}};
     return true;
+}
+
+static void declare_search(occlusion_state *occlusion, const screen *on, graph_resource texels)
+{
+    occlusion_parameters parameters = occlusion->parameters;
+    graph_resource found = screen_buffer(on, "unfiltered occlusion", 1, sizeof(uvec2));
+    graph_add(on->frame,
+              &(graph_pass){"occlusion",
+                            .uses = {SCREEN_USES(on), READS(on->distances), READS(on->surfaces), WRITES(found)},
+                            PARAMETERS(parameters), .kernel.shader = &shader_occlusion_comp, SCREEN_GROUPS(on, 1)});
+
+    const view_request *request = on->request;
+    tile area = request->area;
+    bool keeps = on->desc->temporal && area.width == request->picture_width && area.height == request->picture_height;
+    bool has_history = keeps && occlusion->earlier_size.x == area.width && occlusion->earlier_size.y == area.height;
+    occlusion->size = keeps ? (uvec2){area.width, area.height} : (uvec2){0};
+    gpu_buffer *earlier = occlusion->earlier_texels;
+    graph_resource history = has_history ? graph_import(on->frame, "earlier occlusion", earlier, earlier->size) : found;
+    parameters.has_history = has_history;
+    graph_add(on->frame, &(graph_pass){"filter occlusion",
+                                       .uses = {SCREEN_USES(on), READS(found), READS(history),
+                                                READS(has_history ? on->motion : found), WRITES(texels)},
+                                       PARAMETERS(parameters), .kernel.shader = &shader_occlusion_filter_comp,
+                                       SCREEN_GROUPS(on, 1)});
 }
 
 bool declare_occlusion(occlusion_state *occlusion, screen *on, myr_error *error)
 {
-    (void)occlusion, (void)on, (void)error;
-    return true;
-}
+    if (!occlusion->margin)
+        return true;
+    const view_request *request = on->request;
+    myr_device *device = on->context->device;
+    uvec2 size = {DIVIDE_UP(request->area.width, 2), DIVIDE_UP(request->area.height, 2)};
+    uint64_t byte_count = sizeof(uvec2) * size.x * size.y;
+    if (!gpu_buffer_reserve(device, &occlusion->texels, byte_count, GPU_MEMORY_DEVICE, "ambient occlusion", error) ||
+        (on->desc->temporal && !occlusion->earlier_size.x &&
+         !gpu_buffer_reserve(device, &occlusion->earlier_texels, byte_count, GPU_MEMORY_DEVICE, "ambient occlusion",
+                             error)))
+        return false;
+    on->frame->stage = "occlusion";
+    graph_resource texels = graph_import(on->frame, "half-size occlusion", occlusion->texels, byte_count);
+    // The samples of a still take turns at a texel's pixels, so that together they have the full resolution.
+    uint32_t shared_by = gpu_get_traits(device)->is_cpu ? CPU_SAMPLES_PER_SEARCH : 1;
+    uint32_t search = request->sample_index / shared_by;
+    occlusion->parameters.corner = (uvec2){search & 1, (search ^ search >> 1) & 1};
+    occlusion->parameters.turn = search + request->frame_number;
+    if (request->sample_index % shared_by == 0)
+        declare_search(occlusion, on, texels);
 
-void occlusion_free(occlusion_state *occlusion, myr_device *device)
-{
-    (void)occlusion, (void)device;
+    on->occlusion = screen_buffer(on, "occlusion", 0, sizeof(float));
+    graph_add(on->frame,
+              &(graph_pass){"upsample occlusion",
+                            .uses = {SCREEN_USES(on), READS(on->distances), READS(texels), WRITES(on->occlusion)},
+                            PARAMETERS(occlusion->parameters), .kernel.shader = &shader_occlusion_upsample_comp,
+                            .groups = {size.x / SCREEN_GROUP_SIDE + 1, size.y / SCREEN_GROUP_SIDE + 1}});
+    if (on->show == SHOW_OCCLUSION)
+        show_buffer(on, on->occlusion, (shown_buffer){ITEM_FLOAT, .stride = 1, .scale = 1});
+    return true;
 }

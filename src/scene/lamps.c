@@ -27,6 +27,16 @@ bool lamps_replace_studio(const scene_lamps *lamps)
     return lamps->items.count > 0;
 }
 
+double lamp_range(const myr_lamp_desc *desc, double exposure)
+{
+    // Under this irradiance, a white surface is one 8-bit step above black.
+    const double faintest = 1.0 / 1024;
+    if (desc->range > 0)
+        return desc->range;
+    double peak = MAX(desc->color[0], MAX(desc->color[1], desc->color[2])) * desc->intensity;
+    return sqrt(peak * exp2(exposure) / faintest);
+}
+
 static bool is_up_to(double value, double limit)
 {
     return value >= 0 && value <= limit;

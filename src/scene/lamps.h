@@ -52,6 +52,9 @@ static inline const scene_lamp *lamp_with_id(const scene_lamps *lamps, uint32_t 
     return &lamps->items.items[lamps->slots.items[id - 1].index];
 }
 
+// Its own range, or else where its light stops showing at an exposure of so many stops.
+double lamp_range(const myr_lamp_desc *desc, double exposure);
+
 bool check_lamp(const myr_lamp_desc *desc, myr_error *error);
 
 // Checks that so many more lamps are within the limits, and makes room for them.

@@ -1,0 +1,22 @@
+// Lamps' shadow maps: drawn for the faces that light the picture, and kept while nothing that they see has changed.
+#pragma once
+
+#include "geometry/tiles.h"
+#include "light/lamp_faces.h"
+#include "light/lamp_pool.h"
+
+// Zero is ready for use.
+typedef struct lamp_shadows {
+    gpu_buffer *records; // a lamp_shadow for each of the scene's `caster_ids`; NULL while there are none
+    lamp_pool pool;
+    struct lamp_caster *casters;
+    uint32_t caster_end; // those from here on have never been used
+    ARRAY(struct face_job) jobs;
+    ARRAY(depth_view) views;
+    uint64_t revision, material_revision; // of the scene, up to which maps have been marked stale
+    uint64_t frame_count;
+} lamp_shadows;
+
+bool lamp_shadows_update(lamp_shadows *shadows, frame_context *context, const drawable_scene *scene,
+                         const myr_frame_desc *desc, myr_error *error);
+void lamp_shadows_free(lamp_shadows *shadows, myr_device *device);
