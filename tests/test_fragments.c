@@ -13,7 +13,7 @@ enum { SIDE = 128, PIXELS = SIDE * SIDE, PANES = 6, MOST_FRAGMENTS = PANES * PIX
 
 // Squares around the view's axis, at the distances 1, 2 and so on. The picture reaches from -64 to 64.
 static const struct {
-    int half_side;
+    size_t half_side;
     const char *material;
     bool listed, opaque;
 } panes[PANES] = {
@@ -34,7 +34,7 @@ static stage open_panes(myr_device *device)
         writer_append(&writer, "materials", panes[i].material);
         snprintf(json, sizeof json, "'primitives': [{'attributes': {'POSITION': 0}, 'mode': 5, 'material': %d}]", i);
         writer_append(&writer, "meshes", json);
-        snprintf(json, sizeof json, "'mesh': %d, 'translation': [0, 0, %d], 'scale': [%d, %d, 1]", i, -1 - i,
+        snprintf(json, sizeof json, "'mesh': %d, 'translation': [0, 0, %d], 'scale': [%zu, %zu, 1]", i, -1 - i,
                  panes[i].half_side, panes[i].half_side);
         writer_append(&writer, "nodes", json);
     }
@@ -74,8 +74,8 @@ static void check_tile(void *user, const view_request *request)
         double apart = fmax(fabs(x + 0.5 - SIDE / 2.0), fabs(y + 0.5 - SIDE / 2.0));
         bool hidden = false;
         for (int i = 0; i < PANES && !hidden; i++) {
-            expected += apart < panes[i].half_side && (panes[i].listed || (all && panes[i].opaque));
-            hidden = apart < panes[i].half_side && panes[i].opaque && !all;
+            expected += apart < (double)panes[i].half_side && (panes[i].listed || (all && panes[i].opaque));
+            hidden = apart < (double)panes[i].half_side && panes[i].opaque && !all;
         }
         for (uint32_t link = heads[pixel]; link; link = fragments[link - 1].next)
             found += fragments[link - 1].depth > visibility[pixel].y;

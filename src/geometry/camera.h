@@ -16,8 +16,6 @@ static inline uint64_t tile_pixels(tile area)
 // Cuts `first` in two across its longer side. False if it is too small to be worth it.
 bool tile_split(tile *first, tile *second);
 
-enum { GEOMETRY_HISTORIES = 6 };
-
 // Which fragments go to the pixels' lists instead of the visibility buffer.
 typedef enum fragment_listing {
     LIST_NO_FRAGMENTS,      // a blended surface covers a share of the samples, and glass is opaque
@@ -37,7 +35,6 @@ typedef struct view_request {
     uint32_t frame_number;
     float lod_error;
     fragment_listing listing;
-    uint32_t history; // which depth pyramid it starts from and leaves behind
     bool interactive, occlusion_culling, hardware_only;
     bool draws_back_faces;
 } view_request;

@@ -10,7 +10,7 @@ enum { LIST_NODES, LIST_CLUSTERS, LIST_VISIBLE, LIST_TRIANGLES, LIST_SETUPS, LIS
 
 enum { FIRST_CAPACITY = 1 << 18, MOST_VISIBLE_CLUSTERS = 1 << (32 - TRIANGLE_BITS), MOST_ITEMS = 1 << 26 };
 
-// The depth that a view's last sample left.
+// The depth that the camera's last sample left.
 typedef struct depth_history {
     gpu_buffer *pyramid;
     projection camera;
@@ -24,7 +24,7 @@ struct geometry {
     drawable_scene scene;
     gpu_buffer *summary;
     uint32_t capacities[LIST_COUNT], capacity_limits[LIST_COUNT];
-    depth_history histories[GEOMETRY_HISTORIES];
+    depth_history history;
     bool has_thin; // points or lines
     // Of the sample that was last declared.
     uint32_t features, missing_pages;
@@ -57,8 +57,7 @@ void geometry_destroy(geometry *stage)
         return;
     streamer_destroy(stage->stream);
     store_free(&stage->store);
-    for (int i = 0; i < GEOMETRY_HISTORIES; i++)
-        gpu_buffer_destroy(stage->device, stage->histories[i].pyramid);
+    gpu_buffer_destroy(stage->device, stage->history.pyramid);
     gpu_buffer_destroy(stage->device, stage->summary);
     free(stage);
 }
@@ -181,7 +180,7 @@ bool geometry_declare(geometry *stage, const view_request *request, gpu_commands
         return false;
     geometry_view view = camera_view(request, stage->scene.origin, stage->scene.bounds);
     attach_scene(stage, &view);
-    depth_history *history = &stage->histories[request->history];
+    depth_history *history = &stage->history;
     view.before = history->camera;
     if (!gpu_buffer_reserve(stage->device, &history->pyramid, lay_out_pyramid(&view), GPU_MEMORY_DEVICE,
                             "the depth pyramid", error))

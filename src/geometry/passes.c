@@ -14,6 +14,7 @@ typedef struct pass_builder {
     graph_resource unused;                      // stands in for a list that a pass will not touch
 } pass_builder;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it joins string literals
 #define NAME(b, phase, name) ((b)->in->depth_maps ? name ", shadows" : (phase) == PHASE_LATE ? name ", late" : name)
 
 static bool has(const pass_builder *b, uint32_t feature)

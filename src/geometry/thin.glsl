@@ -1,7 +1,8 @@
 // Points and lines. Each is a strip of spans along one axis of the screen, which one invocation draws.
 
 const float SMALLEST_POINT_RADIUS = 0.71; // pixels; such a disc always holds a sample
-const float LARGEST_POINT_RADIUS = 24;    // times view.thin_scale
+// Times view.thin_scale. A shadow map's texels are often finer than the picture's pixels.
+const int LARGEST_POINT_RADIUS = HAS(FEATURE_DEPTH_ONLY) ? 64 : 24;
 
 // In pixels from the picture's centre, so that every tile sees the same. A point has both ends in one place.
 struct stroke {

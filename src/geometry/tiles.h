@@ -17,6 +17,7 @@ typedef struct frame_context {
     // If set, sees each graph that has run, with its timers in `commands`. See graph/describe.h.
     void (*watcher)(void *user, const graph *frame, const gpu_commands *commands);
     void *watcher_user;
+    const myr_observer *observer; // of long work within a frame; may be NULL
 } frame_context;
 
 // Runs what `frame` holds, waits, adds the times to the statistics and begins afresh.

@@ -109,6 +109,8 @@ static void order_steps(graph *frame)
 // that are far larger, and those that it could have only after a barrier.
 static bool assign_block(graph *frame, graph_entry *entry, size_t place, uint32_t batch, myr_error *error)
 {
+    if (!ARRAY_RESERVE(frame->blocks, frame->blocks.count + 1, error))
+        return false;
     graph_block *best = NULL;
     for (size_t i = 0; i < frame->blocks.count; i++) {
         graph_block *block = &frame->blocks.items[i];
@@ -120,9 +122,8 @@ static bool assign_block(graph *frame, graph_entry *entry, size_t place, uint32_
             best = block;
     }
     if (!best) {
-        if (!ARRAY_PUSH(frame->blocks, (graph_block){0}, error))
-            return false;
-        best = &frame->blocks.items[frame->blocks.count - 1];
+        best = &frame->blocks.items[frame->blocks.count++];
+        *best = (graph_block){0};
     }
     if (entry->size >= best->size) {
         best->size = entry->size;

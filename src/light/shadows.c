@@ -106,7 +106,9 @@ bool shadows_update(sun_shadows *shadows, frame_context *context, const drawable
         shadows_free(shadows, context->device);
         return true;
     }
-    uint64_t size = (uint64_t)count * planned->view.side * planned->view.side * sizeof(float);
+    // A moving camera soon needs every cascade.
+    uint64_t size = (uint64_t)(request.real_time && count > 1 ? request.most : count) * planned->view.side *
+                    planned->view.side * sizeof(float);
     if (shadows->maps && shadows->maps->size < size)
         shadows_free(shadows, context->device);
     if (!gpu_buffer_reserve(context->device, &shadows->maps, size, GPU_MEMORY_DEVICE, "shadow maps", error))
