@@ -43,6 +43,9 @@ MYR_API myr_sky_desc myr_sky_default_desc(void);
 // NULL removes the sky. docs/sky.md has each value's range. On failure the scene keeps the sky that it had.
 MYR_API bool myr_scene_set_sky(myr_scene *scene, const myr_sky_desc *desc, myr_error *error);
 
+// False, with `desc` untouched, if the scene has no sky.
+MYR_API bool myr_scene_get_sky(const myr_scene *scene, myr_sky_desc *desc);
+
 // The unit directions towards the sun and the moon at that time of the scene.
 MYR_API bool myr_sky_directions(const myr_sky_desc *desc, double seconds, double sun[3], double moon[3],
                                 myr_error *error);

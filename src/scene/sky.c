@@ -70,6 +70,13 @@ bool myr_scene_set_sky(myr_scene *scene, const myr_sky_desc *desc, myr_error *er
     return true;
 }
 
+bool myr_scene_get_sky(const myr_scene *scene, myr_sky_desc *desc)
+{
+    if (scene->sky.has_sky)
+        *desc = scene->sky.sky;
+    return scene->sky.has_sky;
+}
+
 bool myr_scene_set_fog(myr_scene *scene, const myr_fog_desc *desc, myr_error *error)
 {
     if (desc && !check_ranges("fog", fog_kind, desc, error))
