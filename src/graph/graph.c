@@ -105,32 +105,37 @@ static void order_steps(graph *frame)
             entry_of(frame, use)->last_step = place;
 }
 
-// The smallest free block that fits, else the largest free one, which grows. A small transient leaves alone the blocks
-// that are far larger, and those that it could have only after a barrier.
+// The smallest free block that fits, else the largest free one, else the number of blocks. A small transient leaves
+// alone the blocks that are far larger, and those that it could have only after a barrier.
+static uint32_t choose_block(const graph *frame, uint64_t size, size_t place, uint32_t batch)
+{
+    uint32_t none = (uint32_t)frame->blocks.count, best = none;
+    uint64_t best_size = 0;
+    for (uint32_t i = 0; i < none; i++) {
+        const graph_block *block = &frame->blocks.items[i];
+        if (block->busy_until > place || block->size > 8 * size + EARLY_BYTES ||
+            (size <= CHEAP_BYTES && block->access.batch == batch))
+            continue;
+        if (best == none ||
+            (best_size < size ? block->size > best_size : block->size >= size && block->size < best_size)) {
+            best = i;
+            best_size = block->size;
+        }
+    }
+    return best;
+}
+
 static bool assign_block(graph *frame, graph_entry *entry, size_t place, uint32_t batch, myr_error *error)
 {
-    if (!ARRAY_RESERVE(frame->blocks, frame->blocks.count + 1, error))
+    entry->block = choose_block(frame, entry->size, place, batch);
+    if (entry->block == frame->blocks.count && !ARRAY_PUSH(frame->blocks, (graph_block){0}, error))
         return false;
-    graph_block *best = NULL;
-    for (size_t i = 0; i < frame->blocks.count; i++) {
-        graph_block *block = &frame->blocks.items[i];
-        if (block->busy_until > place || block->size > 8 * entry->size + EARLY_BYTES ||
-            (entry->size <= CHEAP_BYTES && block->access.batch == batch))
-            continue;
-        if (!best || (best->size < entry->size ? block->size > best->size
-                                               : block->size >= entry->size && block->size < best->size))
-            best = block;
+    graph_block *block = &frame->blocks.items[entry->block];
+    if (entry->size >= block->size) {
+        block->size = entry->size;
+        block->name = entry->name;
     }
-    if (!best) {
-        best = &frame->blocks.items[frame->blocks.count++];
-        *best = (graph_block){0};
-    }
-    if (entry->size >= best->size) {
-        best->size = entry->size;
-        best->name = entry->name;
-    }
-    best->busy_until = entry->last_step + 1;
-    entry->block = (uint32_t)(best - frame->blocks.items);
+    block->busy_until = entry->last_step + 1;
     return true;
 }
 
