@@ -45,20 +45,24 @@ static stored_lamp store_lamp(const scene_lamp *lamp)
     return stored;
 }
 
-static stored_lamp store_model_lamp(const placed_lamp *placed)
+myr_lamp_desc describe_model_lamp(const placed_lamp *placed)
 {
     const model_lamp *source = placed->lamp;
-    scene_lamp lamp = {{.type = source->shape == LAMP_SHAPE_SPOT ? MYR_LAMP_SPOT : MYR_LAMP_POINT,
-                        .intensity = MIN(source->intensity, MAX_BRIGHTNESS),
-                        .range = MIN(source->range, MAX_LAMP_LENGTH),
-                        .inner_angle = source->inner_angle / RADIANS_PER_DEGREE,
-                        .outer_angle = source->outer_angle / RADIANS_PER_DEGREE},
-                       .caster = NO_INDEX};
-    dvec3_store(lamp.desc.position, placed->position);
-    dvec3_store(lamp.desc.direction, placed->direction);
-    dvec3_store(lamp.desc.color, dvec3_from(source->color));
-    stored_lamp stored = store_lamp(&lamp);
-    if (source->shape == LAMP_SHAPE_DIRECTIONAL) {
+    myr_lamp_desc desc = {.type = source->shape == LAMP_SHAPE_SPOT ? MYR_LAMP_SPOT : MYR_LAMP_POINT,
+                          .intensity = MIN(source->intensity, MAX_BRIGHTNESS),
+                          .range = MIN(source->range, MAX_LAMP_LENGTH),
+                          .inner_angle = source->inner_angle / RADIANS_PER_DEGREE,
+                          .outer_angle = source->outer_angle / RADIANS_PER_DEGREE};
+    dvec3_store(desc.position, placed->position);
+    dvec3_store(desc.direction, placed->direction);
+    dvec3_store(desc.color, dvec3_from(source->color));
+    return desc;
+}
+
+static stored_lamp store_model_lamp(const placed_lamp *placed)
+{
+    stored_lamp stored = store_lamp(&(scene_lamp){describe_model_lamp(placed), .caster = NO_INDEX});
+    if (placed->lamp->shape == LAMP_SHAPE_DIRECTIONAL) {
         stored.lit.bounds.radius = UNBOUNDED;
         stored.lit.softness = 0;
     }
