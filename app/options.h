@@ -38,7 +38,7 @@ typedef struct option_group {
     void *settings;
 } option_group;
 
-enum { MAX_OPTION_GROUPS = 8 };
+enum { MAX_OPTION_GROUPS = 12 };
 
 typedef struct command_line {
     const char *usage; // what follows the command's name, as in "INPUT -o OUT"

@@ -1,5 +1,8 @@
 #include "commands.h"
+#include "effects.h"
+#include "explain.h"
 #include "json_output.h"
+#include "scene_settings.h"
 #include "sequence.h"
 #include "settings.h"
 
@@ -8,15 +11,21 @@
 #include <string.h>
 #include <unistd.h>
 
+// Enough for one round of the sample points, or on the CPU driver for twice the samples of a still.
+enum { GPU_WARM_UP_FRAMES = 16, CPU_WARM_UP_FRAMES = 8 };
+
 typedef struct render_job {
-    const char *input;
+    const char *input, *explain_folder;
     sequence out;
     picture_settings picture;
+    effect_settings effects;
+    scene_settings scene_choice;
     camera_settings camera;
     device_settings device_choice;
     myr_load_desc load;
 
-    bool plays; // a plain still shows the rest pose
+    bool plays;           // a plain still shows the rest pose
+    myr_frame_desc frame; // the last that was drawn, or before that all but its camera
     progress_line progress;
     myr_scene *scene;
     myr_device *device;
@@ -35,6 +44,12 @@ static const option hierarchy_options[] = {
     {0},
 };
 
+static const option explain_options[] = {
+    {"--explain", "DIR", "Write DIR/index.html: the frame's graph, times, memory and targets", parse_text,
+     .offset = offsetof(render_job, explain_folder)},
+    {0},
+};
+
 // Levels of detail pay for themselves over many frames, and some settings are about them.
 static void settle_hierarchy(render_job *job)
 {
@@ -50,13 +65,15 @@ static void settle_hierarchy(render_job *job)
 static int check_usage(const render_job *job, const char *command)
 {
     const char *output = job->out.output;
-    if (!output)
+    if (!output && !job->explain_folder)
         return usage_error(command, "no output: add -o PICTURE.png");
-    if (sequence_check_usage(&job->out, command) != EXIT_SUCCESS)
+    if (output && sequence_check_usage(&job->out, command) != EXIT_SUCCESS)
         return EXIT_USAGE;
-    if (describe_frame(&job->picture).transparent && !has_extension(output, ".png"))
-        return usage_error(command, "%s: a transparent background needs a .png file", output);
+    if (output && describe_frame(&job->picture).transparent && !has_extension(output, ".png") &&
+        !has_extension(output, ".exr"))
+        return usage_error(command, "%s: a transparent background needs a .png or .exr file", output);
     const char *fault = camera_settings_fault(&job->camera);
+    fault = fault ? fault : scene_settings_fault(&job->scene_choice, job->input);
     return fault ? usage_error(command, "%s", fault) : EXIT_SUCCESS;
 }
 
@@ -79,18 +96,21 @@ static void *open_device_or_exit(void *argument)
     return NULL;
 }
 
-static bool apply_environment(const render_job *job, myr_error *error)
+static void describe_frames(render_job *job)
 {
-    myr_environment_desc desc = myr_environment_default_desc();
-    desc.path = job->picture.environment;
-    return !desc.path ||
-           (myr_scene_set_environment(job->scene, &desc, error) && myr_scene_set_sun(job->scene, NULL, error));
+    myr_frame_desc *frame = &job->frame;
+    *frame = describe_frame(&job->picture);
+    apply_effect_settings(&job->effects, &job->picture, job->scene, frame);
+    frame->time_passes = job->out.stats_path || job->explain_folder;
+    // History would smear the views that are not of light.
+    frame->temporal = sequence_is_moving(&job->out) && !frame->samples && strcmp(frame->show, "final") == 0;
 }
 
 static bool start_renderer(render_job *job, myr_error *error)
 {
-    if (!job->scene || !apply_environment(job, error))
+    if (!job->scene || !apply_scene_settings(&job->scene_choice, job->scene, error))
         return false;
+    describe_frames(job);
     myr_renderer_desc desc = {.geometry_memory = (uint64_t)job->device_choice.memory_mib << 20,
                               .observer = job->load.observer};
     if (sequence_is_moving(&job->out)) // the sequence's progress has the line
@@ -114,20 +134,31 @@ static bool open_scene_and_device(render_job *job, myr_error *error)
     return start_renderer(job, error);
 }
 
-static bool draw_frame(const render_job *job, double seconds, myr_image *image, myr_error *error)
+// `step` is how many frames have passed since the last one, or 0 if this starts afresh. `readback` may be NULL.
+static bool draw_frame(render_job *job, uint32_t number, uint32_t step, myr_readback *readback, myr_error *error)
 {
-    myr_frame_desc desc = describe_frame(&job->picture);
-    desc.time_passes = job->out.stats_path != NULL;
+    myr_frame_desc *desc = &job->frame;
+    double seconds = number / job->out.fps;
     if (job->plays && !myr_scene_set_time(job->scene, seconds, error))
         return false;
-    desc.camera = choose_camera(&job->camera, job->scene, (double)desc.width / desc.height, seconds);
-    return myr_render(job->renderer, &desc, image, error);
+    desc->camera = choose_camera(&job->camera, job->scene, (double)desc->width / desc->height, seconds);
+    desc->elapsed_seconds = step / job->out.fps;
+    desc->cut = step == 0 || (desc->temporal && step > 1);
+    int warm_up = myr_device_get_info(job->device)->is_cpu ? CPU_WARM_UP_FRAMES : GPU_WARM_UP_FRAMES;
+    for (int left = desc->temporal && desc->cut ? warm_up - 1 : 0; left > 0; left--) {
+        if (!myr_render(job->renderer, desc, NULL, error))
+            return false;
+        desc->cut = false;
+    }
+    return readback ? myr_render_into(job->renderer, desc, readback, error)
+                    : myr_render(job->renderer, desc, NULL, error);
 }
 
 // A big cached pack is checked only as it is read, so damage may come to light in any frame.
-static bool draw_frame_or_rebuild(render_job *job, double seconds, myr_image *image, myr_error *error)
+static bool draw_frame_or_rebuild(render_job *job, uint32_t number, uint32_t step, myr_readback *readback,
+                                  myr_error *error)
 {
-    if (draw_frame(job, seconds, image, error))
+    if (draw_frame(job, number, step, readback, error))
         return true;
     if (error->status != MYR_ERROR_CACHE)
         return false;
@@ -136,7 +167,12 @@ static bool draw_frame_or_rebuild(render_job *job, double seconds, myr_image *im
     myr_scene_destroy(job->scene);
     job->renderer = NULL;
     job->scene = myr_scene_open(job->input, &job->load, error);
-    return start_renderer(job, error) && draw_frame(job, seconds, image, error);
+    return start_renderer(job, error) && draw_frame(job, number, 0, readback, error);
+}
+
+static bool note_stats(render_job *job, uint32_t number, myr_error *error)
+{
+    return !job->out.stats_path || sequence_add_stats(&job->out, number, last_frame_to_json(job->renderer), error);
 }
 
 static bool draw_frames(render_job *job, myr_error *error)
@@ -144,52 +180,69 @@ static bool draw_frames(render_job *job, myr_error *error)
     sequence *out = &job->out;
     double total = (double)sequence_count(out);
     frame_list frames = out->frames;
-    for (uint32_t frame, done = 0; sequence_next(out, &frames, &frame); done++) {
+    for (uint32_t frame, last = 0, done = 0; sequence_next(out, &frames, &frame); last = frame, done++) {
         show_progress(&job->progress, "Rendering", done / total);
-        myr_image image;
-        if (!draw_frame_or_rebuild(job, frame / out->fps, &image, error) ||
-            !sequence_add_picture(out, frame, image, error) ||
-            (out->stats_path &&
-             !sequence_add_stats(out, frame, frame_stats_to_json(myr_renderer_stats(job->renderer)), error)))
+        myr_readback *readback = sequence_next_readback(out, job->device, error);
+        if (!readback || !draw_frame_or_rebuild(job, frame, done && frame > last ? frame - last : 0, readback, error))
+            return false;
+        sequence_add_readback(out, frame);
+        if (!note_stats(job, frame, error))
             return false;
     }
     show_progress(&job->progress, "Rendering", 1);
-    return true;
+    uint32_t first;
+    frames = out->frames;
+    if (total == 0 && job->explain_folder && next_frame(&frames, &first) &&
+        !(draw_frame_or_rebuild(job, first, 0, NULL, error) && note_stats(job, first, error)))
+        return false;
+    if (out->stats_path)
+        out->graph = graph_to_json(myr_renderer_anatomy(job->renderer));
+    return !job->explain_folder ||
+           explain_frame(job->explain_folder, job->input, job->device, job->renderer, &job->frame, error);
 }
 
 static int run(render_job *job)
 {
     myr_error error;
     sequence *out = &job->out;
-    job->plays = out->frames.rest || sequence_is_moving(out);
+    job->plays = out->frames.rest || sequence_is_moving(out) || job->scene_choice.animation;
     if (!sequence_is_moving(out))
         sequence_default_frames(out, 1);
-    bool done_already = out->frames.rest && !out->stats_path && sequence_count(out) == 0;
+    bool done_already = out->frames.rest && !out->stats_path && !job->explain_folder && sequence_count(out) == 0;
     bool ok = sequence_open(out, job->input, job->picture.size, &error) &&
+              (!job->explain_folder || explain_prepare(job->explain_folder, job->input, &error)) &&
+              load_effect_files(&job->effects, &error) &&
               (done_already || (open_scene_and_device(job, &error) && draw_frames(job, &error)));
     myr_renderer_destroy(job->renderer);
     myr_scene_destroy(job->scene);
     ok = sequence_close(out, ok, job->device, &error);
     myr_device_destroy(job->device);
+    free_effect_files(&job->effects);
     return ok ? EXIT_SUCCESS : report_failure(&error);
 }
 
 int render_command(int argc, char **argv)
 {
     render_job job = {.out = DEFAULT_SEQUENCE, .picture = default_picture_settings()};
+    job.out.takes_exr = true;
+    job.effects = no_effect_settings(&job.picture);
     job.load = (myr_load_desc){.observer = console_observer(&job.progress), .hierarchy = MYR_HIERARCHY_AUTO};
     job.picture.lod_error = NAN; // until it is given
     command_line line = {.usage = "INPUT -o OUT [OPTIONS]",
-                         .summary = "Draws a model, a .myr pack or a .json scene to a picture, a sequence or a video.",
+                         .summary = "Draws a model, a .myr pack or a .json scene to a picture, a sequence or a video.\n"
+                                    "OUT may also be a linear .exr.",
                          .min_operands = 1,
                          .max_operands = 1,
                          .groups = {{sequence_options, &job.out},
                                     {display_options, &job.picture},
                                     {picture_options, &job.picture},
+                                    {effect_options, &job.effects},
+                                    {scene_options, &job.scene_choice},
                                     {camera_options, &job.camera},
                                     {device_options, &job.device_choice},
                                     {load_options, &job.load},
-                                    {hierarchy_options, &job.load}}};
+                                    {hierarchy_options, &job.load},
+                                    {explain_options, &job}}};
     if (!parse_command_line(&line, argc, argv))
         return line.exit_code;
     job.input = line.operands[0];

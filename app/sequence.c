@@ -27,9 +27,11 @@ bool sequence_is_moving(const sequence *out)
 
 int sequence_check_usage(const sequence *out, const char *command)
 {
-    if (!myr_image_can_write(out->output) && !is_video(out->output))
-        return usage_error(
-            command, "%s: the output's name must end in .png or .jpg, or for a video in .mp4 or the like", out->output);
+    if (!myr_image_can_write(out->output) && !is_video(out->output) &&
+        !(out->takes_exr && has_extension(out->output, ".exr")))
+        return usage_error(command,
+                           "%s: the output's name must end in .png%s or .jpg, or for a video in .mp4 or the like",
+                           out->output, out->takes_exr ? ", .exr" : "");
     if (is_video(out->output) && is_numbered(out->output))
         return usage_error(command, "%s: a video is one file, so its name takes no ####", out->output);
     if (out->frames.rest && !sequence_is_moving(out) && count_frames(out->frames) > 1)
@@ -72,6 +74,9 @@ uint64_t sequence_count(const sequence *out)
 bool sequence_open(sequence *out, const char *input, const uint32_t size[2], myr_error *error)
 {
     out->frame_stats = json_array();
+    if (out->output)
+        writers_open(&out->writers, size, has_extension(out->output, ".exr") ? MYR_PIXELS_LINEAR : MYR_PIXELS_SRGB,
+                     is_video(out->output) ? &out->video : NULL);
     if (out->stats_path && !check_output(out->stats_path, input, error))
         return false;
     return !out->output || (check_output(out->output, input, error) &&
@@ -79,16 +84,28 @@ bool sequence_open(sequence *out, const char *input, const uint32_t size[2], myr
                              video_open(&out->video, out->output, size[0], size[1], out->fps, error)));
 }
 
+myr_readback *sequence_next_readback(sequence *out, myr_device *device, myr_error *error)
+{
+    return writers_lend(&out->writers, device, error);
+}
+
+void sequence_add_readback(sequence *out, uint32_t frame)
+{
+    char path[PATH_MAX];
+    frame_path(path, out->output, frame);
+    writers_start(&out->writers, (myr_image){0}, path);
+}
+
 bool sequence_add_picture(sequence *out, uint32_t frame, myr_image picture, myr_error *error)
 {
-    if (out->video.path) {
-        bool ok = video_add(&out->video, &picture, error);
+    if (!writers_make_room(&out->writers, error)) {
         myr_image_free(&picture);
-        return ok;
+        return false;
     }
     char path[PATH_MAX];
     frame_path(path, out->output, frame);
-    return image_writer_submit(&out->images, picture, path, error);
+    writers_start(&out->writers, picture, path);
+    return true;
 }
 
 bool sequence_add_stats(sequence *out, uint32_t frame, json_t *stats, myr_error *error)
@@ -103,6 +120,8 @@ static bool write_stats(const sequence *out, const myr_device *device, myr_error
 {
     json_t *stats = json_pack("{ss?}", "device", device ? myr_device_get_info(device)->name : NULL);
     json_object_update(stats, json_array_get(out->frame_stats, json_array_size(out->frame_stats) - 1));
+    if (out->graph)
+        json_object_set(stats, "graph", out->graph);
     if (sequence_is_moving(out))
         json_object_set(stats, "frames", out->frame_stats);
     return write_json(stats, out->stats_path, error);
@@ -110,10 +129,11 @@ static bool write_stats(const sequence *out, const myr_device *device, myr_error
 
 bool sequence_close(sequence *out, bool ok, const myr_device *device, myr_error *error)
 {
-    ok = image_writer_finish(&out->images, error) && ok;
+    ok = writers_close(&out->writers, error) && ok;
     ok = ok && (!out->video.path || video_commit(&out->video, error)) &&
          (!out->stats_path || write_stats(out, device, error));
     video_discard(&out->video);
     json_decref(out->frame_stats);
+    json_decref(out->graph);
     return ok;
 }

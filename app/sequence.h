@@ -4,7 +4,7 @@
 #include "frames.h"
 #include "myriad/device.h"
 #include "outputs.h"
-#include "video.h"
+#include "writers.h"
 
 #include <jansson.h>
 
@@ -13,10 +13,12 @@ typedef struct sequence {
     frame_list frames; // `rest` is NULL until they are known
     double fps;
     bool skip_existing;
+    bool takes_exr;
 
-    image_writer images;
+    writer_pool writers;
     video_writer video;
     json_t *frame_stats;
+    json_t *graph; // of the last frame, or NULL
 } sequence;
 
 #define DEFAULT_SEQUENCE {.fps = 60}
@@ -39,6 +41,10 @@ uint64_t sequence_count(const sequence *out);
 // Finds before the long work what would stop it, such as a missing ffmpeg. `input` may be NULL. Afterwards, call
 // sequence_close even on failure.
 bool sequence_open(sequence *out, const char *input, const uint32_t size[2], myr_error *error);
+
+// Lends the readback that the next frame is drawn into, for sequence_add_readback to write.
+myr_readback *sequence_next_readback(sequence *out, myr_device *device, myr_error *error);
+void sequence_add_readback(sequence *out, uint32_t frame);
 
 // Each takes over its picture or figures, also on failure.
 bool sequence_add_picture(sequence *out, uint32_t frame, myr_image picture, myr_error *error);

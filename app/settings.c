@@ -61,7 +61,6 @@ const option picture_options[] = {
     {"--samples", "N", "Samples per pixel (default: to suit the device)", parse_count, PICTURE(samples), .min = 1,
      .max = MYR_MAX_SAMPLES},
     {"--no-occlusion", NULL, "Turn off occlusion culling", parse_switch, PICTURE(no_occlusion)},
-    {"--env", "FILE.hdr", "Light by this map alone, and show it behind", parse_text, PICTURE(environment)},
     {0},
 };
 
@@ -81,8 +80,6 @@ myr_frame_desc describe_frame(const picture_settings *settings)
     frame.width = settings->size[0];
     frame.height = settings->size[1];
     frame.transparent = settings->background == BACKGROUND_TRANSPARENT;
-    frame.tonemap = (myr_tonemap)settings->tonemap;
-    frame.exposure = (float)settings->exposure;
     frame.lod_error = (float)settings->lod_error;
     frame.show = myr_view_name(settings->show);
     frame.samples = settings->samples;

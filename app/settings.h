@@ -22,7 +22,6 @@ typedef struct picture_settings {
     uint32_t background, tonemap, show, samples;
     double exposure, lod_error;
     bool no_occlusion;
-    const char *environment;
 } picture_settings;
 
 // Those that suit any picture, and those of scenes.
@@ -30,7 +29,7 @@ extern const option display_options[], picture_options[];
 
 picture_settings default_picture_settings(void);
 
-// The camera is left for the caller.
+// The camera, the tone curve and the exposure are left for the caller.
 myr_frame_desc describe_frame(const picture_settings *settings);
 
 // Zero is the default.

@@ -39,7 +39,7 @@ typedef struct myr_effects_desc {
 
     // Stretched over the finished picture, and blended by its alpha. NULL is none.
     const myr_image *overlay;
-    // 0 uploads the overlay in every frame. Otherwise it is uploaded when this number or its size changes.
+    // 0 uploads the overlay in every frame. Otherwise it is uploaded when this number, its size or its address changes.
     uint64_t overlay_revision;
 } myr_effects_desc;
 

@@ -14,6 +14,9 @@ MYR_API bool myr_image_read(const char *path, myr_image *image, myr_error *error
 // Writes PNG or JPEG, by the extension of `path`. The file appears whole or not at all.
 MYR_API bool myr_image_write(const myr_image *image, const char *path, myr_error *error);
 
+// The bytes of the file that myr_image_write would make under this name. Release `*data` with free().
+MYR_API bool myr_image_encode(const myr_image *image, const char *name, uint8_t **data, size_t *size, myr_error *error);
+
 // Whether myr_image_write knows the extension of `path`.
 MYR_API bool myr_image_can_write(const char *path);
 

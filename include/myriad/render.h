@@ -68,6 +68,32 @@ MYR_API const char *myr_view_name(uint32_t index);
 // Draws a frame and waits for it. Release `image` with myr_image_free; NULL draws without reading the picture back.
 MYR_API bool myr_render(myr_renderer *renderer, const myr_frame_desc *frame, myr_image *image, myr_error *error);
 
+// Memory that takes a frame's picture while the next frame is drawn. With several, drawing, reading back and encoding
+// all overlap, and no pixel is copied by the host.
+typedef struct myr_readback myr_readback;
+
+typedef enum myr_pixel_format {
+    MYR_PIXELS_SRGB, // as in myr_image
+    // Four half floats: linear radiance times the exposure, and alpha, by which it is already multiplied.
+    MYR_PIXELS_LINEAR,
+} myr_pixel_format;
+
+// It has room for a picture of this size, which may be 0 by 0, and grows for a larger one.
+MYR_API myr_readback *myr_readback_create(myr_device *device, myr_pixel_format format, uint32_t width, uint32_t height,
+                                          myr_error *error);
+MYR_API void myr_readback_destroy(myr_readback *readback);
+
+// As myr_render, but returns while the picture is still on its way to `readback`.
+MYR_API bool myr_render_into(myr_renderer *renderer, const myr_frame_desc *frame, myr_readback *readback,
+                             myr_error *error);
+
+// These two wait for the picture, and may be called on one thread while another draws with the device.
+
+// Rows from the top, valid until the readback is next drawn into.
+MYR_API const void *myr_readback_pixels(myr_readback *readback, myr_error *error);
+// Writes sRGB pixels as myr_image_write does, and linear ones as OpenEXR, compressed on `threads`; 0 uses every core.
+MYR_API bool myr_readback_write(myr_readback *readback, const char *path, uint32_t threads, myr_error *error);
+
 // Times are totals over the frame's samples. Counts are those of one sample.
 typedef struct myr_frame_stats {
     double gpu_milliseconds;
@@ -84,7 +110,40 @@ typedef struct myr_frame_stats {
     uint64_t geometry_memory; // bytes of the page pool
     uint32_t pass_count;
     myr_pass_time passes[MYR_MAX_PASSES];
+    uint32_t allocations, pipelines;    // created on the device during the frame; 0 in a steady one
+    uint32_t drawn_width, drawn_height; // before it was scaled up
+    double exposure;                    // stops, with the automatic part
+    double focus_distance;              // 0 with no depth of field
 } myr_frame_stats;
 
 // Figures of the last frame, valid until the next.
 MYR_API const myr_frame_stats *myr_renderer_stats(const myr_renderer *renderer);
+
+enum { MYR_MAX_TARGETS = 192, MYR_USE_READ = 1, MYR_USE_WRITE = 2 };
+
+// The buffers of one name. Names live as long as the program.
+typedef struct myr_frame_target {
+    const char *name;
+    uint64_t bytes;    // of the largest
+    bool is_transient; // it shares its memory with others, and does not outlast the frame
+} myr_frame_target;
+
+// The passes of one name.
+typedef struct myr_frame_pass {
+    const char *name, *stage;
+    double milliseconds;
+    uint32_t runs;
+    uint64_t bytes;                // of the targets that it uses
+    uint8_t uses[MYR_MAX_TARGETS]; // 0, MYR_USE_READ, or MYR_USE_WRITE, which may also read
+} myr_frame_pass;
+
+// The frame graph, with passes and targets in the order of their first use.
+typedef struct myr_frame_anatomy {
+    uint32_t pass_count, target_count;
+    myr_frame_pass passes[MYR_MAX_PASSES];
+    myr_frame_target targets[MYR_MAX_TARGETS];
+    uint64_t transient_bytes, unshared_bytes; // what transient targets hold, and would if none shared memory
+} myr_frame_anatomy;
+
+// Of the last frame, valid until the next. It is empty unless that frame had `time_passes`.
+MYR_API const myr_frame_anatomy *myr_renderer_anatomy(const myr_renderer *renderer);

@@ -1,40 +1,28 @@
-// A frame: uploads, shadow maps, then the camera's view, shaded and read back.
+// The renderer object, and what surrounds a frame: checks, uploads, statistics and recovery.
 #include "render/renderer.h"
 
 #include "base/jobs.h"
-#include "post/display.h"
-#include "post/output_layout.h"
-#include "render/frame.h"
-#include "shaders.h"
-
-#include <assert.h>
-
-static_assert(TONEMAP_NEUTRAL == MYR_TONEMAP_NEUTRAL && TONEMAP_ACES == MYR_TONEMAP_ACES &&
-                  TONEMAP_REINHARD == MYR_TONEMAP_REINHARD && TONEMAP_NONE == MYR_TONEMAP_NONE,
-              "shaders number the tone curves as the API does");
-
-enum { GPU_SAMPLES = 16, CPU_SAMPLES = 4 };
+#include "render/anatomy.h"
+#include "render/picture.h"
 
 struct myr_renderer {
     myr_scene *scene;
     myr_renderer_desc desc;
     uint32_t list_limit;
     frame_context context; // its geometry is made by the first frame, and again after a failure
-    deferred_frame deferred;
-    gpu_buffer *sums, *picture, *readback;
+    picture_state pictures;
+    myr_readback *readback; // for myr_render
+    myr_frame_anatomy anatomy;
 };
-
-typedef struct picture_job {
-    myr_renderer *renderer;
-    const myr_frame_desc *desc;
-    drawable_scene scene;
-    myr_image *image;
-    double pixels_done;
-} picture_job;
 
 myr_frame_desc myr_frame_default_desc(void)
 {
-    return (myr_frame_desc){.width = 1920, .height = 1080, .lod_error = 1, .show = "final", .occlusion_culling = true};
+    return (myr_frame_desc){.width = 1920,
+                            .height = 1080,
+                            .lod_error = 1,
+                            .show = "final",
+                            .occlusion_culling = true,
+                            .effects = myr_effects_default_desc()};
 }
 
 myr_renderer *myr_renderer_create(myr_device *device, myr_scene *scene, const myr_renderer_desc *desc, myr_error *error)
@@ -42,12 +30,15 @@ myr_renderer *myr_renderer_create(myr_device *device, myr_scene *scene, const my
     myr_renderer *renderer;
     if (!ALLOCATE(renderer, 1, error))
         return NULL;
-    *renderer = (myr_renderer){.context.device = device, .scene = scene, .desc = desc ? *desc : (myr_renderer_desc){0}};
+    renderer->context.device = device;
+    renderer->scene = scene;
+    renderer->desc = desc ? *desc : (myr_renderer_desc){0};
     // The CPU driver's memory is the host's, which the rest of the program needs too.
     const myr_device_info *info = myr_device_get_info(device);
     if (!renderer->desc.geometry_memory)
         renderer->desc.geometry_memory = info->memory / (info->is_cpu ? 8 : 3);
-    if ((renderer->context.commands = gpu_commands_create(device, error)))
+    if ((renderer->context.commands = gpu_commands_create(device, error)) &&
+        (renderer->readback = myr_readback_create(device, MYR_PIXELS_SRGB, 0, 0, error)))
         return renderer;
     myr_renderer_destroy(renderer);
     return NULL;
@@ -55,7 +46,7 @@ myr_renderer *myr_renderer_create(myr_device *device, myr_scene *scene, const my
 
 static void drop_scene_copy(myr_renderer *renderer)
 {
-    deferred_free(&renderer->deferred, renderer->context.device);
+    picture_state_free(&renderer->pictures, renderer->context.device);
     geometry_destroy(renderer->context.geometry);
     renderer->context.geometry = NULL;
 }
@@ -64,13 +55,10 @@ void myr_renderer_destroy(myr_renderer *renderer)
 {
     if (!renderer)
         return;
-    myr_device *device = renderer->context.device;
     gpu_commands_destroy(renderer->context.commands);
+    myr_readback_destroy(renderer->readback);
     drop_scene_copy(renderer);
-    graph_free(&renderer->context.frame, device);
-    gpu_buffer_destroy(device, renderer->sums);
-    gpu_buffer_destroy(device, renderer->picture);
-    gpu_buffer_destroy(device, renderer->readback);
+    graph_free(&renderer->context.frame, renderer->context.device);
     free(renderer);
 }
 
@@ -82,6 +70,21 @@ void renderer_limit_lists(myr_renderer *renderer, uint32_t items)
 const myr_frame_stats *myr_renderer_stats(const myr_renderer *renderer)
 {
     return &renderer->context.stats;
+}
+
+const myr_frame_anatomy *myr_renderer_anatomy(const myr_renderer *renderer)
+{
+    return &renderer->anatomy;
+}
+
+static bool check_series(const myr_frame_desc *desc, myr_error *error)
+{
+    if (!(desc->elapsed_seconds >= 0) || !(desc->target_milliseconds >= 0))
+        return FAIL(error, MYR_ERROR_ARGUMENT, "the elapsed time and the target time must be 0 or more");
+    if (desc->resolution_scale != 0 && !(desc->resolution_scale >= 0.25F && desc->resolution_scale <= 1))
+        return FAIL(error, MYR_ERROR_ARGUMENT, "the resolution scale is %g; it must be from 0.25 to 1",
+                    desc->resolution_scale);
+    return true;
 }
 
 static bool check_frame(const myr_frame_desc *desc, myr_error *error)
@@ -98,90 +101,17 @@ static bool check_frame(const myr_frame_desc *desc, myr_error *error)
         return FAIL(error, MYR_ERROR_ARGUMENT, "the exposure is %g; it must be from -64 to 64", desc->exposure);
     if ((unsigned)desc->tonemap > MYR_TONEMAP_NONE)
         return FAIL(error, MYR_ERROR_ARGUMENT, "there is no tone curve %d", desc->tonemap);
+    if ((unsigned)desc->quality > MYR_QUALITY_LOW)
+        return FAIL(error, MYR_ERROR_ARGUMENT, "there is no quality %d", desc->quality);
     if (find_view(desc->show) == NO_INDEX)
         return FAIL(error, MYR_ERROR_ARGUMENT, "there is no view named \"%s\"", desc->show);
-    return camera_check(&desc->camera, error);
+    return check_series(desc, error) && effects_check(&desc->effects, error) && camera_check(&desc->camera, error);
 }
 
-static uint32_t default_samples(const frame_context *context, const myr_frame_desc *desc)
+static bool draw_frame(myr_renderer *renderer, const myr_frame_desc *desc, myr_readback *readback, bool delivers,
+                       myr_error *error)
 {
-    if (desc->interactive)
-        return 1;
-    uint32_t samples = gpu_get_traits(context->device)->is_cpu ? CPU_SAMPLES : GPU_SAMPLES;
-    // Blended surfaces show in a share of the samples, and look grainy with few.
-    return geometry_store(context->geometry)->has_blending ? 4 * samples : samples;
-}
-
-static bool reserve_targets(const picture_job *job, const view_request *request, myr_error *error)
-{
-    myr_renderer *renderer = job->renderer;
-    myr_device *device = renderer->context.device;
-    uint64_t pixels = tile_pixels(request->area), sum_bytes = request->sample_count > 1 ? pixels * sizeof(vec4) : 0;
-    return gpu_buffer_reserve(device, &renderer->sums, sum_bytes, GPU_MEMORY_DEVICE, "antialiasing", error) &&
-           gpu_buffer_reserve(device, &renderer->picture, pixels * 4, GPU_MEMORY_DEVICE, "the picture", error) &&
-           (!job->image ||
-            gpu_buffer_reserve(device, &renderer->readback, pixels * 4, GPU_MEMORY_HOST, "the picture", error));
-}
-
-static bool is_last_sample(const view_request *request)
-{
-    return request->sample_index + 1 == request->sample_count;
-}
-
-static bool declare_picture(void *user, const view_request *request, const geometry_targets *targets, myr_error *error)
-{
-    const picture_job *job = user;
-    myr_renderer *renderer = job->renderer;
-    graph *frame = &renderer->context.frame;
-    if (!reserve_targets(job, request, error))
-        return false;
-    uint64_t size = tile_pixels(request->area) * 4;
-    graph_resource picture = graph_import(frame, "picture", renderer->picture, size);
-    screen on = {&renderer->context,  frame, request, job->desc, &job->scene, find_view(job->desc->show),
-                 .geometry = *targets};
-    if (!deferred_declare(&renderer->deferred, &on, error))
-        return false;
-    output_parameters parameters = {on.shown ? TONEMAP_NONE : job->desc->tonemap, job->desc->transparent, !on.shown};
-    graph_resource sums = graph_import(frame, "sums", renderer->sums, renderer->sums->size);
-    frame->stage = "display";
-    graph_add(frame,
-              &(graph_pass){
-                  "display",
-                  .uses = {SCREEN_USES(&on), READS(on.shown ? on.shown : on.radiance), WRITES(sums), WRITES(picture)},
-                  PARAMETERS(parameters), .kernel.shader = &shader_output_comp, SCREEN_GROUPS(&on, 0)});
-    if (job->image && is_last_sample(request)) {
-        frame->stage = "read back";
-        graph_resource readback = graph_import(frame, "readback", renderer->readback, size);
-        graph_add(frame, &(graph_pass){"read back", GRAPH_COPY, .uses = {WRITES(readback), READS(picture)}});
-    }
-    return true;
-}
-
-static void collect_sample(void *user, const view_request *request)
-{
-    picture_job *job = user;
-    myr_renderer *renderer = job->renderer;
-    tile area = request->kept, drawn = request->area;
-    double done = job->pixels_done + (double)tile_pixels(area) * (request->sample_index + 1) / request->sample_count;
-    if (!request->interactive)
-        report_progress(&renderer->desc.observer, "Rendering", done / ((double)job->desc->width * job->desc->height));
-    if (!is_last_sample(request))
-        return;
-    job->pixels_done = done;
-    geometry_add_stats(renderer->context.geometry, &renderer->context.stats);
-    renderer->context.stats.tiles++;
-    for (size_t row = 0; job->image && row < area.height; row++)
-        memcpy(job->image->pixels + ((area.top + row) * job->image->width + area.left) * 4,
-               (const uint8_t *)renderer->readback->mapped +
-                   ((area.top - drawn.top + row) * drawn.width + area.left - drawn.left) * 4,
-               (size_t)area.width * 4);
-}
-
-static bool draw_frame(picture_job *job, myr_error *error)
-{
-    myr_renderer *renderer = job->renderer;
     frame_context *context = &renderer->context;
-    const myr_frame_desc *desc = job->desc;
     if (!context->geometry) {
         if (!(context->geometry = geometry_create(context->device, renderer->desc.geometry_memory, error)))
             return false;
@@ -189,44 +119,72 @@ static bool draw_frame(picture_job *job, myr_error *error)
             geometry_limit_lists(context->geometry, renderer->list_limit);
         gpu_begin(context->commands);
     }
-    if (!scene_prepare(renderer->scene, &job->scene, error) ||
-        !geometry_begin_frame(context->geometry, &job->scene, context->commands, error))
-        return false;
-    geometry_release_pages(context->geometry);
-    context->stats.samples = desc->samples ? desc->samples : default_samples(context, desc);
-    view_request request = {.camera = desc->camera,
-                            .picture_width = desc->width,
-                            .picture_height = desc->height,
-                            .sample_count = context->stats.samples,
-                            .lod_error = desc->lod_error,
-                            .interactive = desc->interactive,
-                            .occlusion_culling = desc->occlusion_culling,
-                            .hardware_only = desc->raster == MYR_RASTER_HARDWARE};
-    return deferred_prepare(&renderer->deferred, context, &job->scene, desc, &request, error) &&
-           draw_view(context, request, &(view_consumer){declare_picture, collect_sample, job}, error);
+    drawable_scene scene;
+    picture_job job = {&renderer->pictures, context, &scene, &renderer->desc.observer, readback, delivers};
+    scene_set_viewer(renderer->scene, dvec3_load(desc->camera.eye));
+    return scene_prepare(renderer->scene, &scene, error) &&
+           geometry_begin_frame(context->geometry, &scene, context->commands, error) && draw_picture(&job, desc, error);
 }
 
-bool myr_render(myr_renderer *renderer, const myr_frame_desc *frame, myr_image *image, myr_error *error)
+// The time that this takes is no part of a frame's.
+static void note_graph(void *user, const graph *frame, const gpu_commands *commands)
+{
+    (void)commands;
+    myr_renderer *renderer = user;
+    double start = clock_seconds();
+    anatomy_add(&renderer->anatomy, frame);
+    renderer->context.seconds_waiting += clock_seconds() - start;
+}
+
+static bool measure_frame(myr_renderer *renderer, const myr_frame_desc *desc, myr_readback *readback, bool delivers,
+                          myr_error *error)
 {
     double start = clock_seconds();
     frame_context *context = &renderer->context;
-    if (image)
-        *image = (myr_image){frame->width, frame->height, NULL};
-    if (!check_frame(frame, error) ||
-        (image && !ALLOCATE(image->pixels, (size_t)frame->width * frame->height * 4, error)))
-        return false;
-    context->stats = (myr_frame_stats){0};
-    context->time_passes = frame->time_passes;
+    myr_frame_stats *stats = &context->stats;
+    gpu_counts before = gpu_get_counts(context->device);
+    *stats = (myr_frame_stats){0};
+    context->time_passes = desc->time_passes;
     context->seconds_waiting = 0;
-    if (!draw_frame(&(picture_job){.renderer = renderer, .desc = frame, .image = image}, error)) {
+    context->watcher = desc->time_passes ? note_graph : NULL;
+    context->watcher_user = renderer;
+    anatomy_clear(&renderer->anatomy);
+    if (!draw_frame(renderer, desc, readback, delivers, error)) {
         // Uploads that were recorded but never run leave the GPU's copy of the scene incomplete.
         gpu_begin(context->commands);
         graph_reset(&context->frame);
         drop_scene_copy(renderer);
-        myr_image_free(image);
         return false;
     }
-    context->stats.cpu_milliseconds = (clock_seconds() - start - context->seconds_waiting) * 1000;
-    context->stats.gpu_memory = gpu_memory_in_use(context->device);
+    gpu_counts after = gpu_get_counts(context->device);
+    stats->allocations = (uint32_t)(after.allocations - before.allocations);
+    stats->pipelines = (uint32_t)(after.pipelines - before.pipelines);
+    stats->cpu_milliseconds = (clock_seconds() - start - context->seconds_waiting) * 1000;
+    stats->gpu_memory = gpu_memory_in_use(context->device);
+    anatomy_finish(&renderer->anatomy, stats);
     return true;
+}
+
+bool myr_render(myr_renderer *renderer, const myr_frame_desc *frame, myr_image *image, myr_error *error)
+{
+    myr_image picture = {frame->width, frame->height};
+    bool ok = check_frame(frame, error) &&
+              (!image || ALLOCATE_BIG(picture.pixels, (size_t)frame->width * frame->height * 4, error)) &&
+              readback_begin(renderer->readback, frame->width, frame->height, picture.pixels, error) &&
+              measure_frame(renderer, frame, renderer->readback, image != NULL, error);
+    if (!ok)
+        myr_image_free(&picture);
+    if (image)
+        *image = picture;
+    return ok;
+}
+
+bool myr_render_into(myr_renderer *renderer, const myr_frame_desc *frame, myr_readback *readback, myr_error *error)
+{
+    if (!readback || readback->device != renderer->context.device)
+        return FAIL(error, MYR_ERROR_ARGUMENT, "the readback must be one of the renderer's device");
+    readback->is_whole = check_frame(frame, error) &&
+                         readback_begin(readback, frame->width, frame->height, NULL, error) &&
+                         measure_frame(renderer, frame, readback, true, error);
+    return readback->is_whole;
 }

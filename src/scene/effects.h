@@ -1,11 +1,22 @@
-// Effects on the picture, as a scene keeps them and a renderer sees them.
+// Effects on the picture, as a scene file gives them.
 #pragma once
 
-#include "base/memory.h"
+#include "myriad/effects.h"
+#include "scene/file/fields.h"
 
 // Zero is none.
 typedef struct scene_effects {
-    uint64_t revision;
+    myr_effects_desc desc; // first, so that effect_numbers has its offsets; it points at the LUT and overlay below
+    bool is_given;
+    uint32_t tonemap, quality;
+    double exposure;
+    const char *lut_path, *overlay_path; // only while the file is read
+    myr_lut *lut;
+    myr_image overlay;
 } scene_effects;
 
+// The numbers of a myr_effects_desc, with their ranges.
+extern const field effect_numbers[];
+
+bool effects_check(const myr_effects_desc *effects, myr_error *error);
 void scene_effects_free(scene_effects *effects);

@@ -1,0 +1,61 @@
+#include "post/buffers.h"
+
+static const char *const names[POST_BUFFER_COUNT] = {
+    [POST_SUMS] = "sums of samples",
+    [POST_DETAIL_SUMS] = "sums of details",
+    [POST_LIGHT] = "antialiased light",
+    [POST_OTHER_LIGHT] = "past light",
+    [POST_DETAILS] = "antialiased distances",
+    [POST_OTHER_DETAILS] = "past distances",
+    [POST_TRACKS] = "pixel tracks",
+    [POST_OTHER_TRACKS] = "past pixel tracks",
+    [POST_LAYERS + LAYER_NEAR] = "the near layer",
+    [POST_LAYERS + LAYER_FAR] = "the far layer",
+    [POST_LAYERS + LAYER_BEHIND] = "the hidden layer",
+    [POST_REACHES] = "tiles of blur",
+    [POST_FOCUSED] = "focused light",
+    [POST_FOCUSED_DETAILS] = "focused distances",
+    [POST_BLOOM] = "the bloom chain",
+    [POST_LUT] = "the grading LUT",
+    [POST_NOISE] = "blue noise",
+    [POST_OVERLAY] = "the overlay",
+    [POST_METER] = "the light meter",
+};
+
+bool post_hold(post_buffers *buffers, myr_device *device, post_buffer which, uint64_t size, myr_error *error)
+{
+    if (size)
+        return gpu_buffer_reserve(device, &buffers->held[which], size,
+                                  which == POST_METER ? GPU_MEMORY_HOST : GPU_MEMORY_DEVICE, names[which], error);
+    gpu_buffer_destroy(device, buffers->held[which]);
+    buffers->held[which] = NULL;
+    return true;
+}
+
+void post_release(post_buffers *buffers, myr_device *device)
+{
+    for (int which = 0; which < POST_BUFFER_COUNT; which++)
+        gpu_buffer_destroy(device, buffers->held[which]);
+    *buffers = (post_buffers){0};
+}
+
+void post_import(post_buffers *buffers, graph *frame)
+{
+    for (int which = 0; which < POST_BUFFER_COUNT; which++) {
+        gpu_buffer *buffer = buffers->held[which];
+        buffers->resources[which] = buffer ? graph_import(frame, names[which], buffer, buffer->size) : 0;
+    }
+}
+
+uint64_t post_address(const post_buffers *buffers, post_buffer which)
+{
+    return buffers->held[which] ? buffers->held[which]->address : 0;
+}
+
+held_picture post_picture(const post_buffers *buffers, post_buffer light, post_buffer details,
+                          const myr_frame_desc *desc)
+{
+    return (held_picture){{{post_address(buffers, light), desc->width, desc->height}, post_address(buffers, details)},
+                          buffers->resources[light],
+                          buffers->resources[details]};
+}
