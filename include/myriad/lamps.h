@@ -43,7 +43,7 @@ MYR_API bool myr_scene_attach_lamp(myr_scene *scene, myr_model model, const myr_
 
 // Ambient occlusion: nearby surfaces keep out some of the light from all around.
 typedef struct myr_occlusion_desc {
-    double radius;   // within which they do; 0 is an eighth of the picture's shorter side, at every distance
+    double radius;   // within which they do; 0 is 0.4 of the picture's shorter side, at every distance
     double strength; // from 0 to 4: an exponent on the share of light that arrives. 0 turns it off
 } myr_occlusion_desc;
 

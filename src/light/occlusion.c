@@ -33,19 +33,49 @@ bool occlusion_update(occlusion_state *occlusion, frame_context *context, const 
         occlusion_free(occlusion, context->device);
         return true;
     }
-    float side = (float)MIN(desc->width, desc->height), pixels = MIN(side / (wanted.radius > 0 ? 2 : 8), MOST_PIXELS);
+    float side = (float)MIN(desc->width, desc->height), pixels = MIN(side / (wanted.radius > 0 ? 2 : 6), MOST_PIXELS);
     uvec2 effort = search_effort(context->device, desc);
     *occlusion = (occlusion_state){.margin = (uint32_t)pixels + FILTER_PIXELS,
                                    .wants_motion = desc->temporal,
                                    .parameters = {.slices = effort.x,
                                                   .steps = effort.y,
-                                                  .radius = wanted.radius > 0 ? (float)wanted.radius : NO_SURFACE,
-                                                  .most_pixels = pixels,
+                                                  .radius = (float)wanted.radius,
+                                                  .radius_pixels = wanted.radius > 0 ? 0 : side * 0.4F,
+                                                  .search_pixels = pixels,
                                                   .strength = (float)wanted.strength},
                                    .texels = desc->temporal ? occlusion->earlier_texels : occlusion->texels,
                                    .earlier_texels = desc->temporal ? occlusion->texels : occlusion->earlier_texels,
                                    .earlier_size = desc->temporal && !desc->cut ? occlusion->size : (uvec2){0}};
     return true;
+}
+
+static uint32_t samples_per_search(const screen *on)
+{
+    return gpu_get_traits(on->context->device)->is_cpu ? CPU_SAMPLES_PER_SEARCH : 1;
+}
+
+// `history` may be 0.
+static void declare_filter(const screen *on, occlusion_parameters parameters, graph_resource source,
+                           graph_resource history, graph_resource target)
+{
+    parameters.has_history = history != 0;
+    graph_add(on->frame, &(graph_pass){"filter occlusion",
+                                       .uses = {SCREEN_USES(on), READS(source), READS(history ? history : source),
+                                                READS(history ? on->motion : source), WRITES(target)},
+                                       PARAMETERS(parameters), .kernel.shader = &shader_occlusion_filter_comp,
+                                       SCREEN_GROUPS(on, 1)});
+}
+
+// Also notes whether this sample will leave history for the next frame.
+static graph_resource import_history(occlusion_state *occlusion, const screen *on)
+{
+    tile area = on->request->area;
+    bool keeps =
+        on->desc->temporal && area.width == on->request->picture_width && area.height == on->request->picture_height;
+    occlusion->size = keeps ? (uvec2){area.width, area.height} : (uvec2){0};
+    if (!keeps || occlusion->earlier_size.x != area.width || occlusion->earlier_size.y != area.height)
+        return 0;
+    return graph_import(on->frame, "earlier occlusion", occlusion->earlier_texels, occlusion->earlier_texels->size);
 }
 
 static void declare_search(occlusion_state *occlusion, const screen *on, graph_resource texels)
@@ -56,20 +86,14 @@ static void declare_search(occlusion_state *occlusion, const screen *on, graph_r
               &(graph_pass){"occlusion",
                             .uses = {SCREEN_USES(on), READS(on->distances), READS(on->surfaces), WRITES(found)},
                             PARAMETERS(parameters), .kernel.shader = &shader_occlusion_comp, SCREEN_GROUPS(on, 1)});
-
-    const view_request *request = on->request;
-    tile area = request->area;
-    bool keeps = on->desc->temporal && area.width == request->picture_width && area.height == request->picture_height;
-    bool has_history = keeps && occlusion->earlier_size.x == area.width && occlusion->earlier_size.y == area.height;
-    occlusion->size = keeps ? (uvec2){area.width, area.height} : (uvec2){0};
-    gpu_buffer *earlier = occlusion->earlier_texels;
-    graph_resource history = has_history ? graph_import(on->frame, "earlier occlusion", earlier, earlier->size) : found;
-    parameters.has_history = has_history;
-    graph_add(on->frame, &(graph_pass){"filter occlusion",
-                                       .uses = {SCREEN_USES(on), READS(found), READS(history),
-                                                READS(has_history ? on->motion : found), WRITES(texels)},
-                                       PARAMETERS(parameters), .kernel.shader = &shader_occlusion_filter_comp,
-                                       SCREEN_GROUPS(on, 1)});
+    // With few searches to average, one round of the filter leaves its square to be seen.
+    if (!on->desc->temporal && on->request->sample_count <= 2 * samples_per_search(on)) {
+        graph_resource smoother = screen_buffer(on, "half-filtered occlusion", 1, sizeof(uvec2));
+        parameters.strength = 1;
+        declare_filter(on, parameters, found, 0, smoother);
+        found = smoother;
+    }
+    declare_filter(on, occlusion->parameters, found, import_history(occlusion, on), texels);
 }
 
 bool declare_occlusion(occlusion_state *occlusion, screen *on, myr_error *error)
@@ -88,11 +112,10 @@ bool declare_occlusion(occlusion_state *occlusion, screen *on, myr_error *error)
     on->frame->stage = "occlusion";
     graph_resource texels = graph_import(on->frame, "half-size occlusion", occlusion->texels, byte_count);
     // The samples of a still take turns at a texel's pixels, so that together they have the full resolution.
-    uint32_t shared_by = gpu_get_traits(device)->is_cpu ? CPU_SAMPLES_PER_SEARCH : 1;
-    uint32_t search = request->sample_index / shared_by;
+    uint32_t search = request->sample_index / samples_per_search(on);
     occlusion->parameters.corner = (uvec2){search & 1, (search ^ search >> 1) & 1};
     occlusion->parameters.turn = search + request->frame_number;
-    if (request->sample_index % shared_by == 0)
+    if (request->sample_index % samples_per_search(on) == 0)
         declare_search(occlusion, on, texels);
 
     on->occlusion = screen_buffer(on, "occlusion", 0, sizeof(float));

@@ -1,7 +1,12 @@
-// Searches for horizons in a few slices about the direction to the viewer, and integrates the light below them.
+// Steps across the depth buffer in a few slices about the direction to the viewer, and adds up the light that is
+// hidden.
 //
-// Jimenez and others, "Practical Realtime Strategies for Accurate Indirect Occlusion", 2016. Directions are along the
-// camera's right, down and forward axes, and lengths are in widths of the pixel, so the scene's scale plays no part.
+// The slices and their integral are those of Jimenez and others, "Practical Realtime Strategies for Accurate Indirect
+// Occlusion", 2016. In place of a horizon, each side has a bit for each sector of equal light, as in Therrien and
+// others, "Screen Space Indirect Lighting with Visibility Bitmask", 2023, so that light passes behind thin things.
+//
+// Directions are along the camera's right, down and forward axes, and lengths are in widths of the pixel, so the
+// scene's scale plays no part.
 #version 460
 #include "light/occlusion.glsl"
 
@@ -11,10 +16,12 @@ READ_ARRAY(2, float, distances);
 READ_ARRAY(3, uvec4, surfaces);
 WRITE_ARRAY(4, uvec2, texels);
 
-const float FADING_SHARE = 0.6; // of the radius, over which an occluder fades out
-// The depth buffer does not tell how thick things are. What is nearer to the viewer counts as this much farther away,
-// and a horizon sinks by this share at each step that finds nothing behind it.
-const float FRONT_STRETCH = 1.5, SINKING = 0.1;
+const float SECTORS = 31;
+const float FADING_SHARE = 0.5; // of the radius, over which an occluder fades out
+// The depth buffer does not tell how thick things are. Two points in a row are taken to be joined, unless their
+// distances differ by more than this for each pixel between them, and each to be this thick for each pixel from the
+// receiver.
+const float JOINING_SLOPE = 2, THICKNESS = 0.7;
 
 struct receiver {
     ivec2 pixel;
@@ -23,31 +30,58 @@ struct receiver {
     vec2 from_center;
     vec3 to_viewer, normal, face;
     float radius;
+    float dither;
 };
 
-// Horizons are cosines of angles from the viewer. `lowest` is that of the tangent plane.
-float raise_horizon(receiver at, vec2 offset, float lowest, float horizon)
+// The light between the viewer and the angle with this cosine, for a normal with these parts across the view and along
+// it. The polynomial is within 0.007 of acos(c) - c sqrt(1 - c^2).
+float light_within(float cosine, vec2 normal)
 {
-    ivec2 pixel = at.pixel + ivec2(offset);
-    uvec2 inside = uvec2(clamp(pixel, ivec2(0), ivec2(view.width, view.height) - 1));
-    offset = vec2(ivec2(inside) - at.pixel);
-    float depth = min((distances[pixel_index(inside)] - at.distance) * at.pixels_per_unit, 1e6);
+    float squared = cosine * cosine;
+    return normal.x * (PI / 2 - cosine * (2 - squared * (0.2576 + 0.1716 * squared))) + normal.y * (1 - squared);
+}
+
+// Half of a slice. Its sectors count from the viewer down to the tangent plane.
+struct side {
+    vec2 normal;
+    float lowest, light; // the cosine of the tangent plane, and the light above it
+    uint hidden;
+    float last_ahead, last_sector;
+};
+
+side begin_side(vec2 normal)
+{
+    float lowest = -normalize(normal).x;
+    return side(normal, lowest, max(light_within(lowest, normal), 1e-4), 0, 0, SECTORS);
+}
+
+float sector_at(side half_slice, float cosine)
+{
+    return clamp(light_within(max(cosine, half_slice.lowest), half_slice.normal) * (SECTORS / half_slice.light), 0.0,
+                 SECTORS);
+}
+
+void take_step(receiver at, vec2 offset, float stride, inout side half_slice)
+{
+    uvec2 pixel = uvec2(clamp(at.pixel + ivec2(offset), ivec2(0), ivec2(view.width, view.height) - 1));
+    offset = vec2(ivec2(pixel) - at.pixel);
+    float depth = min((distances[pixel_index(pixel)] - at.distance) * at.pixels_per_unit, 1e6);
     vec3 apart = vec3(offset + (offset + at.from_center) * (depth * at.widening), depth);
     float squared = dot(apart, apart) + 1e-6, nearness = inversesqrt(squared), ahead = dot(apart, at.to_viewer);
     // Only what is clear of both planes counts, so that rounding and shading normals leave a flat surface open.
     float elevation = (min(dot(apart, at.normal), dot(apart, at.face)) - 0.1) * nearness;
-    float reach = sqrt(squared + max(ahead, 0.0) * ahead * (FRONT_STRETCH * FRONT_STRETCH - 1));
-    float weight = clamp(elevation * 20 - 0.3, 0.0, 1.0) * clamp((1 - reach / at.radius) / FADING_SHARE, 0.0, 1.0);
-    float cosine = max(ahead * nearness, lowest);
-    return max(mix(lowest, cosine, weight), horizon - SINKING * max(horizon - cosine, 0.0));
-}
+    float weight =
+        clamp(elevation * 20 - 0.3, 0.0, 1.0) * clamp((1 - squared * nearness / at.radius) / FADING_SHARE, 0.0, 1.0);
 
-// The light between the viewer and a horizon on each side, for a normal with these parts across the view and along it.
-float light_within(vec2 horizons, vec2 normal)
-{
-    horizons = clamp(horizons, -1.0, 1.0);
-    vec2 sines_squared = 1 - horizons * horizons, arcs = acos(horizons) - horizons * sqrt(sines_squared);
-    return normal.x * (arcs.x - arcs.y) + normal.y * (sines_squared.x + sines_squared.y);
+    float aside = length(offset), rise = ahead - half_slice.last_ahead, most_rise = JOINING_SLOPE * stride;
+    float own = sector_at(half_slice, ahead * nearness);
+    float back = sector_at(half_slice, normalize(vec2(ahead - THICKNESS * aside, aside + stride / 2)).x);
+    float front = rise > -most_rise ? min(own, half_slice.last_sector) : own;
+    back = rise < most_rise ? max(back, half_slice.last_sector) : back;
+    uvec2 ends = uvec2(vec2(back + (front - back) * weight, back) + at.dither);
+    half_slice.hidden |= (1u << ends.y) - 1 >> ends.x << ends.x;
+    half_slice.last_ahead = ahead;
+    half_slice.last_sector = own;
 }
 
 // Each 3x3 texels, which the filter averages, have nine directions and nine lengths of step.
@@ -62,24 +96,25 @@ vec2 search_noise(uvec2 texel)
 float find_openness(receiver at, vec2 noise)
 {
     vec3 first = normalize(vec3(-at.to_viewer.z, 0, at.to_viewer.x)), second = cross(first, at.to_viewer);
-    float hidden = 0, whole = 0;
+    float longest = min(at.radius, parameters.search_pixels);
+    vec2 sums = vec2(0);
     for (uint slice = 0; slice < parameters.slices; slice++) {
         float angle = (slice + noise.x) * PI / parameters.slices, phase = fract(noise.y + slice * 0.618034);
         vec3 across = first * cos(angle) + second * sin(angle);
         vec2 heading = normalize(across.xy - at.from_center * (at.widening * across.z));
         vec2 normal = vec2(dot(at.normal, across), max(dot(at.normal, at.to_viewer), 0.01));
-        vec2 lowest = vec2(-1, 1) * normalize(normal).x, horizons = lowest;
+        side forwards = begin_side(normal), backwards = begin_side(vec2(-normal.x, normal.y));
+        float reached = 0;
         for (uint step = 0; step < parameters.steps; step++) {
-            float share = (step + phase) / parameters.steps;
-            vec2 offset = round(heading * (1 + share * share * (at.radius - 1)));
-            horizons =
-                vec2(raise_horizon(at, offset, lowest.x, horizons.x), raise_horizon(at, -offset, lowest.y, horizons.y));
+            float share = (step + phase) / parameters.steps, reach = 1 + share * share * sqrt(share) * longest;
+            take_step(at, round(heading * reach), reach - reached + 1, forwards);
+            take_step(at, -round(heading * reach), reach - reached + 1, backwards);
+            reached = reach;
         }
-        float open = light_within(lowest, normal);
-        whole += open;
-        hidden += horizons == lowest ? 0 : open - light_within(horizons, normal);
+        sums += vec2(bitCount(forwards.hidden), SECTORS) * forwards.light +
+                vec2(bitCount(backwards.hidden), SECTORS) * backwards.light;
     }
-    return 1 - hidden / whole;
+    return 1 - sums.x / sums.y;
 }
 
 void main()
@@ -101,9 +136,11 @@ void main()
         at.to_viewer = -normalize(ray);
         at.normal = it.normal * axes;
         at.face = it.face * axes;
-        at.radius = clamp(parameters.radius * at.pixels_per_unit, 1e-3, max(parameters.most_pixels, 1e-3));
+        at.radius = max(parameters.radius * at.pixels_per_unit + parameters.radius_pixels, 1e-3);
         result.slope = at.face.xy / max(-dot(at.face, ray), 1 / STEEPEST_SLOPE);
-        result.openness = find_openness(at, search_noise(texel));
+        vec2 noise = search_noise(texel);
+        at.dither = 0.98 * noise.x + 0.01;
+        result.openness = find_openness(at, noise);
     }
     texels[texel_index(ivec2(texel))] = pack_texel(result);
 }

@@ -11,6 +11,11 @@ WRITE_ARRAY(5, uvec2, texels);
 
 const float HISTORY_SHARE = 0.875;
 
+float strengthened(float openness)
+{
+    return pow(max(openness, 1e-6), parameters.strength);
+}
+
 // History is held to what the neighbours have now, so an occluder that moves leaves no trail.
 float with_history(uvec2 pixel, float openness, vec2 limits)
 {
@@ -43,7 +48,8 @@ void main()
             sums += vec2(1 - other.openness, 1) * likeness(own, 2 * offset, other.distance);
             limits = vec2(min(limits.x, other.openness), max(limits.y, other.openness));
         }
-        own.openness = 1 - sums.x / sums.y;
+        own.openness = strengthened(1 - sums.x / sums.y);
+        limits = vec2(strengthened(limits.x), strengthened(limits.y));
         if (parameters.has_history != 0)
             own.openness = with_history(texel_pixel(texel), own.openness, limits);
     }

@@ -8,8 +8,8 @@ SHARED_STRUCT(occlusion_parameters) {
     uvec2 corner;  // which of its pixels a texel looks at
     uint32_t turn; // varies the directions and the steps
     uint32_t slices, steps;
-    float radius; // in the scene's units
-    float most_pixels;
+    float radius, radius_pixels; // in the scene's units, or in widths of a pixel; the other is 0
+    float search_pixels;         // the longest step across the screen
     float strength;
     uint32_t has_history;
 };

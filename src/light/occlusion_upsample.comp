@@ -6,28 +6,44 @@ READ_ARRAY(2, float, distances);
 READ_ARRAY(3, uvec2, texels);
 WRITE_ARRAY(4, float, occlusion);
 
+ivec2 place_in_block(int number)
+{
+    return ivec2(number & 1, number >> 1);
+}
+
+float blend_texels(occlusion_texel around[4], ivec2 within, float distance)
+{
+    // What lies on none of them, such as a wire, is left open.
+    vec2 sums = vec2(0, 1e-6);
+    [[unroll]] for (int tap = 0; tap < 4; tap++) {
+        vec2 offset = vec2(within - 2 * place_in_block(tap)), shares = 2.05 - abs(offset);
+        sums += vec2(1 - around[tap].openness, 1) * (shares.x * shares.y * likeness(around[tap], offset, distance));
+    }
+    return 1 - sums.x / sums.y;
+}
+
 void main()
 {
     if (is_spoiled())
         return;
-    ivec2 first = ivec2(gl_GlobalInvocationID.xy) - 1;
+    ivec2 first = ivec2(gl_GlobalInvocationID.xy) - 1, origin = 2 * first + ivec2(parameters.corner);
+    uvec2 size = uvec2(view.width, view.height);
     occlusion_texel around[4];
-    [[unroll]] for (int tap = 0; tap < 4; tap++)
-        around[tap] = unpack_texel(texels[texel_index(first + ivec2(tap & 1, tap >> 1))]);
-    [[unroll]] for (int own = 0; own < 4; own++) {
-        ivec2 within = ivec2(own & 1, own >> 1);
-        uvec2 pixel = uvec2(2 * first + within) + parameters.corner;
-        if (pixel.x >= view.width || pixel.y >= view.height)
-            continue;
-        float distance = distances[pixel_index(pixel)];
-        // What lies on none of them, such as a wire, is left open.
-        vec2 sums = vec2(0, 1e-6);
-        [[unroll]] for (int tap = 0; tap < 4; tap++) {
-            vec2 offset = vec2(within - 2 * ivec2(tap & 1, tap >> 1)), shares = 2.05 - abs(offset);
-            sums += vec2(1 - around[tap].openness, 1) * (shares.x * shares.y * likeness(around[tap], offset, distance));
+    bool is_open = true;
+    [[unroll]] for (int tap = 0; tap < 4; tap++) {
+        around[tap] = unpack_texel(texels[texel_index(first + place_in_block(tap))]);
+        is_open = is_open && around[tap].openness == 1;
+    }
+    vec4 openness = vec4(1);
+    if (!is_open) {
+        [[unroll]] for (int own = 0; own < 4; own++) {
+            uvec2 pixel = min(uvec2(origin + place_in_block(own)), size - 1);
+            openness[own] = blend_texels(around, place_in_block(own), distances[pixel_index(pixel)]);
         }
-        float openness = 1 - sums.x / sums.y;
-        occlusion[pixel_index(pixel)] =
-            parameters.strength == 1 ? openness : pow(max(openness, 1e-6), parameters.strength);
+    }
+    [[unroll]] for (int own = 0; own < 4; own++) {
+        uvec2 pixel = uvec2(origin + place_in_block(own));
+        if (all(lessThan(pixel, size)))
+            occlusion[pixel_index(pixel)] = openness[own];
     }
 }
