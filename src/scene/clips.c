@@ -83,10 +83,10 @@ myr_playback_desc myr_playback_default_desc(void)
     return (myr_playback_desc){.clip = MYR_DEFAULT_CLIPS, .speed = 1};
 }
 
-static bool read_playback(const pack *source, const myr_playback_desc *desc, playback *timing, myr_error *error)
+static bool read_playback(const pack *source, const myr_playback_desc *desc, playback_timing *timing, myr_error *error)
 {
     const myr_playback_desc given = desc ? *desc : myr_playback_default_desc();
-    *timing = (playback){.time_offset = given.time_offset, .speed = given.speed, .is_chosen = true};
+    *timing = (playback_timing){.time_offset = given.time_offset, .speed = given.speed, .is_chosen = true};
     return check_between("the speed", given.speed, -MAX_SPEED, MAX_SPEED, error) &&
            check_between("the time offset", given.time_offset, -MAX_TIME_OFFSET, MAX_TIME_OFFSET, error) &&
            (choose_clip(&source->motion, given.clip_name, given.clip, &timing->clip, error) ||
@@ -96,7 +96,7 @@ static bool read_playback(const pack *source, const myr_playback_desc *desc, pla
 bool myr_scene_set_model_playback(myr_scene *scene, myr_model model_handle, const myr_playback_desc *desc,
                                   myr_error *error)
 {
-    playback timing;
+    playback_timing timing;
     return scene_check_model(scene, model_handle, error) &&
            read_playback(scene->packs.items[model_handle.id - 1], desc, &timing, error) &&
            players_refresh_model(scene, model_handle.id, &timing, error);
@@ -105,7 +105,7 @@ bool myr_scene_set_model_playback(myr_scene *scene, myr_model model_handle, cons
 bool myr_scene_set_instance_playback(myr_scene *scene, myr_instance instance, const myr_playback_desc *desc,
                                      myr_error *error)
 {
-    playback timing;
+    playback_timing timing;
     return scene_check_instance(scene, instance, error) &&
            read_playback(scene->packs.items[scene->instances.parts.items[instance.id - 1].model_id - 1], desc, &timing,
                          error) &&

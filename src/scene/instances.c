@@ -243,12 +243,16 @@ void instances_remove(instance_set *set, uint32_t part_index)
     set->live_count--;
 }
 
-myr_transform slot_transform(const instance_set *set, size_t slot, dvec3 translation)
+myr_transform transform_from_rows(const vec4 rows[3], dvec3 translation)
 {
-    const vec4 *rows = set->slots.items[slot].rows;
     return (myr_transform){{{rows[0].x, rows[0].y, rows[0].z, translation.x},
                             {rows[1].x, rows[1].y, rows[1].z, translation.y},
                             {rows[2].x, rows[2].y, rows[2].z, translation.z}}};
+}
+
+myr_transform slot_transform(const instance_set *set, size_t slot, dvec3 translation)
+{
+    return transform_from_rows(set->slots.items[slot].rows, translation);
 }
 
 box slot_bounds(const instance_set *set, size_t slot)

@@ -88,7 +88,8 @@ bool instances_update(instance_set *set, uint32_t threads, myr_error *error);
 // The exact box around the meshes' boxes, in world coordinates. Visits every slot.
 box instances_measure(const instance_set *set);
 
-// The slot's turn and scale, with this translation.
+// These two take the turn and scale of the rows or slot, and this translation.
+myr_transform transform_from_rows(const vec4 rows[3], dvec3 translation);
 myr_transform slot_transform(const instance_set *set, size_t slot, dvec3 translation);
 actor slot_role(const instance_set *set, size_t slot);
 // NULL if it has none.

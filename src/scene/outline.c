@@ -72,6 +72,24 @@ static void include_hull(survey *walk)
         outline_include_box(&walk->sides, &walk->transform, (box){dvec3_from(column->min), dvec3_from(column->max)});
 }
 
+// A skin lies within its joints' boxes, which fit it better than one box does.
+static void include_pose(survey *walk, const troupe *cast, const mesh_pose *pose, uint32_t mesh_index)
+{
+    const animation *tables = &walk->source->motion;
+    if (!(pose->kinds & FEATURE_SKINS) || pose->weight_count > 0) {
+        outline_include_box(&walk->sides, &walk->transform, box_around(pose->center, pose->extent));
+        return;
+    }
+    const deformation_box *held = tables->boxes + find_deformable(tables, mesh_index)->first_box;
+    for (size_t i = 0; i < pose->joint_count; i++) {
+        const vec4 *rows = cast->rows.items + pose->first_row + 3 * i;
+        myr_transform joint = transform_from_rows(rows, (dvec3){rows[0].w, rows[1].w, rows[2].w});
+        joint = transform_multiply(&walk->transform, &joint);
+        if (held[i].extent.x >= 0)
+            outline_include_box(&walk->sides, &joint, box_around(held[i].center, held[i].extent));
+    }
+}
+
 static void include_slot(survey *walk, const myr_scene *scene, size_t slot)
 {
     const instance_set *set = &scene->instances;
@@ -86,8 +104,12 @@ static void include_slot(survey *walk, const myr_scene *scene, size_t slot)
     box bounds = set->mesh_bounds.items[placed->mesh_index];
     walk->tolerance = TOLERANCE * dvec3_length(box_size(bounds));
     walk->margin = walk->tolerance * placed->max_scale;
-    const pack_mesh *tree = &walk->source->meshes[placed->mesh_index - scene->models.items[owner].first_mesh];
-    if (walk->source->hull_count > 0 && set->used_slots == 1)
+    uint32_t mesh_index = placed->mesh_index - scene->models.items[owner].first_mesh;
+    const pack_mesh *tree = &walk->source->meshes[mesh_index];
+    const mesh_pose *pose = slot_pose(set, slot);
+    if (pose && pose->kinds & FEATURES_FROM_TABLES)
+        include_pose(walk, &set->cast, pose, mesh_index);
+    else if (walk->source->hull_count > 0 && set->used_slots == 1)
         include_hull(walk);
     else if (!include_nodes(walk, tree->first_node, tree->node_count))
         outline_include_box(&walk->sides, &walk->transform, bounds);

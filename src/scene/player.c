@@ -41,7 +41,7 @@ player *player_create(const pack *source, uint32_t model_id, myr_error *error)
     return made;
 }
 
-actor timed_role(const pack *source, uint32_t placement_index, actor role, const playback *timing)
+actor timed_role(const pack *source, uint32_t placement_index, actor role, const playback_timing *timing)
 {
     const deformable_mesh *shape = find_deformable(&source->motion, source->placements[placement_index].mesh);
     if (!shape || shape->frames_per_second == 0)

@@ -3,16 +3,16 @@
 
 #include "scene/pose.h"
 
-typedef struct playback {
+typedef struct playback_timing {
     uint32_t clip;
     double time_offset, speed;
     bool is_chosen; // else the model keeps its default pose until the scene has a time
-} playback;
+} playback_timing;
 
 typedef struct player {
     uint32_t model_id;
     uint32_t users; // instances; its model counts as one if this is the model's own
-    playback timing;
+    playback_timing timing;
     uint32_t shown_clip;
     double shown_seconds;
     bool is_due; // it is being posed anew
@@ -53,4 +53,4 @@ bool player_pose(myr_scene *scene, player *performing, bool only_moving, myr_err
 box player_sweep(const myr_scene *scene, const player *performing);
 
 // Sets the clock of a placement's vertex animation, if it has one.
-actor timed_role(const pack *source, uint32_t placement_index, actor role, const playback *timing);
+actor timed_role(const pack *source, uint32_t placement_index, actor role, const playback_timing *timing);

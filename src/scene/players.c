@@ -52,7 +52,7 @@ static void release_player(myr_scene *scene, player *performing)
 }
 
 // Posed, and with one user.
-static player *hire_player(myr_scene *scene, uint32_t model_id, const playback *timing, myr_error *error)
+static player *hire_player(myr_scene *scene, uint32_t model_id, const playback_timing *timing, myr_error *error)
 {
     model_motion *motion = &scene->models.items[model_id - 1].motion;
     player *hired = motion->idle;
@@ -86,7 +86,7 @@ static bool start_model(myr_scene *scene, uint32_t model_id, myr_error *error)
     }
     if (MAX(influences, deltas) >= NO_INDEX)
         return FAIL(error, MYR_ERROR_LIMIT, "the scene's skins or morph targets have more than 2^32 vertices");
-    return (motion->own = hire_player(scene, model_id, &(playback){CLIPS_THAT_PLAY, .speed = 1}, error)) != NULL;
+    return (motion->own = hire_player(scene, model_id, &(playback_timing){CLIPS_THAT_PLAY, .speed = 1}, error)) != NULL;
 }
 
 bool players_reserve(myr_scene *scene, uint32_t model_id, uint64_t count, myr_error *error)
@@ -228,9 +228,9 @@ bool myr_scene_set_time(myr_scene *scene, double seconds, myr_error *error)
     return catch_up(scene, error);
 }
 
-static bool plays_alike(const player *performing, const playback *timing)
+static bool plays_alike(const player *performing, const playback_timing *timing)
 {
-    const playback *own = &performing->timing;
+    const playback_timing *own = &performing->timing;
     return performing->users > 0 && own->is_chosen && own->clip == timing->clip &&
            own->time_offset == timing->time_offset && own->speed == timing->speed;
 }
@@ -244,7 +244,7 @@ static void follow(myr_scene *scene, performer *follower, player *performing)
     place_parts(scene, follower->first_part, &follower->transform, true);
 }
 
-static bool time_frames(myr_scene *scene, uint32_t first_part, const playback *timing, myr_error *error)
+static bool time_frames(myr_scene *scene, uint32_t first_part, const playback_timing *timing, myr_error *error)
 {
     instance_set *set = &scene->instances;
     const pack *source = scene->packs.items[model_of(scene, first_part) - 1];
@@ -257,7 +257,8 @@ static bool time_frames(myr_scene *scene, uint32_t first_part, const playback *t
     return true;
 }
 
-bool players_set_instance_playback(myr_scene *scene, uint32_t first_part, const playback *timing, myr_error *error)
+bool players_set_instance_playback(myr_scene *scene, uint32_t first_part, const playback_timing *timing,
+                                   myr_error *error)
 {
     uint32_t model_id = model_of(scene, first_part);
     if (!is_animated(scene->packs.items[model_id - 1]))
@@ -311,7 +312,7 @@ static void refresh_instance(myr_scene *scene, uint32_t first_part, bool is_reti
     touch_parts(scene, first_part);
 }
 
-bool players_refresh_model(myr_scene *scene, uint32_t model_id, const playback *timing, myr_error *error)
+bool players_refresh_model(myr_scene *scene, uint32_t model_id, const playback_timing *timing, myr_error *error)
 {
     if (!start_model(scene, model_id, error))
         return false;
@@ -361,7 +362,7 @@ bool players_place_lamps(myr_scene *scene, myr_error *error)
     return true;
 }
 
-static double playing_seconds(const animation *tables, const playback *timing)
+static double playing_seconds(const animation *tables, const playback_timing *timing)
 {
     double seconds = animation_seconds(tables, timing->clip);
     for (uint32_t i = 0; i < tables->deformable_count; i++)

@@ -29,10 +29,11 @@ void players_add_instance(myr_scene *scene, uint32_t first_part, const myr_trans
 bool players_move_instance(myr_scene *scene, uint32_t first_part, const myr_transform *transform, myr_error *error);
 void players_remove_instance(myr_scene *scene, uint32_t first_part);
 
-bool players_set_instance_playback(myr_scene *scene, uint32_t first_part, const playback *timing, myr_error *error);
+bool players_set_instance_playback(myr_scene *scene, uint32_t first_part, const playback_timing *timing,
+                                   myr_error *error);
 
 // Follows a change to the model's sway or fade distance. `timing` is NULL, or the playback for all its instances.
-bool players_refresh_model(myr_scene *scene, uint32_t model_id, const playback *timing, myr_error *error);
+bool players_refresh_model(myr_scene *scene, uint32_t model_id, const playback_timing *timing, myr_error *error);
 
 // Brings `lamps` up to date.
 bool players_place_lamps(myr_scene *scene, myr_error *error);

@@ -42,7 +42,7 @@ bool myr_scene_set_wind(myr_scene *scene, const myr_wind_desc *wind, myr_error *
 
 myr_sway_desc myr_sway_default_desc(void)
 {
-    return (myr_sway_desc){.bend = 0.08, .frequency = 0.35, .flutter = 0.006};
+    return (myr_sway_desc){.bend = 0.12, .frequency = 0.35, .flutter = 0.006};
 }
 
 bool myr_scene_set_model_sway(myr_scene *scene, myr_model model_handle, const myr_sway_desc *sway, myr_error *error)

@@ -1,5 +1,6 @@
 // "instances" and "grids".
 #include "scene/file/scene_file.h"
+#include "scene/generate/noise.h"
 
 #include <string.h>
 
@@ -11,12 +12,14 @@ static const field instance_fields[] = {
     {"rotation", GRID(rotation), FIELD_NUMBERS, 3, ANY_COORDINATE},
     {"scale", GRID(scale), FIELD_SCALE, 3, ANY_COORDINATE},
     {"matrix", GRID(matrix), FIELD_NUMBERS, 12, ANY_COORDINATE},
+    PLACED_MOTION_FIELDS(grid_entry),
     {0},
 };
 
 static const field grid_fields[] = {
     {"count", GRID(count), FIELD_INTEGERS, 3, 1, MYR_MAX_INSTANCES, .required = true},
     {"spacing", GRID(spacing), FIELD_SCALE, 3, ANY_COORDINATE, .required = true},
+    {"seed", GRID(seed), FIELD_INTEGERS, 1, .max = UINT32_MAX},
     {0},
 };
 
@@ -25,8 +28,14 @@ const object_kind grid_kind = {grid_fields, instance_fields};
 
 static bool read_entry(scene_file *file, json_t *object, object_kind kind, grid_entry *grid, myr_error *error)
 {
-    *grid = (grid_entry){.scale = {1, 1, 1}, .matrix = {[0] = 1, [5] = 1, [10] = 1}, .count = {1, 1, 1}};
-    return read_object(object, kind, grid, error) && find_model(file, grid->model_name, &grid->model_index, error) &&
+    *grid = (grid_entry){.scale = {1, 1, 1},
+                         .matrix = {[0] = 1, [5] = 1, [10] = 1},
+                         .count = {1, 1, 1},
+                         .seed = (uint32_t)file->placed_count,
+                         .motion = DEFAULT_PLACED_MOTION};
+    return read_object(object, kind, grid, error) &&
+           read_clip_choice(grid->motion.clip, &(myr_playback_desc){0}, error) &&
+           find_model(file, grid->model_name, &grid->model_index, error) &&
            count_placed(file, (double)grid->count[0] * grid->count[1] * grid->count[2], error);
 }
 
@@ -69,7 +78,7 @@ bool place_grid(scene_file *file, const grid_entry *grid, myr_error *error)
             double steps = rest % grid->count[axis] - (grid->count[axis] - 1) / 2.0;
             transform.rows[axis][3] += grid->position[axis] + steps * grid->spacing[axis];
         }
-        if (!place_model(file, grid->model_index, &transform, error))
+        if (!place_model(file, grid->model_index, &transform, &grid->motion, random_stream(grid->seed, i), error))
             return false;
     }
     return true;

@@ -9,7 +9,14 @@ enum { TILE_THREADS = 4, TILE_WORKING_BYTES = 128 << 20, TILE_TRIANGLE_BYTES = 6
 
 #define MODEL(member) offsetof(model_entry, member)
 
-static const field model_file_fields[] = {{"path", MODEL(path), FIELD_TEXT, .required = true}, {0}};
+static const field model_file_fields[] = {
+    {"path", MODEL(path), FIELD_TEXT, .required = true},
+    {"clip", MODEL(motion.clip), .type = FIELD_JSON},
+    {"bake", MODEL(motion.bake), .type = FIELD_JSON},
+    {"sway", MODEL(motion.sway), .type = FIELD_JSON},
+    {"fade_distance", MODEL(motion.fade_distance), FIELD_NUMBERS, 1, .max = MAX_COORDINATE},
+    {0},
+};
 
 static const field shape_fields[] = {
     {"generate", MODEL(plan.shape), FIELD_CHOICE, .choices = shape_names, .required = true},
@@ -18,6 +25,8 @@ static const field shape_fields[] = {
      .max = MAX_GENERATED_TRIANGLES},
     {"size", MODEL(plan.size), FIELD_NUMBERS, 1, .min = 1e-3, .max = 1e6},
     {"color", MODEL(plan.color), FIELD_NUMBERS, 3, .max = 1},
+    {"sway", MODEL(motion.sway), .type = FIELD_JSON},
+    {"fade_distance", MODEL(motion.fade_distance), FIELD_NUMBERS, 1, .max = MAX_COORDINATE},
     {0},
 };
 
@@ -57,7 +66,8 @@ static bool read_model_file(json_t *value, model_entry *entry, myr_error *error)
 bool read_model(scene_file *file, const char *name, json_t *value, myr_error *error)
 {
     model_entry entry = {.name = name, .tiles = {1, 1}};
-    if (!(json_object_get(value, "generate") ? read_generated : read_model_file)(value, &entry, error))
+    if (!(json_object_get(value, "generate") ? read_generated : read_model_file)(value, &entry, error) ||
+        !check_model_motion(&entry.motion, error))
         return false;
     if (json_object_set_new(file->model_indices, name, json_integer((json_int_t)file->models.count)) != 0)
         return FAIL(error, MYR_ERROR_MEMORY, "out of memory");
@@ -154,20 +164,40 @@ static bool add_tiles(myr_scene *scene, model_entry *entry, myr_error *error)
     return ok;
 }
 
-bool load_model_entry(scene_file *file, model_entry *entry, myr_error *error)
+static bool load_model_file(scene_file *file, model_entry *entry, myr_error *error)
 {
-    if (!entry->path)
-        return add_tiles(file->scene, entry, error);
     char path[PATH_MAX];
     return path_beside(path, file->path, entry->path, error) &&
-           (entry->first = myr_scene_load_model(file->scene, path, error)).id != 0;
+           (entry->first = load_moving_model(file->scene, path, &entry->motion, error)).id != 0;
 }
 
-bool place_model(scene_file *file, size_t model_index, const myr_transform *transform, myr_error *error)
+// NULL for what stands firm unless the file says otherwise.
+static const myr_sway_desc *usual_sway(const model_entry *entry)
+{
+    static const myr_sway_desc sways[SHAPE_COUNT] = {
+        [SHAPE_TREE] = {.bend = 0.12, .frequency = 0.35, .flutter = 0.006},
+        [SHAPE_CONIFER] = {.bend = 0.09, .frequency = 0.3, .flutter = 0.003},
+    };
+    return !entry->path && sways[entry->plan.shape].frequency > 0 ? &sways[entry->plan.shape] : NULL;
+}
+
+bool load_model_entry(scene_file *file, model_entry *entry, myr_error *error)
+{
+    bool loaded = entry->path ? load_model_file(file, entry, error) : add_tiles(file->scene, entry, error);
+    for (uint32_t i = 0; loaded && i < entry->tiles[0] * entry->tiles[1]; i++)
+        loaded =
+            apply_model_motion(file->scene, (myr_model){entry->first.id + i}, &entry->motion, usual_sway(entry), error);
+    return loaded;
+}
+
+bool place_model(scene_file *file, size_t model_index, const myr_transform *transform,
+                 const placed_motion_entry *motion, uint32_t random, myr_error *error)
 {
     const model_entry *entry = &file->models.items[model_index];
-    for (uint32_t i = 0; i < entry->tiles[0] * entry->tiles[1]; i++)
-        if (!myr_scene_add_instance(file->scene, (myr_model){entry->first.id + i}, transform, error).id)
+    for (uint32_t i = 0; i < entry->tiles[0] * entry->tiles[1]; i++) {
+        myr_instance added = myr_scene_add_instance(file->scene, (myr_model){entry->first.id + i}, transform, error);
+        if (!added.id || !apply_placed_motion(file->scene, added, &entry->motion, motion, random, error))
             return false;
+    }
     return true;
 }

@@ -21,6 +21,7 @@ static const field scatter_fields[] = {
     {"patch_size", SCATTER(patch_size), FIELD_NUMBERS, 1, .min = 1e-3, .max = MAX_COORDINATE},
     {"scale", SCATTER(scale), FIELD_SCALE, 2, .min = 1e-9, .max = 1e9},
     {"turn", SCATTER(turn), FIELD_CHOICE, .choices = turn_names},
+    PLACED_MOTION_FIELDS(scatter_entry),
     {0},
 };
 
@@ -65,8 +66,10 @@ bool read_scatter(scene_file *file, json_t *object, myr_error *error)
                              .min = {-INFINITY, -INFINITY, -INFINITY},
                              .max = {INFINITY, INFINITY, INFINITY},
                              .scale = {1, 1},
-                             .slope = {0, 90}};
+                             .slope = {0, 90},
+                             .motion = DEFAULT_PLACED_MOTION};
     if (!read_object(object, scatter_kind, &scatter, error) || !find_models(file, &scatter, error) ||
+        !read_clip_choice(scatter.motion.clip, &(myr_playback_desc){0}, error) ||
         (scatter.terrain_name && !find_terrain(file, &scatter, error)))
         return false;
     if (!isfinite(scatter.min[0]) || !isfinite(scatter.max[0]))
@@ -80,6 +83,7 @@ bool read_scatter(scene_file *file, json_t *object, myr_error *error)
 typedef struct spot {
     myr_transform transform;
     size_t model_index;
+    uint32_t random; // what is left of its stream
 } spot;
 
 typedef struct batch {
@@ -141,6 +145,7 @@ static bool choose_spots(void *context, size_t job, uint32_t worker, myr_error *
         position.y += scatter->lift * scale;
         work->spots[i].transform = transform_compose(position, quaternion, (dvec3){scale, scale, scale});
         work->spots[i].model_index = scatter->models[random_next(&state) % scatter->model_count];
+        work->spots[i].random = state;
     }
     return true;
 }
@@ -154,7 +159,8 @@ bool place_scatter(scene_file *file, const scatter_entry *scatter, myr_error *er
         work.count = MIN(batch_size, scatter->count - work.first);
         ok = parallel_for(file->scene->desc.threads, DIVIDE_UP(work.count, SPOTS_PER_JOB), choose_spots, &work, error);
         for (uint32_t i = 0; ok && i < work.count; i++)
-            ok = place_model(file, work.spots[i].model_index, &work.spots[i].transform, error);
+            ok = place_model(file, work.spots[i].model_index, &work.spots[i].transform, &scatter->motion,
+                             work.spots[i].random, error);
     }
     free(work.spots);
     return ok;

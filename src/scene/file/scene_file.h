@@ -1,7 +1,7 @@
 // The scene file, as docs/scene-file.md describes it. It is read and checked whole before any model is loaded.
 #pragma once
 
-#include "scene/file/fields.h"
+#include "scene/file/motion.h"
 #include "scene/generate/generate.h"
 #include "scene/state.h"
 
@@ -12,6 +12,7 @@ typedef struct model_entry {
     const char *path; // NULL if it is generated
     recipe plan;
     uint32_t tiles[2];
+    model_motion_entry motion;
     myr_model first; // once loaded; the other tiles have the next ids
 } model_entry;
 
@@ -22,6 +23,8 @@ typedef struct grid_entry {
     double position[3], rotation[3], scale[3], matrix[12];
     uint32_t count[3];
     double spacing[3];
+    uint32_t seed;
+    placed_motion_entry motion;
 } grid_entry;
 
 typedef enum turn_mode { TURN_UPRIGHT, TURN_ANY, TURN_NONE } turn_mode;
@@ -37,6 +40,7 @@ typedef struct scatter_entry {
     double min[3], max[3];
     double scale[2], slope[2];
     double patch_size, lift;
+    placed_motion_entry motion;
 } scatter_entry;
 
 typedef struct scene_file {
@@ -77,8 +81,9 @@ bool count_placed(scene_file *file, double count, myr_error *error);
 
 bool load_model_entry(scene_file *file, model_entry *entry, myr_error *error);
 
-// Adds an instance of each of the model's tiles.
-bool place_model(scene_file *file, size_t model_index, const myr_transform *transform, myr_error *error);
+// Adds an instance of each of the model's tiles. The state of `random` picks its playback.
+bool place_model(scene_file *file, size_t model_index, const myr_transform *transform,
+                 const placed_motion_entry *motion, uint32_t random, myr_error *error);
 bool place_grid(scene_file *file, const grid_entry *grid, myr_error *error);
 bool place_scatter(scene_file *file, const scatter_entry *scatter, myr_error *error);
 
