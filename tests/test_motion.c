@@ -172,7 +172,7 @@ static void playbacks_share_and_reuse_poses(void **state)
         for (size_t i = 0; i < COUNT_OF(instances); i++)
             assert_ok(myr_scene_set_instance_playback(scene, instances[i], &(myr_playback_desc){"slide", 0, round, 1},
                                                       &error));
-        assert_in_range(prepared(scene).cast->poses.count, 3, 4);
+        assert_uint_in_range(prepared(scene).cast->poses.count, 3, 4);
     }
     myr_scene_destroy(scene);
 }
@@ -251,11 +251,11 @@ static void a_scene_file_bakes_a_crowd_with_random_clocks(void **state)
         const mesh_pose *pose = &drawable.cast->poses.items[role.pose_index];
         bool is_scattered = INSTANCE_TRANSPARENCY(bits) != 0;
         assert_true(pose->frame_count == 12 && pose->bend_share == 0.5F && pose->fade_distance == 90);
-        assert_in_range(role.rate, (is_scattered ? 2 : 1) << RATE_BITS, (is_scattered ? 3 : 1) << RATE_BITS);
+        assert_uint_in_range(role.rate, (is_scattered ? 2 : 1) << RATE_BITS, (is_scattered ? 3 : 1) << RATE_BITS);
         quarters[is_scattered][role.phase >> 30]++;
     }
     for (int i = 0; i < 8; i++)
-        assert_in_range(quarters[i / 4][i % 4], 12, 40);
+        assert_uint_in_range(quarters[i / 4][i % 4], 12, 40);
     myr_scene_destroy(scene);
 }
 

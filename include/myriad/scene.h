@@ -95,6 +95,8 @@ typedef struct myr_info {
     uint64_t instances;           // placed meshes
     uint32_t meshes, materials, textures, cameras;
     double bounds_min[3], bounds_max[3];
+    uint64_t points, lines;   // of distinct meshes
+    uint32_t clips, variants; // of animation, and of materials
 } myr_info;
 
 MYR_API myr_info myr_scene_info(const myr_scene *scene);
@@ -103,12 +105,17 @@ MYR_API myr_info myr_model_info(const myr_scene *scene, myr_model model);
 // The contents of a model, pack or scene file, without building anything.
 MYR_API bool myr_file_info(const char *path, const myr_load_desc *desc, myr_info *info, myr_error *error);
 
+// Copies up to `capacity` names of a model's or pack's material variants, cut short to fit, and counts them all. A
+// scene file has none of its own.
+MYR_API bool myr_file_variants(const char *path, const myr_load_desc *desc, char (*names)[64], uint32_t capacity,
+                               uint32_t *count, myr_error *error);
+
 // The file's camera at `seconds` along its path, else one that frames the scene in a picture of width / height
 // `aspect`.
 MYR_API myr_camera myr_scene_camera(const myr_scene *scene, double aspect, double seconds);
 
-// Poses the models' animations, which loop. They are at rest until the first call, which also makes the scene's bounds
-// hold their whole motion.
+// Poses the models' animations, which loop, and sets the clock of the wind. Models whose playback was not set keep
+// their default pose until the first call, which also makes the scene's bounds hold their whole motion.
 MYR_API bool myr_scene_set_time(myr_scene *scene, double seconds, myr_error *error);
 
 // Seconds until the camera path and the longest animation end; 0 with neither.

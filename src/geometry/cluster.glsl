@@ -91,11 +91,6 @@ mat3 corner_normals(visible_cluster owner, uvec3 corners)
     return normals;
 }
 
-vec3 vertex_normal(visible_cluster owner, uint vertex)
-{
-    return corner_normals(owner, uvec3(vertex))[0];
-}
-
 affine cluster_to_eye(visible_cluster owner)
 {
     return relative_to_eye(instance_transform(owner.instance_index), view.now);

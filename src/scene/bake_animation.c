@@ -1,8 +1,8 @@
 // Baking a clip of moving nodes, skins and morph targets into vertex animation.
 #include "base/inverse.h"
 #include "base/range.h"
-#include "import/deformable.h"
 #include "import/import.h"
+#include "import/skinning.h"
 #include "scene/clips.h"
 #include "scene/state.h"
 #include "scene/vertex_animation.h"
@@ -28,7 +28,6 @@ typedef struct baker {
     double seconds;
     node_pose *nodes;
     float *weights;
-    myr_transform *joints;
     ARRAY(moving_part) parts; // in the order of their placements
     model baked;              // only its meshes, their placements and their frames
     box bounds;
@@ -62,36 +61,6 @@ static bool list_parts(baker *work, myr_error *error)
     return listed;
 }
 
-static void morph_vertex(const baker *work, const deformer *bent, const deformable_mesh *shape, uint32_t row,
-                         dvec3 *position, dvec3 *normal)
-{
-    for (size_t i = 0; i < shape->target_count; i++) {
-        vertex_delta delta = work->tables.deltas[shape->first_delta + i * shape->vertex_count + row];
-        float weight = work->weights[bent->first_weight + i];
-        *position = dvec3_add(*position, dvec3_scale(dvec3_from(delta.position), weight));
-        *normal = dvec3_add(*normal, dvec3_scale(dvec3_from(delta_normal(delta)), weight));
-    }
-}
-
-static myr_transform blend_joints(const baker *work, const deformer *bent, const deformable_mesh *shape, uint32_t row)
-{
-    const vertex_influences *sets =
-        &work->tables.influences[shape->first_influence + (size_t)row * shape->influence_sets];
-    const myr_transform *joints = work->joints + bent->first_joint;
-    double total = 0;
-    for (uint32_t i = 0; i < 4 * shape->influence_sets; i++)
-        total += influence_weight(sets, i);
-    if (total == 0)
-        return joints[influence_joint(sets, 0)];
-    myr_transform blend = {0};
-    for (uint32_t i = 0; i < 4 * shape->influence_sets; i++) {
-        double share = influence_weight(sets, i) / total;
-        for (int item = 0; share > 0 && item < 12; item++)
-            blend.rows[item / 4][item % 4] += share * joints[influence_joint(sets, i)].rows[item / 4][item % 4];
-    }
-    return blend;
-}
-
 static void bake_frame(const baker *work, moving_part *moving, size_t frame)
 {
     const placement *rest = &work->source->placements.items[moving->placement_index];
@@ -104,9 +73,10 @@ static void bake_frame(const baker *work, moving_part *moving, size_t frame)
         dvec3 position = dvec3_add(stored->origin, dvec3_from(stored->positions[vertex]));
         dvec3 normal = stored->normals ? dvec3_from(stored->normals[vertex]) : (dvec3){0, 0, 1};
         if (shape)
-            morph_vertex(work, moving->bent, shape, stored->source_vertices[vertex], &position, &normal);
+            morph_vertex(&work->tables, shape, stored->source_vertices[vertex],
+                         work->weights + moving->bent->first_weight, &position, &normal);
         if (shape && moving->bent->joint_count > 0)
-            placed = blend_joints(work, moving->bent, shape, stored->source_vertices[vertex]);
+            placed = blend_joints(&work->tables, shape, stored->source_vertices[vertex], moving->bent, work->nodes);
         position = transform_point(&placed, position);
         if (frame == 0 && vertex == 0)
             moving->origin = position;
@@ -121,8 +91,6 @@ static void bake_frames(baker *work)
     for (uint32_t frame = 0; frame < work->frame_count; frame++) {
         animation_pose(&work->tables, work->clip, work->seconds * frame / work->frame_count, work->nodes,
                        work->weights);
-        for (uint32_t i = 0; i < work->tables.joint_count; i++)
-            work->joints[i] = attachment_pose(&work->tables.joints[i], work->nodes);
         for (size_t i = 0; i < work->parts.count; i++)
             bake_frame(work, &work->parts.items[i], frame);
     }
@@ -238,8 +206,7 @@ static bool bake_model(model *source, const myr_animation_bake_desc *desc, box *
     work.seconds = animation_seconds(&work.tables, work.clip);
     work.frame_count = (uint32_t)CLAMP(round(work.seconds * desc->frames_per_second), 1, UINT32_MAX);
     bool baked = ALLOCATE(work.nodes, work.tables.node_count, error) &&
-                 ALLOCATE(work.weights, work.tables.weight_count, error) &&
-                 ALLOCATE(work.joints, work.tables.joint_count, error) && list_parts(&work, error);
+                 ALLOCATE(work.weights, work.tables.weight_count, error) && list_parts(&work, error);
     if (baked)
         bake_frames(&work);
     baked = baked && add_parts(&work, error);
@@ -251,7 +218,6 @@ static bool bake_model(model *source, const myr_animation_bake_desc *desc, box *
         free(work.parts.items[i].normals);
     }
     free(work.parts.items);
-    free(work.joints);
     free(work.weights);
     free(work.nodes);
     model_free(&work.baked);

@@ -2,7 +2,6 @@
 #include "scene/clips.h"
 
 #include "base/range.h"
-#include "import/import.h"
 #include "scene/state.h"
 
 #include <stdio.h>
@@ -17,7 +16,7 @@ static myr_clip_info describe_clip(const animation_clip *clip)
     return info;
 }
 
-static uint32_t list_clips(const animation *tables, myr_clip_info *clips, uint32_t capacity)
+uint32_t list_clips(const animation *tables, myr_clip_info *clips, uint32_t capacity)
 {
     for (uint32_t i = 0; i < MIN(capacity, tables->clip_count); i++)
         clips[i] = describe_clip(&tables->clips[i]);
@@ -28,29 +27,6 @@ uint32_t myr_model_clips(const myr_scene *scene, myr_model model_handle, myr_cli
 {
     bool exists = model_handle.id > 0 && model_handle.id <= scene->packs.count;
     return exists ? list_clips(&scene->packs.items[model_handle.id - 1]->motion, clips, capacity) : 0;
-}
-
-bool myr_file_clips(const char *path, const myr_load_desc *desc, myr_clip_info *clips, uint32_t capacity,
-                    uint32_t *count, myr_error *error)
-{
-    const myr_load_desc quiet = {.threads = desc ? desc->threads : 0,
-                                 .build_memory_mib = desc ? desc->build_memory_mib : 0};
-    *count = 0;
-    if (path_has_extension(path, ".myr")) {
-        pack *opened = pack_load(path, &quiet, error);
-        if (!opened)
-            return false;
-        *count = list_clips(&opened->motion, clips, capacity);
-        pack_close(opened);
-    } else if (path_has_extension(path, ".gltf") || path_has_extension(path, ".glb")) {
-        model source;
-        if (!import_model(path, &quiet, &source, error))
-            return false;
-        *count = list_clips(&(animation){.clips = source.clips.items, .clip_count = (uint32_t)source.clips.count},
-                            clips, capacity);
-        model_free(&source);
-    }
-    return true;
 }
 
 static bool fail_to_find(const animation *tables, const char *name, myr_error *error)

@@ -168,7 +168,8 @@ bool scene_prepare(myr_scene *scene, drawable_scene *drawable, myr_error *error)
     const instance_set *set = &scene->instances;
     if (!instances_update(&scene->instances, scene->desc.threads, error) || !players_place_lamps(scene, error))
         return false;
-    *drawable = (drawable_scene){.models = (const pack *const *)scene->packs.items,
+    *drawable = (drawable_scene){.source = scene,
+                                 .models = (const pack *const *)scene->packs.items,
                                  .model_count = (uint32_t)scene->packs.count,
                                  .origin = set->origin,
                                  .bounds = steady_bounds(scene),

@@ -92,7 +92,7 @@ static void add_scalars(gltf_writer *writer, const float *values, size_t count)
     writer_accessor(writer, values, count * sizeof *values, members);
 }
 
-const char *sheet_write_puppet(const char *interpolation)
+const char *sheet_write_puppet(const char *method)
 {
     gltf_writer writer = {0};
     add_puppet_vertices(&writer);
@@ -100,7 +100,7 @@ const char *sheet_write_puppet(const char *interpolation)
     writer_accessor(&writer, binds, sizeof binds, "'componentType': 5126, 'type': 'MAT4', 'count': 2");
     add_scalars(&writer, (float[]){0, 2}, 2);
     float z = sinf(0.75F), w = cosf(0.75F);
-    if (strcmp(interpolation, "CUBICSPLINE") == 0) {
+    if (strcmp(method, "CUBICSPLINE") == 0) {
         writer_floats(&writer, (float[24]){[7] = 1, [18] = z, w}, 24, 4);
         add_scalars(&writer, (float[6]){[4] = 1}, 6);
     } else {
@@ -123,7 +123,7 @@ const char *sheet_write_puppet(const char *interpolation)
              "'name': 'bow', 'channels': [{'sampler': 0, 'target': {'node': 2, 'path': 'rotation'}},"
              "{'sampler': 1, 'target': {'node': 0, 'path': 'weights'}}], 'samplers':"
              "[{'input': 8, 'output': 9, 'interpolation': '%s'}, {'input': 8, 'output': 10, 'interpolation': '%s'}]",
-             interpolation, interpolation);
+             method, method);
     writer_append(&writer, "animations", json);
     writer_append(&writer, "animations",
                   "'name': 'slide', 'channels': [{'sampler': 0, 'target': {'node': 1, 'path': 'translation'}},"

@@ -16,7 +16,7 @@ myr_model sheet_add(myr_scene *scene, const sheet *posed);
 // to 1.5 radians about Z and the weight from 0 to 1, over 2 seconds and with this interpolation; cubic tangents are
 // flat. Its clip "slide" moves the lower joint 4 along X in 1 second, and holds the weight at 0. The default pose has
 // an angle of 0.3 and a weight of 0.25.
-const char *sheet_write_puppet(const char *interpolation);
+const char *sheet_write_puppet(const char *method);
 void sheet_pose_puppet(sheet *posed, double angle, double weight, double slide);
 
 // FLAG_FRAMES at 4 a second, the first of them flat.
