@@ -161,6 +161,7 @@ typedef struct myr_decal_desc {
     double area[4];           // the part of the textures that is shown: left, top, right and bottom, from 0 to 1
     double opacity;
     double color_opacity, normal_opacity, finish_opacity; // 0 leaves that alone; the finish is metal and roughness
+    double flatten;       // 0 adds its normal map to the surface's bumps; 1 smooths those away first, as a puddle does
     double angle_fade[2]; // it fades out between these angles from the surface's normal to its +Z, in degrees
     double depth_fade;    // the share of its depth at each end over which it fades out, up to 0.5
     uint32_t order;       // higher ones lie on top, and of equal ones the later
@@ -170,6 +171,11 @@ enum { MYR_MAX_DECALS = 65536 };
 
 // A white, rough, opaque unit cube that fades out between 60 and 80 degrees.
 MYR_API myr_decal_desc myr_decal_default_desc(void);
+
+// A box of this width, height and depth that projects along `direction`. The picture's top is towards +Y, or -Z if it
+// projects straight up or down, until it is turned anticlockwise by `degrees`.
+MYR_API myr_transform myr_decal_transform(const double position[3], const double direction[3], double degrees,
+                                          const double size[3]);
 
 MYR_API myr_decal myr_scene_add_decal(myr_scene *scene, const myr_decal_desc *desc, myr_error *error);
 MYR_API bool myr_scene_set_decal(myr_scene *scene, myr_decal decal, const myr_decal_desc *desc, myr_error *error);

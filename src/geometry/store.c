@@ -11,7 +11,7 @@ void store_free(scene_store *store)
         gpu_buffer_destroy(store->device, buffers[i]);
     motion_store_free(&store->motion, store->device);
     gpu_textures_destroy(store->textures);
-    free(store->host_materials.items);
+    materials_free(store);
 }
 
 // Where a model's indices start in the scene.
@@ -68,8 +68,6 @@ static bool write_models(scene_store *store, const drawable_scene *scene, gpu_co
                             error) ||
         !gpu_buffer_reserve(store->device, &store->nodes, total.node * sizeof(hierarchy_node), GPU_MEMORY_DEVICE,
                             "hierarchies", error) ||
-        !gpu_buffer_reserve(store->device, &store->materials, total.material * sizeof(material), GPU_MEMORY_DEVICE,
-                            "materials", error) ||
         !ALLOCATE(meshes, total.mesh, error))
         return false;
     for (uint32_t i = 0; i < scene->model_count; i++) {
@@ -82,19 +80,9 @@ static bool write_models(scene_store *store, const drawable_scene *scene, gpu_co
         base = after_model(base, source);
     }
     gpu_write(commands, store->meshes, 0, meshes, total.mesh * sizeof *meshes);
-    gpu_write(commands, store->materials, 0, store->host_materials.items, total.material * sizeof(material));
     free(meshes);
+    store->model_count = scene->model_count;
     return true;
-}
-
-static bool add_models(scene_store *store, const drawable_scene *scene, gpu_commands *commands, myr_error *error)
-{
-    for (; store->model_count < scene->model_count; store->model_count++) {
-        const pack *source = scene->models[store->model_count];
-        if (!materials_add(store, source, commands, error))
-            return FAIL_IN(error, "%s", source->name);
-    }
-    return write_models(store, scene, commands, error);
 }
 
 static bool write_changed_cells(scene_store *store, const drawable_scene *scene, gpu_commands *commands,
@@ -128,9 +116,10 @@ bool store_update(scene_store *store, const drawable_scene *scene, gpu_commands 
     bool first_time = !store->textures;
     if (first_time && !(store->textures = gpu_textures_create(store->device, error)))
         return false;
-    if ((first_time || store->model_count < scene->model_count) && !add_models(store, scene, commands, error))
+    if ((first_time || store->model_count < scene->model_count) && !write_models(store, scene, commands, error))
         return false;
-    return motion_store_update(&store->motion, store->device, scene, commands, error) &&
+    return materials_update(store, scene, commands, error) &&
+           motion_store_update(&store->motion, store->device, scene, commands, error) &&
            ((!first_time && store->revision == scene->cell_revision) ||
             write_changed_cells(store, scene, commands, error));
 }

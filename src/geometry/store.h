@@ -10,11 +10,11 @@ typedef struct scene_store {
     gpu_buffer *instances, *cells, *meshes, *nodes, *materials;
     gpu_textures *textures;
     motion_store motion;
-    ARRAY(material) host_materials; // their images are indices in `textures`
+    struct material_store *material_state;
     uint32_t model_count;
     uint64_t revision;
     uint32_t depth; // of the deepest hierarchy
-    bool has_textures, has_alpha, has_blending;
+    bool has_alpha, has_blending;
 } scene_store;
 
 // Records the upload of whatever changed since the last call.

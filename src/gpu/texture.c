@@ -3,6 +3,7 @@
 #include "base/sampler.h"
 #include "base/shared.h"
 #include "gpu/backend.h"
+#include "gpu/texture_levels.h"
 
 typedef struct texture {
     VkImage image;
@@ -109,10 +110,22 @@ void gpu_textures_destroy(gpu_textures *textures)
 
 static const struct {
     VkFormat format;
-    uint32_t texel_bytes;
-} formats[] = {[GPU_FORMAT_LINEAR] = {VK_FORMAT_R8G8B8A8_UNORM, 4},
-               [GPU_FORMAT_SRGB] = {VK_FORMAT_R8G8B8A8_SRGB, 4},
-               [GPU_FORMAT_HALF] = {VK_FORMAT_R16G16B16A16_SFLOAT, 8}};
+    uint32_t block_side, block_bytes;
+} formats[] = {[GPU_FORMAT_LINEAR] = {VK_FORMAT_R8G8B8A8_UNORM, 1, 4},
+               [GPU_FORMAT_SRGB] = {VK_FORMAT_R8G8B8A8_SRGB, 1, 4},
+               [GPU_FORMAT_HALF] = {VK_FORMAT_R16G16B16A16_SFLOAT, 1, 8},
+               [GPU_FORMAT_BC7_SRGB] = {VK_FORMAT_BC7_SRGB_BLOCK, 4, 16},
+               [GPU_FORMAT_BC7] = {VK_FORMAT_BC7_UNORM_BLOCK, 4, 16},
+               [GPU_FORMAT_BC5] = {VK_FORMAT_BC5_UNORM_BLOCK, 4, 16},
+               [GPU_FORMAT_BC4] = {VK_FORMAT_BC4_UNORM_BLOCK, 4, 8}};
+
+// The CPU driver decodes a block anew for each texel that it reads.
+bool gpu_prefers_blocks(const myr_device *device)
+{
+    VkPhysicalDeviceFeatures features;
+    vkGetPhysicalDeviceFeatures(device->physical, &features);
+    return features.textureCompressionBC && !device->traits.is_cpu;
+}
 
 static const VkImageSubresourceRange all_levels = {VK_IMAGE_ASPECT_COLOR_BIT, 0, VK_REMAINING_MIP_LEVELS, 0, 1};
 
@@ -133,31 +146,46 @@ static void change_layout(const gpu_commands *commands, VkImage image, VkImageLa
         vkCmdPipelineBarrier2(command_handle(commands), &dependency);
 }
 
-static void upload_top_level(gpu_commands *commands, VkImage target, const gpu_image *image)
-{
-    uint64_t row_bytes = (uint64_t)image->width * formats[image->format].texel_bytes;
-    uint32_t rows_per_piece = (uint32_t)(STAGING_BYTES / row_bytes);
-    for (uint32_t row = 0; row < image->height; row += rows_per_piece) {
-        uint32_t rows = MIN(rows_per_piece, image->height - row);
-        VkBufferImageCopy copy = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
-                                  .imageOffset = {0, (int32_t)row, 0},
-                                  .imageExtent = {image->width, rows, 1}};
-        gpu_buffer *staging = stage_data(commands, (const uint8_t *)image->pixels + row * row_bytes, rows * row_bytes,
-                                         &copy.bufferOffset);
-        if (staging)
-            vkCmdCopyBufferToImage(command_handle(commands), buffer_handle(staging), target, VK_IMAGE_LAYOUT_GENERAL, 1,
-                                   &copy);
-    }
-}
-
 static VkOffset3D level_corner(const gpu_image *image, uint32_t level)
 {
     return (VkOffset3D){(int32_t)MAX(image->width >> level, 1), (int32_t)MAX(image->height >> level, 1), 1};
 }
 
-static void make_mipmaps(gpu_commands *commands, VkImage target, const gpu_image *image, uint32_t levels)
+static uint32_t level_count(const gpu_image *image)
 {
-    for (uint32_t level = 1; level < levels && command_handle(commands); level++) {
+    return 32 - __builtin_clz(image->width | image->height);
+}
+
+static uint64_t bytes_of_rows(const gpu_image *image, uint32_t width, uint32_t rows)
+{
+    uint64_t side = formats[image->format].block_side;
+    return DIVIDE_UP(width, side) * DIVIDE_UP(rows, side) * formats[image->format].block_bytes;
+}
+
+static void upload_levels(gpu_commands *commands, VkImage target, const gpu_image *image, uint32_t levels)
+{
+    const uint8_t *source = image->pixels;
+    for (uint32_t level = 0; level < levels; level++) {
+        uint32_t width = level_corner(image, level).x, height = level_corner(image, level).y;
+        uint32_t rows_per_piece =
+            (uint32_t)(STAGING_BYTES / bytes_of_rows(image, width, 1)) * formats[image->format].block_side;
+        for (uint32_t row = 0; row < height; row += rows_per_piece) {
+            uint32_t rows = MIN(rows_per_piece, height - row);
+            VkBufferImageCopy copy = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, level, 0, 1},
+                                      .imageOffset = {0, (int32_t)row, 0},
+                                      .imageExtent = {width, rows, 1}};
+            gpu_buffer *staging = stage_data(commands, source, bytes_of_rows(image, width, rows), &copy.bufferOffset);
+            if (staging)
+                vkCmdCopyBufferToImage(command_handle(commands), buffer_handle(staging), target,
+                                       VK_IMAGE_LAYOUT_GENERAL, 1, &copy);
+            source += bytes_of_rows(image, width, rows);
+        }
+    }
+}
+
+static void make_mipmaps(gpu_commands *commands, VkImage target, const gpu_image *image, uint32_t first)
+{
+    for (uint32_t level = first; level < level_count(image) && command_handle(commands); level++) {
         const VkImageBlit halve = {{VK_IMAGE_ASPECT_COLOR_BIT, level - 1, 0, 1},
                                    {{0}, level_corner(image, level - 1)},
                                    {VK_IMAGE_ASPECT_COLOR_BIT, level, 0, 1},
@@ -168,52 +196,77 @@ static void make_mipmaps(gpu_commands *commands, VkImage target, const gpu_image
     }
 }
 
-bool gpu_textures_put(gpu_textures *textures, gpu_commands *commands, const gpu_image *image, uint32_t *index,
-                      myr_error *error)
+bool gpu_textures_reserve(gpu_textures *textures, uint32_t count, uint32_t *first, myr_error *error)
 {
-    myr_device *device = textures->device;
-    uint32_t side = MAX(image->width, image->height);
-    if (*index == NO_INDEX && textures->images.count == GPU_MAX_TEXTURES)
-        return FAIL(error, MYR_ERROR_LIMIT, "a scene can have at most %d textures", GPU_MAX_TEXTURES);
-    if (side > device->properties.limits.maxImageDimension2D)
+    if (textures->images.count + count > GPU_MAX_TEXTURES)
+        return FAIL(error, MYR_ERROR_LIMIT, "a scene can draw at most %d textures, where a normal map counts as two",
+                    GPU_MAX_TEXTURES);
+    if (!ARRAY_RESERVE(textures->images, textures->images.count + count, error))
+        return false;
+    *first = (uint32_t)textures->images.count;
+    memset(textures->images.items + *first, 0, count * sizeof(texture));
+    textures->images.count += count;
+    return true;
+}
+
+static bool create_texture(myr_device *device, const gpu_image *image, texture *made, myr_error *error)
+{
+    if (MAX(image->width, image->height) > device->properties.limits.maxImageDimension2D)
         return FAIL(error, MYR_ERROR_LIMIT, "a texture of %ux%u is too large for %s", image->width, image->height,
                     device->info.name);
     const VkImageCreateInfo create = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                                       .imageType = VK_IMAGE_TYPE_2D,
                                       .format = formats[image->format].format,
                                       .extent = {image->width, image->height, 1},
-                                      .mipLevels = 32 - __builtin_clz(side),
+                                      .mipLevels = level_count(image),
                                       .arrayLayers = 1,
                                       .samples = VK_SAMPLE_COUNT_1_BIT,
                                       .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
                                                VK_IMAGE_USAGE_TRANSFER_DST_BIT};
     const VmaAllocationCreateInfo placement = {.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
-    texture made = {.size = (uint64_t)image->width * image->height * formats[image->format].texel_bytes * 4 / 3};
-    if (!check_memory_limit(device, made.size, "a texture", error) ||
-        !ARRAY_RESERVE(textures->images, textures->images.count + 1, error) ||
+    *made = (texture){.size = bytes_of_rows(image, image->width, image->height) * 4 / 3};
+    if (!check_memory_limit(device, made->size, "a texture", error) ||
         !allocation_ok(device,
-                       vmaCreateImage(device->allocator, &create, &placement, &made.image, &made.allocation, NULL),
-                       made.size, "a texture", error))
+                       vmaCreateImage(device->allocator, &create, &placement, &made->image, &made->allocation, NULL),
+                       made->size, "a texture", error))
         return false;
+    device->memory_in_use += made->size;
     const VkImageViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                        .image = made.image,
+                                        .image = made->image,
                                         .viewType = VK_IMAGE_VIEW_TYPE_2D,
                                         .format = create.format,
                                         .subresourceRange = all_levels};
-    VkResult result = vkCreateImageView(device->handle, &view, NULL, &made.view);
-    if (*index == NO_INDEX)
-        *index = (uint32_t)textures->images.count++;
-    else
-        destroy_texture(device, &textures->images.items[*index]);
-    textures->images.items[*index] = made;
-    device->memory_in_use += made.size;
-    if (!vulkan_ok(result, "create a texture", error))
-        return false;
-    write_descriptor(textures, *index, NULL, made.view);
+    if (vulkan_ok(vkCreateImageView(device->handle, &view, NULL, &made->view), "create a texture", error))
+        return true;
+    destroy_texture(device, made);
+    return false;
+}
 
+static bool put_texture(gpu_textures *textures, gpu_commands *commands, const gpu_image *image, uint32_t given_levels,
+                        uint32_t index, myr_error *error)
+{
+    texture made;
+    if (!create_texture(textures->device, image, &made, error))
+        return false;
+    destroy_texture(textures->device, &textures->images.items[index]);
+    textures->images.items[index] = made;
+    write_descriptor(textures, index, NULL, made.view);
     change_layout(commands, made.image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
-    upload_top_level(commands, made.image, image);
-    make_mipmaps(commands, made.image, image, create.mipLevels);
+    upload_levels(commands, made.image, image, given_levels);
+    make_mipmaps(commands, made.image, image, given_levels);
     change_layout(commands, made.image, VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
     return true;
+}
+
+bool gpu_textures_put(gpu_textures *textures, gpu_commands *commands, const gpu_image *image, uint32_t *index,
+                      myr_error *error)
+{
+    return (*index != NO_INDEX || gpu_textures_reserve(textures, 1, index, error)) &&
+           put_texture(textures, commands, image, 1, *index, error);
+}
+
+bool gpu_textures_put_levels(gpu_textures *textures, gpu_commands *commands, const gpu_image *image, uint32_t index,
+                             myr_error *error)
+{
+    return put_texture(textures, commands, image, level_count(image), index, error);
 }

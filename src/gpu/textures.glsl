@@ -20,4 +20,9 @@ vec4 sample_table_level(uint image_index, uint sampler_index, vec2 uv, float lev
                       uv, level);
 }
 
+vec2 table_image_size(uint image_index)
+{
+    return vec2(textureSize(nonuniformEXT(sampler2D(table_images[nonuniformEXT(image_index)], table_samplers[0])), 0));
+}
+
 #endif

@@ -42,7 +42,6 @@ typedef struct level_job {
     const myr_image *level;
     block_format format;
     uint32_t unused_channels;
-    uint32_t channel; // that BLOCKS_RED takes
     uint8_t *blocks;
 } level_job;
 
@@ -64,9 +63,9 @@ static void encode_batch(const level_job *job, const block_batch *batch, uint8_t
     if (job->format == BLOCKS_COLOR || job->format == BLOCKS_DATA)
         fit_bc7(batch, job->unused_channels, blocks);
     else
-        fit_bc4(batch, job->channel, 0, blocks);
+        fit_bc4(batch, 0, blocks);
     if (job->format == BLOCKS_NORMAL)
-        fit_bc4(batch, 1, BC4_BYTES, blocks);
+        fit_bc4(batch, 1, blocks);
 }
 
 static bool encode_rows(void *context, size_t index, uint32_t worker, myr_error *error)
@@ -92,9 +91,9 @@ static bool encode_rows(void *context, size_t index, uint32_t worker, myr_error 
 }
 
 // Moves the job's blocks on to the end of the chain.
-static bool encode_levels(level_job *job, const mipmaps *chain, uint32_t first, uint32_t threads, myr_error *error)
+static bool encode_levels(level_job *job, const mipmaps *chain, uint32_t threads, myr_error *error)
 {
-    for (uint32_t i = first; i < chain->count; i++) {
+    for (uint32_t i = 0; i < chain->count; i++) {
         job->level = &chain->levels[i];
         if (!parallel_for(threads, DIVIDE_UP(job->level->height, BLOCK_SIDE * BLOCK_ROWS_PER_JOB), encode_rows, job,
                           error))
@@ -111,10 +110,12 @@ bool blocks_encode(const myr_image *image, const block_desc *desc, uint8_t *bloc
         return false;
     level_job job = {.format = desc->format, .unused_channels = desc->unused_channels};
     job.blocks = blocks;
-    bool encoded = encode_levels(&job, &chain, 0, desc->threads, error);
+    bool encoded = encode_levels(&job, &chain, desc->threads, error);
     if (encoded && desc->format == BLOCKS_NORMAL) {
-        job = (level_job){.format = BLOCKS_RED, .channel = 3, .blocks = job.blocks};
-        encoded = encode_levels(&job, &chain, chain.count > 1, desc->threads, error);
+        mipmaps spread;
+        job.format = BLOCKS_RED;
+        encoded = mipmaps_of_spread(&chain, &spread, error) && encode_levels(&job, &spread, desc->threads, error);
+        mipmaps_free(&spread);
     }
     mipmaps_free(&chain);
     return encoded;

@@ -16,7 +16,7 @@ typedef enum block_format {
 typedef struct block_desc {
     block_format format;
     // These two are for BLOCKS_COLOR. With `transparent`, alpha is opacity and weighs the colours that are averaged.
-    // With a cutoff above 0, the share of pixels whose alpha reaches it is the same in every level.
+    // With a cutoff above 0, the share of pixels whose alpha reaches it is kept down to levels of 4x4.
     bool transparent;
     float alpha_cutoff;
     // Bit i: nothing reads channel i (red is 0, alpha 3), so its precision goes to the others. For BC7.
@@ -33,6 +33,6 @@ size_t blocks_size(block_format format, uint32_t width, uint32_t height);
 // Writes blocks_size() bytes: the levels one after another, largest first. The image may have any size from 1x1.
 bool blocks_encode(const myr_image *image, const block_desc *desc, uint8_t *blocks, myr_error *error);
 
-// Decodes one level of the given size to four bytes a pixel, and returns the end of its blocks. Channels that the format
-// lacks read as on a GPU: 0 for colours and 255 for alpha.
+// Decodes one level of the given size to four bytes a pixel, and returns the end of its blocks. Channels that the
+// format lacks read as on a GPU: 0 for colours and 255 for alpha.
 const uint8_t *blocks_decode_level(block_format format, const uint8_t *blocks, const myr_image *level);

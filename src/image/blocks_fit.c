@@ -356,8 +356,7 @@ void fit_bc7(const block_batch *batch, uint32_t unused_channels, uint8_t blocks[
     }
 }
 
-HOT_CLONES void fit_bc4(const block_batch *batch, uint32_t channel, uint32_t offset,
-                        uint8_t blocks[BATCH_BLOCKS][BC7_BYTES])
+HOT_CLONES void fit_bc4(const block_batch *batch, uint32_t channel, uint8_t blocks[BATCH_BLOCKS][BC7_BYTES])
 {
     const line_kind kind = {0, 1, 8, PARITY_NONE, 7};
     tile source;
@@ -372,6 +371,6 @@ HOT_CLONES void fit_bc4(const block_batch *batch, uint32_t channel, uint32_t off
     for (int lane = 0; lane < BATCH_BLOCKS; lane++) {
         uint8_t ends[2][4], steps[BLOCK_PIXELS] = {0};
         copy_line(&fitted, lane, kind, ends, steps);
-        bc4_write(ends[0][0], ends[1][0], steps, blocks[lane] + offset);
+        bc4_write(ends[0][0], ends[1][0], steps, blocks[lane] + (size_t)channel * BC4_BYTES);
     }
 }

@@ -11,5 +11,5 @@ typedef struct block_batch {
 
 void fit_bc7(const block_batch *batch, uint32_t unused_channels, uint8_t blocks[BATCH_BLOCKS][BC7_BYTES]);
 
-// Writes BC4_BYTES of each block, from `offset`.
-void fit_bc4(const block_batch *batch, uint32_t channel, uint32_t offset, uint8_t blocks[BATCH_BLOCKS][BC7_BYTES]);
+// Red goes to the first half of each block, and green to the second, as in BC5.
+void fit_bc4(const block_batch *batch, uint32_t channel, uint8_t blocks[BATCH_BLOCKS][BC7_BYTES]);

@@ -4,7 +4,7 @@
 #include "base/lanes.h"
 #include "base/memory.h"
 
-enum { LINEAR_STEPS = 8192, ROWS_PER_JOB = 32 };
+enum { LINEAR_STEPS = 8192, ROWS_PER_JOB = 32, COVERAGE_SAMPLES = 8192, FEWEST_COVERAGE_PIXELS = 16 };
 
 // Keeps the colour of wholly transparent areas, which filtering still reads.
 static const float LEAST_WEIGHT = 1e-4F;
@@ -143,18 +143,28 @@ HOT_CLONES static void normalize_level(const myr_image *level)
                level->pixels + i * 4);
 }
 
-// shares[a] is the share of pixels whose alpha is a or more.
+// shares[a] is the share of the area where alpha, as a GPU filters it, is a or more. Large levels are sampled.
 static void measure_coverage(const myr_image *level, double shares[257])
 {
     size_t counts[256] = {0};
-    for (size_t i = 0; i < pixel_count(level); i++)
-        counts[level->pixels[i * 4 + 3]]++;
+    uint32_t seed = 1;
+    for (int sample = 0; sample < COVERAGE_SAMPLES; sample++) {
+        size_t at = pixel_count(level) * sample / COVERAGE_SAMPLES;
+        uint32_t bits = random_next(&seed), across = bits & 255, down = bits >> 8 & 255, sum = 0;
+        at += (bits >> 16) % DIVIDE_UP(pixel_count(level), COVERAGE_SAMPLES);
+        for (uint32_t corner = 0; corner < 4; corner++) {
+            size_t x = (at + corner % 2) % level->width, y = (at / level->width + corner / 2) % level->height;
+            sum += level->pixels[(y * level->width + x) * 4 + 3] * (corner % 2 ? across : 256 - across) *
+                   (corner / 2 ? down : 256 - down);
+        }
+        counts[sum >> 16]++;
+    }
     shares[256] = 0;
     for (int alpha = 255; alpha >= 0; alpha--)
-        shares[alpha] = shares[alpha + 1] + (double)counts[alpha] / (double)pixel_count(level);
+        shares[alpha] = shares[alpha + 1] + (double)counts[alpha] / COVERAGE_SAMPLES;
 }
 
-// Stretches alpha on each side of the threshold that gives `coverage`, so that the threshold lands on `cutoff`.
+// Scales alpha so that the threshold which gives `coverage` lands on `cutoff` (Castano, "Computing Alpha Mipmaps").
 static void restore_coverage(const myr_image *level, int cutoff, double coverage)
 {
     double shares[257];
@@ -164,12 +174,11 @@ static void restore_coverage(const myr_image *level, int cutoff, double coverage
         for (int other = cutoff - distance; other <= cutoff + distance; other += 2 * distance)
             if (other >= 1 && other <= 255 && fabs(shares[other] - coverage) < fabs(shares[best] - coverage) - 1e-9)
                 best = other;
-    uint8_t moved[256];
+    uint8_t scaled[256];
     for (int alpha = 0; alpha < 256; alpha++)
-        moved[alpha] = (uint8_t)(alpha < best ? (2 * alpha * cutoff + (alpha ? cutoff : 0)) / (2 * best)
-                                              : 255 - (255 - alpha) * (255 - cutoff) / MAX(255 - best, 1));
+        scaled[alpha] = (uint8_t)MIN((alpha * cutoff + best / 2) / best, 255);
     for (size_t i = 0; i < pixel_count(level); i++)
-        level->pixels[i * 4 + 3] = moved[level->pixels[i * 4 + 3]];
+        level->pixels[i * 4 + 3] = scaled[level->pixels[i * 4 + 3]];
 }
 
 static void keep_coverage(const mipmaps *chain, float alpha_cutoff)
@@ -177,8 +186,10 @@ static void keep_coverage(const mipmaps *chain, float alpha_cutoff)
     int cutoff = (int)ceilf(alpha_cutoff * 255);
     double shares[257];
     measure_coverage(&chain->levels[0], shares);
-    for (uint32_t i = 1; i < chain->count; i++)
-        restore_coverage(&chain->levels[i], cutoff, shares[cutoff]);
+    // Twice, as alpha that is clipped at 255 covers less than it was meant to.
+    for (uint32_t i = 1; i < chain->count && pixel_count(&chain->levels[i]) >= FEWEST_COVERAGE_PIXELS; i++)
+        for (int round = 0; round < 2; round++)
+            restore_coverage(&chain->levels[i], cutoff, shares[cutoff]);
 }
 
 static void fill_srgb_tables(halving *job)
@@ -212,5 +223,15 @@ bool mipmaps_make(const myr_image *image, const block_desc *desc, mipmaps *chain
     }
     if (desc->format == BLOCKS_COLOR && desc->alpha_cutoff > 0 && desc->alpha_cutoff <= 1)
         keep_coverage(chain, desc->alpha_cutoff);
+    return true;
+}
+
+bool mipmaps_of_spread(const mipmaps *normals, mipmaps *spread, myr_error *error)
+{
+    const myr_image *first = &normals->levels[normals->count > 1];
+    if (!mipmaps_allocate(first->width, first->height, spread, error))
+        return false;
+    for (size_t at = 0; first->pixels + at <= normals->levels[normals->count - 1].pixels; at += 4)
+        spread->levels[0].pixels[at] = first->pixels[at + 3];
     return true;
 }

@@ -18,4 +18,7 @@ bool mipmaps_allocate(uint32_t width, uint32_t height, mipmaps *chain, myr_error
 // mean of the normals that a pixel covers.
 bool mipmaps_make(const myr_image *image, const block_desc *desc, mipmaps *chain, myr_error *error);
 
+// From the levels of a normal map, a chain of half the size with the spread in red.
+bool mipmaps_of_spread(const mipmaps *normals, mipmaps *spread, myr_error *error);
+
 void mipmaps_free(mipmaps *chain);

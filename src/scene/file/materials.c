@@ -1,13 +1,274 @@
-// "materials".
-#include "scene/file/scene_file.h"
+// "materials": changes to the materials of models. Keys that are absent keep what the model has.
+#include "scene/file/materials.h"
+
+typedef struct material_entry {
+    myr_material_desc desc;
+    const char *model_name, *variant;
+    json_t *which, *textures, *layers, *masks;
+} material_entry;
+
+typedef struct map_entry {
+    myr_texture_map map;
+    const char *path;
+} map_entry;
+
+typedef struct layer_entry {
+    myr_layer_desc desc;
+    paint_paths paths;
+    const char *height_path;
+} layer_entry;
+
+static const char *const alpha_modes[] = {"opaque", "mask", "blend", NULL};
+static const char *const wraps[] = {"repeat", "clamp", "mirror", NULL};
+static const char *const projections[] = {"triplanar", "top", "uv", NULL};
+static const char *const masks[] = {"none",     "first.r",  "first.g",  "first.b",  "first.a",  "second.r", "second.g",
+                                    "second.b", "second.a", "vertex.r", "vertex.g", "vertex.b", "vertex.a", NULL};
+
+#define MATERIAL(member) #member, offsetof(myr_material_desc, member)
+#define MAP(member) #member, offsetof(myr_texture_map, member)
+#define LAYER(member) #member, offsetof(myr_layer_desc, member)
+#define SHARE FIELD_NUMBERS, 1, .max = 1
+#define SIGNED_FACTOR FIELD_NUMBERS, 1, -MAX_FACTOR, MAX_FACTOR
+
+static const field material_fields[] = {
+    {MATERIAL(color), FIELD_NUMBERS, 3, .max = MAX_FACTOR},
+    {MATERIAL(opacity), SHARE},
+    {MATERIAL(alpha_mode), FIELD_CHOICE, .choices = alpha_modes},
+    {MATERIAL(alpha_cutoff), FIELD_NUMBERS, 1, .max = MAX_FACTOR},
+    {MATERIAL(metallic), SHARE},
+    {MATERIAL(roughness), SHARE},
+    {MATERIAL(emissive), FIELD_NUMBERS, 3, .max = 1e12},
+    {MATERIAL(normal_scale), SIGNED_FACTOR},
+    {MATERIAL(occlusion_strength), SHARE},
+    {MATERIAL(double_sided), .type = FIELD_FLAG},
+    {MATERIAL(unlit), .type = FIELD_FLAG},
+    {MATERIAL(ior), FIELD_NUMBERS, 1, .max = MAX_FACTOR},
+    {MATERIAL(specular), SHARE},
+    {MATERIAL(specular_color), FIELD_NUMBERS, 3, .max = MAX_FACTOR},
+    {MATERIAL(specular_glossiness), .type = FIELD_FLAG},
+    {MATERIAL(clearcoat), SHARE},
+    {MATERIAL(clearcoat_roughness), SHARE},
+    {MATERIAL(clearcoat_normal_scale), SIGNED_FACTOR},
+    {MATERIAL(sheen_color), FIELD_NUMBERS, 3, .max = 1},
+    {MATERIAL(sheen_roughness), SHARE},
+    {MATERIAL(transmission), SHARE},
+    {MATERIAL(thickness), FIELD_NUMBERS, 1, .max = MAX_COORDINATE},
+    {MATERIAL(attenuation_color), FIELD_NUMBERS, 3, .max = 1},
+    {MATERIAL(attenuation_distance), FIELD_NUMBERS, 1, .max = MAX_COORDINATE},
+    {MATERIAL(mask_area), FIELD_NUMBERS, 4, ANY_COORDINATE},
+    {MATERIAL(layers_by_weight), .type = FIELD_FLAG},
+    {0},
+};
+
+static const field material_entry_fields[] = {
+    {"model", offsetof(material_entry, model_name), FIELD_TEXT, .required = true},
+    {"material", offsetof(material_entry, which), .type = FIELD_JSON},
+    {"variant", offsetof(material_entry, variant), .type = FIELD_TEXT},
+    {"textures", offsetof(material_entry, textures), .type = FIELD_JSON},
+    {"layers", offsetof(material_entry, layers), .type = FIELD_JSON},
+    {"masks", offsetof(material_entry, masks), .type = FIELD_JSON},
+    {0},
+};
+
+#define SLOT(name, use) {name, (use) * sizeof(json_t *), .type = FIELD_JSON}
+
+// In the order of the uses.
+static const field slot_fields[] = {
+    SLOT("color", MYR_TEXTURE_COLOR),
+    SLOT("emissive", MYR_TEXTURE_EMISSIVE),
+    SLOT("metallic_roughness", MYR_TEXTURE_METALLIC_ROUGHNESS),
+    SLOT("normal", MYR_TEXTURE_NORMAL),
+    SLOT("occlusion", MYR_TEXTURE_OCCLUSION),
+    SLOT("specular", MYR_TEXTURE_SPECULAR),
+    SLOT("specular_color", MYR_TEXTURE_SPECULAR_COLOR),
+    SLOT("clearcoat", MYR_TEXTURE_CLEARCOAT),
+    SLOT("clearcoat_roughness", MYR_TEXTURE_CLEARCOAT_ROUGHNESS),
+    SLOT("clearcoat_normal", MYR_TEXTURE_CLEARCOAT_NORMAL),
+    SLOT("sheen_color", MYR_TEXTURE_SHEEN_COLOR),
+    SLOT("sheen_roughness", MYR_TEXTURE_SHEEN_ROUGHNESS),
+    SLOT("transmission", MYR_TEXTURE_TRANSMISSION),
+    SLOT("thickness", MYR_TEXTURE_THICKNESS),
+    {0},
+};
+
+static const field map_fields[] = {
+    {MAP(uv_set), FIELD_INTEGERS, 1, .max = 1},
+    {MAP(scale), FIELD_SCALE, 2, -MAX_FACTOR, MAX_FACTOR},
+    {MAP(rotation), SIGNED_FACTOR},
+    {MAP(offset), FIELD_NUMBERS, 2, -MAX_FACTOR, MAX_FACTOR},
+    {MAP(wrap_u), FIELD_CHOICE, .choices = wraps},
+    {MAP(wrap_v), FIELD_CHOICE, .choices = wraps},
+    {MAP(nearest), .type = FIELD_FLAG},
+    {0},
+};
+
+static const field map_entry_fields[] = {{"path", offsetof(map_entry, path), .type = FIELD_TEXT}, {0}};
+
+static const field layer_fields[] = {
+    PAINT_FIELDS(myr_layer_desc),
+    {LAYER(tint), SHARE},
+    {LAYER(projection), FIELD_CHOICE, .choices = projections},
+    {LAYER(size), FIELD_NUMBERS, 1, SMALLEST_SIZE, MAX_COORDINATE},
+    {LAYER(hide_tiling), .type = FIELD_FLAG},
+    {LAYER(opacity), SHARE},
+    {LAYER(mask), FIELD_CHOICE, .choices = masks},
+    {LAYER(slope), FIELD_NUMBERS, 2, .max = 180},
+    {LAYER(slope_fade), FIELD_NUMBERS, 1, .max = 180},
+    {LAYER(altitude), FIELD_NUMBERS, 2, ANY_COORDINATE},
+    {LAYER(altitude_fade), FIELD_NUMBERS, 1, .max = MAX_COORDINATE},
+    {LAYER(patch_size), FIELD_NUMBERS, 1, .max = MAX_COORDINATE},
+    {LAYER(patch_share), SHARE},
+    {LAYER(height_blend), SHARE},
+    {0},
+};
+
+static const field layer_entry_fields[] = {
+    PAINT_PATH_FIELDS(layer_entry),
+    {"height_texture", offsetof(layer_entry, height_path), .type = FIELD_TEXT},
+    {0},
+};
+
+const object_kind material_kind = {material_entry_fields, material_fields};
+const object_kind textures_kind = {.own = slot_fields};
+const object_kind texture_map_kind = {map_entry_fields, map_fields};
+const object_kind layer_kind = {layer_entry_fields, layer_fields};
+
+bool load_file_texture(scene_file *file, const char *path, myr_texture *texture, myr_error *error)
+{
+    char whole[PATH_MAX];
+    return !path || (path_beside(whole, file->path, path, error) &&
+                     (*texture = scene_shared_texture(file->scene, whole, error)).id);
+}
+
+bool load_paint(scene_file *file, const paint_paths *paths, myr_paint *paint, myr_error *error)
+{
+    return load_file_texture(file, paths->color, &paint->color_texture, error) &&
+           load_file_texture(file, paths->metallic_roughness, &paint->metallic_roughness_texture, error) &&
+           load_file_texture(file, paths->normal, &paint->normal_texture, error);
+}
+
+// A path, an object, or null for no texture.
+static bool read_map(scene_file *file, json_t *value, myr_texture_map *map, myr_error *error)
+{
+    map_entry entry = {*map, json_string_value(value)};
+    if (json_is_null(value))
+        entry.map.texture = (myr_texture){0};
+    else if (!entry.path && !read_object(value, texture_map_kind, &entry, error))
+        return false;
+    *map = entry.map;
+    return load_file_texture(file, entry.path, &map->texture, error);
+}
+
+static bool read_maps(scene_file *file, json_t *object, myr_material_desc *desc, myr_error *error)
+{
+    json_t *values[MYR_TEXTURE_USE_COUNT] = {0};
+    if (object && !read_object(object, textures_kind, (void *)values, error))
+        return FAIL_IN(error, "textures");
+    for (int use = 0; use < MYR_TEXTURE_USE_COUNT; use++)
+        if (values[use] && !read_map(file, values[use], &desc->textures[use], error))
+            return FAIL_IN(error, "textures.%s", slot_fields[use].name);
+    return true;
+}
+
+static bool read_layers(scene_file *file, const json_t *list, myr_material_desc *desc, myr_error *error)
+{
+    if (!list)
+        return true;
+    if (!json_is_array(list) || json_array_size(list) > MYR_MAX_LAYERS)
+        return FAIL(error, MYR_ERROR_FORMAT, "layers: expected a list of at most %d", MYR_MAX_LAYERS);
+    desc->layer_count = (uint32_t)json_array_size(list);
+    for (uint32_t i = 0; i < desc->layer_count; i++) {
+        layer_entry entry = {myr_layer_default_desc()};
+        if (!read_object(json_array_get(list, i), layer_kind, &entry, error) ||
+            !load_paint(file, &entry.paths, &entry.desc.paint, error) ||
+            !load_file_texture(file, entry.height_path, &entry.desc.height_texture, error))
+            return FAIL_IN(error, "layers[%u]", i);
+        desc->layers[i] = entry.desc;
+    }
+    return true;
+}
+
+static bool read_masks(scene_file *file, json_t *list, myr_material_desc *desc, myr_error *error)
+{
+    const char *paths[2] = {0};
+    if (list && json_unpack(list, json_array_size(list) == 1 ? "[s!]" : "[ss!]", &paths[0], &paths[1]) != 0)
+        return FAIL(error, MYR_ERROR_FORMAT, "masks: expected a list of one or two paths");
+    return (load_file_texture(file, paths[0], &desc->masks[0], error) &&
+            load_file_texture(file, paths[1], &desc->masks[1], error)) ||
+           FAIL_IN(error, "masks");
+}
+
+// Lays the object over `entry->desc`.
+static bool read_entry(scene_file *file, json_t *object, material_entry *entry, myr_error *error)
+{
+    return read_object(object, material_kind, entry, error) && read_maps(file, entry->textures, &entry->desc, error) &&
+           read_layers(file, entry->layers, &entry->desc, error) && read_masks(file, entry->masks, &entry->desc, error);
+}
 
 bool read_material(scene_file *file, json_t *object, myr_error *error)
 {
-    (void)file, (void)object;
-    return FAIL(error, MYR_ERROR_UNSUPPORTED, "this build does not read it");
+    material_entry entry = {myr_material_default_desc()};
+    size_t model_index;
+    if (!read_entry(file, object, &entry, error) || !find_model(file, entry.model_name, &model_index, error))
+        return false;
+    double number = json_number_value(entry.which);
+    return !entry.which || json_is_string(entry.which) ||
+           (json_is_number(entry.which) && number >= 0 && number < UINT32_MAX && number == floor(number)) ||
+           FAIL(error, MYR_ERROR_FORMAT, "material: expected a name or an index");
+}
+
+static bool change_material(scene_file *file, json_t *object, myr_model handle, uint32_t index, myr_error *error)
+{
+    material_entry entry = {0};
+    return myr_model_get_material(file->scene, handle, index, &entry.desc, error) &&
+           read_entry(file, object, &entry, error) &&
+           myr_model_set_material(file->scene, handle, index, &entry.desc, error);
+}
+
+static bool change_model(scene_file *file, json_t *object, const material_entry *entry, myr_model handle,
+                         myr_error *error)
+{
+    if (entry->variant && !myr_model_set_variant(file->scene, handle, entry->variant, error))
+        return false;
+    if (json_is_number(entry->which))
+        return change_material(file, object, handle, (uint32_t)json_number_value(entry->which), error);
+    const char *wanted = json_string_value(entry->which), *name;
+    uint32_t index = 0;
+    if (wanted && !myr_model_find_material(file->scene, handle, wanted, &index, error))
+        return false;
+    for (; (name = myr_model_material_name(file->scene, handle, index)); index++)
+        if ((!wanted || strcmp(name, wanted) == 0) && !change_material(file, object, handle, index, error))
+            return false;
+    return true;
 }
 
 bool apply_material(scene_file *file, json_t *object, myr_error *error)
 {
-    return read_material(file, object, error);
+    material_entry entry = {0};
+    size_t model_index;
+    if (!read_object(object, material_kind, &entry, error) || !find_model(file, entry.model_name, &model_index, error))
+        return false;
+    const model_entry *owner = &file->models.items[model_index];
+    for (uint32_t i = 0; !file->scene->count_only && i < owner->tiles[0] * owner->tiles[1]; i++)
+        if (!change_model(file, object, &entry, (myr_model){owner->first.id + i}, error))
+            return false;
+    return true;
+}
+
+bool check_fields(const field *table, const void *source, myr_error *error)
+{
+    for (const field *spec = table; spec->name; spec++) {
+        const void *values = (const char *)source + spec->offset;
+        bool whole = spec->type == FIELD_INTEGERS || spec->type == FIELD_CHOICE;
+        double max = spec->max;
+        for (uint32_t i = 0; spec->choices && spec->choices[i]; i++)
+            max = i;
+        for (uint32_t i = 0; i < (spec->choices ? 1 : spec->length); i++) {
+            double value = whole ? ((const uint32_t *)values)[i] : ((const double *)values)[i];
+            if (!(value >= spec->min && value <= max))
+                return FAIL(error, MYR_ERROR_ARGUMENT, "%s is %g; it must be from %g to %g", spec->name, value,
+                            spec->min, max);
+        }
+    }
+    return true;
 }

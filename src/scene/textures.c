@@ -1,0 +1,65 @@
+// The textures that a scene holds apart from its models'.
+#include "scene/state.h"
+
+// Takes over `added`, also on failure.
+static myr_texture keep_texture(myr_scene *scene, scene_texture added, myr_error *error)
+{
+    if (ARRAY_PUSH(scene->materials.textures, added, error))
+        return (myr_texture){(uint32_t)scene->materials.textures.count};
+    myr_image_free(&added.image);
+    free(added.path);
+    return (myr_texture){0};
+}
+
+myr_texture myr_scene_load_texture(myr_scene *scene, const char *path, myr_error *error)
+{
+    scene_texture added = {0};
+    if (myr_image_read(path, &added.image, error) && copy_text(&added.path, path, error))
+        return keep_texture(scene, added, error);
+    myr_image_free(&added.image);
+    return (myr_texture){0};
+}
+
+static bool copy_image(const myr_image *image, myr_image *copy, myr_error *error)
+{
+    if (!image || !image->pixels || !image->width || !image->height)
+        return FAIL(error, MYR_ERROR_ARGUMENT, "the texture has no pixels");
+    if (MAX(image->width, image->height) > MYR_MAX_TEXTURE_SIDE)
+        return FAIL(error, MYR_ERROR_LIMIT, "the texture is %ux%u, past the limit of %d pixels a side", image->width,
+                    image->height, MYR_MAX_TEXTURE_SIDE);
+    size_t size = (size_t)image->width * image->height * 4;
+    *copy = *image;
+    if (!ALLOCATE(copy->pixels, size, error))
+        return false;
+    memcpy(copy->pixels, image->pixels, size);
+    return true;
+}
+
+myr_texture myr_scene_add_texture(myr_scene *scene, const myr_image *image, myr_error *error)
+{
+    scene_texture added = {0};
+    return copy_image(image, &added.image, error) ? keep_texture(scene, added, error) : (myr_texture){0};
+}
+
+myr_texture scene_shared_texture(myr_scene *scene, const char *path, myr_error *error)
+{
+    for (size_t id = scene->materials.textures.count; id > 0; id--) {
+        const char *known = scene->materials.textures.items[id - 1].path;
+        if (known && strcmp(known, path) == 0)
+            return (myr_texture){(uint32_t)id};
+    }
+    return myr_scene_load_texture(scene, path, error);
+}
+
+bool check_texture(const myr_scene *scene, myr_texture texture, const char *what, myr_error *error)
+{
+    size_t count = texture.model.id ? myr_model_info(scene, texture.model).textures : scene->materials.textures.count;
+    return texture.id <= count || FAIL(error, MYR_ERROR_ARGUMENT, "the %s texture is not of this scene", what);
+}
+
+bool check_paint(const myr_scene *scene, const myr_paint *paint, myr_error *error)
+{
+    return check_texture(scene, paint->color_texture, "colour", error) &&
+           check_texture(scene, paint->metallic_roughness_texture, "metal and roughness", error) &&
+           check_texture(scene, paint->normal_texture, "normal", error);
+}
