@@ -79,7 +79,9 @@ void declare_surface_view(screen *on)
     if (on->show == SHOW_FINAL || on->show > SHOW_MATERIAL_TILES)
         return;
     double nearest, farthest;
-    camera_depth_range(&on->desc->camera, on->scene->bounds, &nearest, &farthest);
+    myr_info info = on->show == SHOW_DEPTH ? myr_scene_info(on->scene->source) : (myr_info){0};
+    camera_depth_range(&on->desc->camera, (box){dvec3_load(info.bounds_min), dvec3_load(info.bounds_max)}, &nearest,
+                       &farthest);
     show_parameters parameters = {(float)MAX(nearest, 0), (float)MAX(farthest, nearest * 1.001)};
     on->shown = screen_buffer(on, "the view", 0, sizeof(uvec2));
     graph_add(on->frame,

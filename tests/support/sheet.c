@@ -110,14 +110,16 @@ const char *sheet_write_puppet(const char *method)
     add_scalars(&writer, (float[]){0, 1}, 2);
     WRITER_FLOATS(&writer, 3, 0, 0, 0, 4, 0, 0);
     add_scalars(&writer, (float[]){0, 0}, 2);
-    writer_set(&writer,
-               "'meshes': [{'weights': [0.25], 'primitives': [{'indices': 6, 'targets': [{'POSITION': 2, 'NORMAL': 3}],"
-               "'attributes': {'POSITION': 0, 'NORMAL': 1, 'JOINTS_0': 4, 'WEIGHTS_0': 5}}]}],"
-               "'skins': [{'joints': [1, 2], 'inverseBindMatrices': 7}], 'scenes': [{'nodes': [0, 1]}],"
-               "'extensions': {'KHR_lights_punctual': {'lights': [{'type': 'point'}]}},"
-               "'nodes': [{'mesh': 0, 'skin': 0}, {'children': [2]},"
-               "{'translation': [0, 1, 0], 'rotation': [0, 0, 0.14943813, 0.98877108], 'children': [3]},"
-               "{'translation': [0, 1, 0], 'extensions': {'KHR_lights_punctual': {'light': 0}}}]");
+    writer_set(
+        &writer,
+        "'meshes': [{'weights': [0.25], 'primitives': [{'indices': 6, 'material': 0,"
+        " 'targets': [{'POSITION': 2, 'NORMAL': 3}],"
+        "'attributes': {'POSITION': 0, 'NORMAL': 1, 'JOINTS_0': 4, 'WEIGHTS_0': 5}}]}],"
+        "'skins': [{'joints': [1, 2], 'inverseBindMatrices': 7}], 'scenes': [{'nodes': [0, 1]}],"
+        "'materials': [{'doubleSided': true}], 'extensions': {'KHR_lights_punctual': {'lights': [{'type': 'point'}]}},"
+        "'nodes': [{'mesh': 0, 'skin': 0}, {'children': [2]},"
+        "{'translation': [0, 1, 0], 'rotation': [0, 0, 0.14943813, 0.98877108], 'children': [3]},"
+        "{'translation': [0, 1, 0], 'extensions': {'KHR_lights_punctual': {'light': 0}}}]");
     char json[512];
     snprintf(json, sizeof json,
              "'name': 'bow', 'channels': [{'sampler': 0, 'target': {'node': 2, 'path': 'rotation'}},"
