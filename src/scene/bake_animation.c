@@ -96,12 +96,12 @@ static void bake_frames(baker *work)
     }
 }
 
-static bool copy_array(void *field, const void *items, size_t size, myr_error *error)
+static bool copy_array(void *member, const void *items, size_t size, myr_error *error)
 {
     void *copy = items ? allocate_big(size, 1, error) : NULL;
     if (copy)
         memcpy(copy, items, size);
-    memcpy(field, (const void *)&copy, sizeof copy);
+    memcpy(member, (const void *)&copy, sizeof copy);
     return copy || !items;
 }
 
