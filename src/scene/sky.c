@@ -20,7 +20,7 @@ myr_sky_desc myr_sky_default_desc(void)
                           .haze = 1,
                           .aerial_perspective = 1,
                           .multiple_scattering = 1,
-                          .ground = {0.12, 0.13, 0.1},
+                          .ground = {0.15, 0.15, 0.14},
                           .meters_per_unit = 1,
                           .altitude = 300,
                           .cloud_coverage = 0.25,

@@ -4,7 +4,8 @@
 #include "sky/atmosphere.glsl"
 #include "sky/cloud_shape.glsl"
 
-const int MOST_CLOUD_STEPS = 160, CLOUD_LIGHT_STEPS = 5;
+const int MOST_CLOUD_STEPS = 160, MOST_PORTIONS = 12, CLOUD_LIGHT_STEPS = 5;
+const float PORTION = 0.25;
 const float OPAQUE_CLOUD = 0.02; // a ray ends at this clearness
 
 // Light is already multiplied by the opacity, and has not yet passed through the air in front.
@@ -25,31 +26,32 @@ vec3 light_on_cloud(vec3 position)
     return sky.clouds.light.irradiance * transmittance_to_space(place.w, dot(place.xyz, sky.clouds.light.direction));
 }
 
-// The optical depth towards the light, by steps that grow, and the field at the first of them.
-float depth_to_light(vec3 position, float detail, float softness)
+// Halves when only the coarser of the two small patterns can be seen. `width` is that of a ray.
+float cloud_detail(float width)
 {
-    float depth = 0, reached = 0, size = 0.05;
-    for (int i = 0; i < CLOUD_LIGHT_STEPS; i++) {
-        vec2 field = cloud_field(position + sky.clouds.light.direction * (reached + size / 2), i < 2 ? detail : 0);
-        depth += size * clamp(min(field.x, field.y) / (softness + size * 0.4) + 0.1, 0.0, 1.0);
-        reached += size;
-        size *= 2.3;
-    }
-    return depth * sky.clouds.extinction;
+    return 1 - (smoothstep(0.008, 0.025, width) + smoothstep(0.04, 0.15, width)) / 2;
 }
 
 // Light that is scattered once makes the silver lining. What is scattered often spreads evenly and reaches deeper.
-vec3 cloud_radiance(cloud_lighting lit, vec3 position, float detail, float softness)
+vec3 cloud_radiance(cloud_lighting lit, vec3 position, float width)
 {
-    float depth = depth_to_light(position, detail, softness);
-    float height = height_from_eye(position) - sky.clouds.base, up = clamp(height / sky.clouds.thickness, 0.0, 1.0);
+    // Steps towards the light grow. One more look, straight up, tells how much cloud hides the sky.
+    float depth = 0, reached = 0, size = 0.04, above = 0;
+    for (int i = 0; i <= CLOUD_LIGHT_STEPS; i++) {
+        vec3 offset = i < CLOUD_LIGHT_STEPS ? sky.clouds.light.direction * (reached + size / 2) : vec3(0, 0.2, 0);
+        cloud_sample it = cloud_at(position + offset, i < 2 ? min(cloud_detail(width), 0.5) : 0, width + size * 0.3);
+        if (i < CLOUD_LIGHT_STEPS)
+            depth += size * clamp(it.density + 0.1, 0.0, 1.0) * sky.clouds.extinction;
+        above = it.body;
+        reached += size;
+        size *= 2.5;
+    }
+    float up = clamp((height_from_eye(position) - sky.clouds.base) / sky.clouds.thickness, 0.0, 1.0);
     float once = mix(scattering_phase(lit.cosine, 0.55), scattering_phase(lit.cosine, 0.88), 0.3) * exp(-depth * 0.7);
-    float often = 0.115 * exp(-depth * 0.2) + (0.07 + 0.02 * lit.cosine) / (1 + depth * 0.09);
-    // The field above tells how much cloud hides the sky, and is greater in the creases between billows.
-    float above = cloud_field(position + vec3(0, 0.22, 0), 0).x;
+    float often = (0.14 - 0.03 * lit.cosine) * exp(-depth * 0.25) + 0.075 / (1 + depth * 0.11);
     float open = 1 - 0.75 * smoothstep(-0.3, 0.55, above);
     return mix(lit.low_sun, lit.high_sun, sqrt(up)) * (once * 0.6 + often * mix(0.55, 1, open)) + lit.sky * open +
-           lit.ground * (0.45 * (1 - up));
+           lit.ground * (0.4 * (1 - up));
 }
 
 // The mean of clamp(x, 0, 1) as x goes from `from` to `to`.
@@ -71,7 +73,36 @@ vec2 cumulus_span(vec3 origin, vec3 ray)
     return clamp(span, 0.0, CLOUD_REACH);
 }
 
-// `spread` is the angle between neighbouring rays.
+// A ray on its way through the cumulus.
+struct cloud_march {
+    float distance, size, density; // of the next look, of the step up to it, and at the last look
+    float clearness;
+    float unlit, unlit_distances; // opacity that is not yet lit, and that times where it is
+    float source;                 // where the last of that is
+    int steps;
+};
+
+void step_through_cloud(inout cloud_march march, vec3 position, float width, float step_scale)
+{
+    cloud_sample it = cloud_at(position, cloud_detail(width), 1.5 * width);
+    float before = march.density, depth = mean_ramp(before, it.density) * march.size * sky.clouds.extinction;
+    if (depth > 0) {
+        // Most of a step's light comes from soon after the ray enters the cloud.
+        float crossing = before / (before - it.density), weight = march.clearness * (1 - exp(-depth));
+        float along = mix(before < 0 ? crossing : 0, it.density < 0 ? crossing : 1, 1.15 / (2 + depth * 0.4));
+        march.source = march.distance - march.size * (1 - along);
+        march.unlit += weight;
+        march.unlit_distances += weight * march.source;
+        march.clearness -= weight;
+    }
+    march.density = it.density;
+    march.size = max(-it.body * 0.55, (0.018 + march.distance * 0.0045) * (2.5 - 1.5 * march.clearness) * step_scale);
+    march.distance += march.size;
+    march.steps++;
+}
+
+// `spread` is the angle between neighbouring rays. Lighting costs many steps, so opacity is gathered into a few equal
+// portions, each lit once at its mean distance. Neighbouring rays then also do their lighting together.
 cloud_layer trace_cumulus(vec3 origin, vec3 ray, float spread, float step_scale, cloud_lighting lit)
 {
     vec2 span = cumulus_span(origin, ray);
@@ -82,27 +113,24 @@ cloud_layer trace_cumulus(vec3 origin, vec3 ray, float spread, float step_scale,
     lit.low_sun = light_on_cloud(entry + vec3(0, 0.1, 0));
     lit.high_sun = light_on_cloud(entry + vec3(0, sky.clouds.thickness, 0));
 
+    cloud_march march = cloud_march(span.x, 0, 0, 1, 0, 0, 0, 0);
     vec3 light = vec3(0);
-    float clearness = 1, distances = 0, distance = span.x, size = 0, before = 0;
-    for (int i = 0; i < MOST_CLOUD_STEPS && distance - size < span.y && clearness > OPAQUE_CLOUD; i++) {
-        float width = distance * spread, detail = 1 - smoothstep(0.03, 0.15, width), softness = 0.07 + 1.5 * width;
-        vec2 fields = cloud_field(origin + ray * distance, detail);
-        float field = min(fields.x, fields.y) / softness,
-              depth = mean_ramp(before, field) * size * sky.clouds.extinction;
-        if (depth > 0) {
-            // The light is taken where the step's share of it comes from: soon after the ray enters the cloud.
-            vec2 inside = vec2(before < 0 ? before / (before - field) : 0, field < 0 ? before / (before - field) : 1);
-            float source = distance - size * (1 - mix(inside.x, inside.y, (before < 0 ? 1.3 : 1) / (2 + depth * 0.4)));
-            float weight = clearness * (1 - exp(-depth));
-            light += cloud_radiance(lit, origin + ray * source, detail, softness) * weight;
-            distances += source * weight;
-            clearness -= weight;
-        }
-        before = field;
-        size = max(-fields.x * 0.5, (0.022 + distance * 0.004) * (2.2 - 1.2 * clearness) * step_scale);
-        distance += size;
+    float covered = 1e-6, distances = 0;
+    for (int portion = 0; portion < MOST_PORTIONS; portion++) {
+        while (march.unlit < PORTION && march.steps < MOST_CLOUD_STEPS && march.clearness > OPAQUE_CLOUD &&
+               march.distance - march.size < span.y && (march.unlit == 0 || march.density > -0.5))
+            step_through_cloud(march, origin + ray * march.distance, march.distance * spread, step_scale);
+        if (march.unlit == 0)
+            break;
+        float weight = min(march.unlit, PORTION), left = march.unlit - weight;
+        float distance = (march.unlit_distances - left * march.source) / weight;
+        light += cloud_radiance(lit, origin + ray * distance, distance * spread) * weight;
+        distances += distance * weight;
+        covered += weight;
+        march.unlit = left;
+        march.unlit_distances = left * march.source;
     }
-    float covered = max(1 - clearness, 1e-6), opacity = min((1 - clearness) / (1 - OPAQUE_CLOUD), 1.0);
+    float opacity = min((1 - march.clearness) / (1 - OPAQUE_CLOUD), 1.0);
     opacity *= 1 - smoothstep(0.5 * CLOUD_REACH, CLOUD_REACH, distances / covered);
     return cloud_layer(light * (opacity / covered), opacity, distances / covered);
 }
@@ -160,7 +188,7 @@ cloud_layer trace_clouds(vec3 origin, vec3 ray, float spread, float step_scale)
         if (i == 1 && (SKY & SKY_CIRRUS) != 0)
             layer = trace_cirrus(origin, ray, spread, lit);
         if (layer.opacity > 0) {
-            air_column air = air_over(ray, layer.distance);
+            air_column air = air_over(ray, layer.distance * 1.25);
             float share = layer.opacity * (1 - seen.opacity);
             seen.light += (layer.light * air.clearness + air.glow * layer.opacity) * (1 - seen.opacity);
             seen.distance = mix(seen.distance, layer.distance, share / (seen.opacity + share));

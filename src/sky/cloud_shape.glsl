@@ -36,24 +36,33 @@ float cloud_dome(float cloudiness, float height)
     return inside / (1 + max(inside, 0.0) / CLOUD_CORE) - CLOUD_CORE * up * (0.2 + 0.8 * up) - 0.2 * foot * foot + 0.1;
 }
 
-// The field of the body, and that of the flat base which cuts it. `detail` is from 0 to 1.
-vec2 cloud_field(vec3 position, float detail)
+struct cloud_sample {
+    float body;    // the field, before the flat base cuts it
+    float density; // from 0 to 1, but not yet clamped
+};
+
+// `detail` is from 0 to 1. `blur` widens the cloud's fringe.
+cloud_sample cloud_at(vec3 position, float detail, float blur)
 {
     vec2 weather = weather_at(position);
     float height = height_from_eye(position) - sky.clouds.base;
     vec2 billows = noise_volume(position / BILLOW_PERIOD + sky.clouds.billow_offset + vec3(0, weather.y * 0.2, 0));
     float body = cloud_dome(weather.x, height) + (billows.x - 0.62) * 0.75;
     body = min(body, sky.clouds.thickness - height - 0.08);
-    float base = height - 0.04 - 0.2 * (1 - billows.x) * billows.y;
-    detail *= smoothstep(-0.25, -0.1, body);
+    float base = height + 0.02 - 0.3 * (1 - billows.x) * billows.y;
+    // Tops are puffy and firm, and undersides ragged and misty.
+    float firmness = smoothstep(0.1, 0.55, height + billows.y * 0.5 - 0.25);
+    detail *= smoothstep(-0.3, -0.15, body);
     if (detail > 0) {
-        // Tops are puffy, and undersides ragged.
-        vec2 fine = noise_volume(position.zxy / DETAIL_PERIOD + sky.clouds.detail_offset);
-        float bump = mix(fine.y - 0.5, fine.x - 0.6, smoothstep(0.05, 0.35, height)) * detail;
-        body += bump * 0.24;
-        base += bump * 0.08;
+        vec3 place = position.zxy / DETAIL_PERIOD + sky.clouds.detail_offset + billows.y * vec3(0.5, 0.35, 0);
+        vec2 fine = noise_volume(place);
+        float bump = mix((fine.y - 0.5) * 1.3 + (0.6 - fine.x) * 0.6, fine.x - 0.6, firmness) * detail;
+        if (detail > 0.5)
+            bump += (noise_volume(place.yzx * 3).y - 0.5) * (2 * detail - 1) * mix(0.7, 0.4, firmness);
+        body += bump * 0.28;
+        base += bump * 0.16;
     }
-    return vec2(body, base);
+    return cloud_sample(body, min(min(body, base), 4 * height) / (mix(0.2, 0.06, firmness) + blur));
 }
 
 // The share of the light from that direction that gets past the domes.

@@ -3,6 +3,8 @@
 #include "scene/almanac.h"
 
 static const double sun_irradiance = 5, real_disc_radius = 0.267 * RADIANS_PER_DEGREE;
+// A little blue, so that it is nearly white after the air at noon.
+static const dvec3 sun_color = {0.98, 1, 1.1};
 // The moon and the night are far brighter than in nature, and as blue as they seem to the eye in the dark.
 static const dvec3 full_moon_irradiance = {0.75, 0.92, 1.3}, night_glow = {0.022, 0.028, 0.044};
 static const double moon_share_in_air = 0.08;
@@ -92,7 +94,7 @@ static heaven_values describe_heavens(const myr_sky_desc *sky, const heavens *ab
 
 daylight find_daylight(const myr_sky_desc *sky, double seconds, double eye_y, double scene_y)
 {
-    const dvec3 white = {1, 1, 1};
+    
     heavens above = find_heavens(sky, seconds);
     double elevation = asin(CLAMP(above.sun.y, -1, 1)) / RADIANS_PER_DEGREE;
     double sun = sky->intensity * sun_irradiance * adaptation(elevation) * ease(-20, -14, elevation);
@@ -101,11 +103,11 @@ daylight find_daylight(const myr_sky_desc *sky, double seconds, double eye_y, do
     double moon = night * lit_share * ease(handover, handover - 5, elevation);
 
     daylight light = {describe_air(sky, eye_y), describe_heavens(sky, &above, elevation)};
-    light.air.lights[0] = shine(above.sun, white, sun);
+    light.air.lights[0] = shine(above.sun, sun_color, sun);
     light.air.lights[1] = shine(above.moon, full_moon_irradiance, moon * moon_share_in_air);
     light.air.night_glow = vec3_from(dvec3_scale(night_glow, night * ease(0, -9, elevation)));
     bool is_day = elevation > handover;
-    light.key = is_day ? shine(above.sun, white, sun * ease(handover, handover + 1.5, elevation))
+    light.key = is_day ? shine(above.sun, sun_color, sun * ease(handover, handover + 1.5, elevation))
                        : shine(above.moon, full_moon_irradiance, moon);
     dvec3 share = transmittance(&light.air.optics, height_above_ground(sky, scene_y), light.key.direction.y);
     vec3 outside = light.key.irradiance;

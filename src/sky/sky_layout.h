@@ -29,7 +29,7 @@
 #define HAZE_ALBEDO 0.92F
 #define HAZE_ANISOTROPY 0.76F
 // The air's glow is this much brighter than in nature, which fills shadows as a photographer would.
-#define SKYLIGHT_GAIN 1.8F
+#define SKYLIGHT_GAIN 2.0F
 
 // The optics buffer holds the transmittance table and then the multiple scattering table, a vec3 a texel.
 #define TRANSMITTANCE_WIDTH 256u
