@@ -18,7 +18,7 @@ myr_sky_desc myr_sky_default_desc(void)
                           .night_intensity = 1,
                           .stars = 1,
                           .haze = 1,
-                          .aerial_perspective = 1,
+                          .aerial_perspective = 2,
                           .multiple_scattering = 1,
                           .ground = {0.15, 0.15, 0.14},
                           .meters_per_unit = 1,

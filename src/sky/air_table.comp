@@ -37,9 +37,9 @@ air_column follow_ray(vec3 ray, vec2 span, int steps, bool ends_on_ground)
             vec3 direct, diffuse;
             light_at(place, light, direct, diffuse);
             float cosine = dot(ray, light.direction);
-            vec3 turned = air.rayleigh * (3 / (16 * PI) * (1 + cosine * cosine)) +
+            vec3 turned = air.rayleigh * (SKYLIGHT_GAIN * 3 / (16 * PI) * (1 + cosine * cosine)) +
                           air.haze * scattering_phase(cosine, HAZE_ANISOTROPY);
-            scattered += (direct * turned + diffuse * (air.rayleigh + air.haze)) * SKYLIGHT_GAIN;
+            scattered += direct * turned + diffuse * (air.rayleigh + air.haze) * SKYLIGHT_GAIN;
             on_ground += direct * (max(dot(place.xyz, light.direction), 0.0) / PI) + diffuse * (1.5 * SKYLIGHT_GAIN);
         }
         column = join_air(

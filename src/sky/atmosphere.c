@@ -10,12 +10,19 @@ typedef struct sky_passes {
     uint32_t features;
 } sky_passes;
 
+static void free_cloud_map(atmosphere *tables, myr_device *device)
+{
+    gpu_buffer_destroy(device, tables->cloud_map);
+    gpu_buffer_destroy(device, tables->finished_blocks);
+    tables->cloud_map = tables->finished_blocks = NULL;
+}
+
 void atmosphere_free(atmosphere *tables, myr_device *device)
 {
     gpu_buffer_destroy(device, tables->optics);
     gpu_buffer_destroy(device, tables->air_table);
     gpu_buffer_destroy(device, tables->ambient_map);
-    gpu_buffer_destroy(device, tables->cloud_map);
+    free_cloud_map(tables, device);
     *tables = (atmosphere){.revision = tables->revision};
 }
 
@@ -68,40 +75,69 @@ static void declare_air_table(const sky_passes *passes, graph_resource values)
                             .groups = {AIR_TABLE_TEXELS / (SKY_GROUP_SIDE * SKY_GROUP_SIDE), 1}});
 }
 
-// `view` is NULL for the ambient map.
-static void declare_clouds(const sky_passes *passes, graph_resource values, graph_resource target,
-                           const cloud_view *view)
+static graph_pass cloud_pass(const sky_passes *passes, graph_resource values, uint32_t width, uint32_t height)
 {
-    cloud_parameters parameters = {.for_ambient_map = !view};
-    graph_add(&passes->context->frame,
-              &(graph_pass){"clouds",
-                            .uses = {[1] = READS(passes->optics),
-                                     WRITES(target),
-                                     [SKY_VALUES_BINDING] = READS(values),
-                                     [AIR_TABLE_BINDING] = READS(passes->air_table)},
-                            PARAMETERS(parameters),
-                            .kernel = {&shader_clouds_comp, .constants[SKY_CONSTANT] = passes->features},
-                            .textures = geometry_store(passes->context->geometry)->textures,
-                            .groups = {DIVIDE_UP(view ? view->width : AMBIENT_MAP_WIDTH, SKY_GROUP_SIDE),
-                                       DIVIDE_UP(view ? view->height : AMBIENT_MAP_HEIGHT, SKY_GROUP_SIDE)}});
+    return (graph_pass){.uses = {[1] = READS(passes->optics),
+                                 [SKY_VALUES_BINDING] = READS(values),
+                                 [AIR_TABLE_BINDING] = READS(passes->air_table)},
+                        .kernel = {&shader_clouds_comp, .constants[SKY_CONSTANT] = passes->features},
+                        .textures = geometry_store(passes->context->geometry)->textures,
+                        .groups = {DIVIDE_UP(width, SKY_GROUP_SIDE), DIVIDE_UP(height, SKY_GROUP_SIDE)}};
 }
 
-static bool update_cloud_map(atmosphere *tables, const sky_passes *passes, const sky_values *values,
-                             graph_resource stored, bool air_changed, myr_error *error)
+static void declare_ambient_map(const sky_passes *passes, graph_resource values, graph_resource map)
 {
-    myr_device *device = passes->context->device;
-    if (!passes->features) {
-        gpu_buffer_destroy(device, tables->cloud_map);
-        tables->cloud_map = NULL;
+    const cloud_parameters parameters = {.for_ambient_map = true};
+    graph_pass pass = cloud_pass(passes, values, AMBIENT_MAP_WIDTH, AMBIENT_MAP_HEIGHT);
+    pass.name = "sky map";
+    pass.uses[2] = pass.uses[4] = (graph_use)WRITES(map);
+    pass.uses[3] = (graph_use)READS(values);
+    pass.parameters = &parameters;
+    pass.parameter_size = sizeof parameters;
+    graph_add(&passes->context->frame, &pass);
+}
+
+static sky_passes import_tables(const atmosphere *tables, frame_context *context)
+{
+    return (sky_passes){context, import_whole(&context->frame, "air optics", tables->optics),
+                        import_whole(&context->frame, "air table", tables->air_table), tables->features};
+}
+
+void declare_cloud_map(const atmosphere *tables, graph_resource stored, const screen *on)
+{
+    tile area = on->request->area;
+    const cloud_parameters parameters = {
+        false, {on->desc->width, on->desc->height}, {area.left, area.top}, {area.width, area.height}};
+    const sky_passes passes = import_tables(tables, on->context);
+    graph_pass pass = cloud_pass(&passes, stored, tables->cloud_view.width, tables->cloud_view.height);
+    pass.name = on->frame->stage = "clouds";
+    pass.uses[2] = (graph_use)WRITES(import_whole(on->frame, "clouds", tables->cloud_map));
+    pass.uses[3] = (graph_use)READS(on->distances);
+    pass.uses[4] = (graph_use)WRITES(import_whole(on->frame, "finished clouds", tables->finished_blocks));
+    pass.parameters = &parameters;
+    pass.parameter_size = sizeof parameters;
+    graph_add(on->frame, &pass);
+}
+
+static bool prepare_cloud_map(atmosphere *tables, frame_context *context, const sky_values *values, bool air_changed,
+                              myr_error *error)
+{
+    if (!tables->features) {
+        free_cloud_map(tables, context->device);
         return true;
     }
     const cloud_view *view = &values->cloud_map;
-    if (!gpu_buffer_reserve(device, &tables->cloud_map, sizeof(uvec2) * view->width * view->height, GPU_MEMORY_DEVICE,
+    uint64_t blocks = (uint64_t)DIVIDE_UP(view->width, SKY_GROUP_SIDE) * DIVIDE_UP(view->height, SKY_GROUP_SIDE);
+    if (!gpu_buffer_reserve(context->device, &tables->cloud_map, sizeof(uvec2) * view->width * view->height,
+                            GPU_MEMORY_DEVICE, "the clouds", error) ||
+        !gpu_buffer_reserve(context->device, &tables->finished_blocks, blocks * sizeof(uint32_t), GPU_MEMORY_DEVICE,
                             "the clouds", error))
         return false;
     bool clouds_changed = has_changed(&tables->clouds, &values->clouds, sizeof tables->clouds);
-    if (has_changed(&tables->cloud_view, view, sizeof *view) || clouds_changed || air_changed)
-        declare_clouds(passes, stored, import_whole(&passes->context->frame, "clouds", tables->cloud_map), view);
+    if (has_changed(&tables->cloud_view, view, sizeof *view) || clouds_changed || air_changed) {
+        graph_resource finished = import_whole(&context->frame, "finished clouds", tables->finished_blocks);
+        graph_add(&context->frame, &(graph_pass){"sky values", GRAPH_CLEAR, {WRITES(finished)}});
+    }
     return true;
 }
 
@@ -111,28 +147,31 @@ bool atmosphere_update(atmosphere *tables, frame_context *context, const sky_val
     if (!reserve_tables(tables, context->device, error))
         return false;
     graph *frame = &context->frame;
-    const sky_passes passes = {context, import_whole(frame, "air optics", tables->optics),
-                               import_whole(frame, "air table", tables->air_table), features & SKY_CLOUDS};
+    features &= SKY_CLOUDS;
     bool optics_changed = has_changed(&tables->air.optics, &values->air.optics, sizeof(air_optics));
     bool air_changed = has_changed(&tables->air, &values->air, sizeof tables->air) || optics_changed;
-    air_changed |= has_changed(&tables->features, &passes.features, sizeof tables->features);
+    air_changed |= has_changed(&tables->features, &features, sizeof tables->features);
     sky_values for_ambient = *values;
     for_ambient.clouds = *ambient_clouds;
     bool ambient_changed = has_changed(&tables->ambient_clouds, ambient_clouds, sizeof *ambient_clouds) || air_changed;
     graph_resource stored_for_ambient = ambient_changed ? store_sky_values(frame, &for_ambient) : 0;
 
+    if (!prepare_cloud_map(tables, context, values, air_changed, error))
+        return false;
+
+    const sky_passes passes = import_tables(tables, context);
     if (optics_changed)
         declare_optics(&passes, stored);
     if (air_changed)
         declare_air_table(&passes, stored);
     if (ambient_changed) {
         sources->sky_resource = import_whole(frame, "sky map", tables->ambient_map);
-        declare_clouds(&passes, stored_for_ambient, sources->sky_resource, NULL);
+        declare_ambient_map(&passes, stored_for_ambient, sources->sky_resource);
         tables->revision++;
     }
     sources->sky = tables->ambient_map;
     sources->sky_width = AMBIENT_MAP_WIDTH;
     sources->sky_height = AMBIENT_MAP_HEIGHT;
     sources->sky_revision = tables->revision;
-    return update_cloud_map(tables, &passes, values, stored, air_changed, error);
+    return true;
 }

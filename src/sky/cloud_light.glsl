@@ -4,7 +4,7 @@
 #include "sky/atmosphere.glsl"
 #include "sky/cloud_shape.glsl"
 
-const int MOST_CLOUD_STEPS = 160, MOST_PORTIONS = 12, CLOUD_LIGHT_STEPS = 5;
+const int MOST_CLOUD_STEPS = 200, MOST_PORTIONS = 12, CLOUD_LIGHT_STEPS = 5;
 const float PORTION = 0.25;
 const float OPAQUE_CLOUD = 0.02; // a ray ends at this clearness
 
@@ -48,9 +48,9 @@ vec3 cloud_radiance(cloud_lighting lit, vec3 position, float width)
     }
     float up = clamp((height_from_eye(position) - sky.clouds.base) / sky.clouds.thickness, 0.0, 1.0);
     float once = mix(scattering_phase(lit.cosine, 0.55), scattering_phase(lit.cosine, 0.88), 0.3) * exp(-depth * 0.7);
-    float often = (0.14 - 0.03 * lit.cosine) * exp(-depth * 0.25) + 0.075 / (1 + depth * 0.11);
-    float open = 1 - 0.75 * smoothstep(-0.3, 0.55, above);
-    return mix(lit.low_sun, lit.high_sun, sqrt(up)) * (once * 0.6 + often * mix(0.55, 1, open)) + lit.sky * open +
+    float often = (0.165 - 0.05 * lit.cosine) * exp(-depth * 0.28) + 0.07 / (1 + depth * 0.11);
+    float open = 1 - 0.75 * smoothstep(-0.25, 0.45, above);
+    return mix(lit.low_sun, lit.high_sun, sqrt(up)) * (once * 0.6 + often * mix(0.35, 1, open)) + lit.sky * open +
            lit.ground * (0.4 * (1 - up));
 }
 
@@ -96,7 +96,8 @@ void step_through_cloud(inout cloud_march march, vec3 position, float width, flo
         march.clearness -= weight;
     }
     march.density = it.density;
-    march.size = max(-it.body * 0.55, (0.018 + march.distance * 0.0045) * (2.5 - 1.5 * march.clearness) * step_scale);
+    float least = (0.018 + march.distance * (0.004 + march.distance * 1e-4)) * (2.5 - 1.5 * march.clearness);
+    march.size = max(max(-it.body * 0.5 * min(step_scale, 1.0), -it.body - 0.25), least * step_scale);
     march.distance += march.size;
     march.steps++;
 }
@@ -155,7 +156,7 @@ cloud_layer trace_cirrus(vec3 origin, vec3 ray, float spread, cloud_lighting lit
     float amount = max(broad.z * 0.85 + strands.w * 0.5 + hairs.w * 0.2 - sky.clouds.cirrus_threshold + 0.5, 0.0);
     float depth = 0.085 * amount * amount / (1 + 0.4 * amount) * inversesqrt(slant);
     float opacity = (1 - exp(-depth)) * (1 - smoothstep(0.3 * AERIAL_REACH, AERIAL_REACH, distance));
-    float phase = 0.12 + 0.3 * scattering_phase(lit.cosine, 0.7);
+    float phase = 0.13 + 0.2 * scattering_phase(lit.cosine, 0.65);
     return cloud_layer((light_on_cloud(position) * phase + lit.sky) * opacity, opacity, distance);
 }
 

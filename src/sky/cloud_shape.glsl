@@ -46,8 +46,11 @@ cloud_sample cloud_at(vec3 position, float detail, float blur)
 {
     vec2 weather = weather_at(position);
     float height = height_from_eye(position) - sky.clouds.base;
+    float dome = cloud_dome(weather.x, height), nearness = smoothstep(-0.6, -0.4, dome);
+    if (nearness == 0)
+        return cloud_sample(dome, dome / (0.1 + blur));
     vec2 billows = noise_volume(position / BILLOW_PERIOD + sky.clouds.billow_offset + vec3(0, weather.y * 0.2, 0));
-    float body = cloud_dome(weather.x, height) + (billows.x - 0.62) * 0.75;
+    float body = dome + (billows.x - 0.62) * 0.75 * nearness;
     body = min(body, sky.clouds.thickness - height - 0.08);
     float base = height + 0.02 - 0.3 * (1 - billows.x) * billows.y;
     // Tops are puffy and firm, and undersides ragged and misty.
@@ -56,7 +59,7 @@ cloud_sample cloud_at(vec3 position, float detail, float blur)
     if (detail > 0) {
         vec3 place = position.zxy / DETAIL_PERIOD + sky.clouds.detail_offset + billows.y * vec3(0.5, 0.35, 0);
         vec2 fine = noise_volume(place);
-        float bump = mix((fine.y - 0.5) * 1.3 + (0.6 - fine.x) * 0.6, fine.x - 0.6, firmness) * detail;
+        float bump = mix((fine.y - 0.5) * 1.3 + (0.6 - fine.x) * 0.6, fine.x - 0.6, firmness) * min(2 * detail, 1.0);
         if (detail > 0.5)
             bump += (noise_volume(place.yzx * 3).y - 0.5) * (2 * detail - 1) * mix(0.7, 0.4, firmness);
         body += bump * 0.28;

@@ -21,10 +21,9 @@ static float threshold_for(double coverage)
     return (float)(log((1 - share) / share) / 1.7);
 }
 
-cloud_values describe_clouds(const myr_sky_desc *sky, double seconds, dvec3 eye, distant_light light,
-                             myr_quality quality)
+cloud_values describe_clouds(const myr_sky_desc *sky, double seconds, dvec3 eye, distant_light light)
 {
-    static const float step_scales[] = {[MYR_QUALITY_HIGH] = 1, [MYR_QUALITY_MEDIUM] = 1.4F, [MYR_QUALITY_LOW] = 2};
+
     uint32_t state = sky->seed;
     dvec3 place = dvec3_scale(eye, sky->meters_per_unit / 1000);
     double eye_height = place.y;
@@ -48,8 +47,7 @@ cloud_values describe_clouds(const myr_sky_desc *sky, double seconds, dvec3 eye,
         .extinction = (float)(30 * sky->cloud_density),
         .shadow = (float)sky->cloud_shadow,
         .cirrus_height = (float)(sky->cirrus_height / 1000 - eye_height),
-        .cirrus_threshold = threshold_for(sky->cirrus_coverage),
-        .step_scale = step_scales[quality]};
+        .cirrus_threshold = threshold_for(sky->cirrus_coverage)};
 }
 
 // Clouds are soft enough for fewer texels than the picture has pixels, the more so the larger it is.
@@ -63,6 +61,7 @@ static double cloud_map_scale(const myr_frame_desc *desc, uint32_t samples)
 
 cloud_view describe_cloud_map(const myr_sky_desc *sky, const myr_frame_desc *desc, uint32_t samples, box scene_bounds)
 {
+    static const float step_scales[] = {[MYR_QUALITY_HIGH] = 1, [MYR_QUALITY_MEDIUM] = 1.4F, [MYR_QUALITY_LOW] = 2};
     const myr_camera *camera = &desc->camera;
     camera_axes axes = camera_get_axes(camera);
     bool orthographic = camera->ortho_height > 0;
@@ -76,5 +75,6 @@ cloud_view describe_cloud_map(const myr_sky_desc *sky, const myr_frame_desc *des
                         .orthographic = orthographic,
                         .width = (uint32_t)ceil(desc->width * scale),
                         .height = (uint32_t)ceil(desc->height * scale),
+                        .step_scale = step_scales[desc->quality] * (samples > 1 ? 0.65F : 1),
                         .reaches_scene = MAX(scene_bounds.max.y, camera->eye[1]) * sky->meters_per_unit > lowest};
 }

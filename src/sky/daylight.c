@@ -4,10 +4,10 @@
 
 static const double sun_irradiance = 5, real_disc_radius = 0.267 * RADIANS_PER_DEGREE;
 // A little blue, so that it is nearly white after the air at noon.
-static const dvec3 sun_color = {0.98, 1, 1.1};
+static const dvec3 sun_color = {0.96, 1, 1.05};
 // The moon and the night are far brighter than in nature, and as blue as they seem to the eye in the dark.
-static const dvec3 full_moon_irradiance = {0.75, 0.92, 1.3}, night_glow = {0.022, 0.028, 0.044};
-static const double moon_share_in_air = 0.08;
+static const dvec3 full_moon_irradiance = {0.95, 1.15, 1.6}, night_glow = {0.022, 0.028, 0.044};
+static const double moon_share_in_air = 0.07;
 // The sun's elevation in degrees at which the moon takes over. Both are dark at that moment.
 static const double handover = -5;
 
@@ -23,7 +23,8 @@ static double adaptation(double elevation)
 {
     static const struct {
         double elevation, stops;
-    } keys[] = {{-90, 12}, {-14, 12}, {-10, 10}, {-6, 6.5}, {-3, 3.9}, {0, 2.2}, {4, 1.2}, {12, 0.5}, {35, 0}, {91, 0}};
+    } keys[] = {{-90, 13}, {-14, 13}, {-10, 11.2}, {-6, 7.3}, {-3, 4.3},
+                {0, 2.35}, {4, 1.2},  {12, 0.5},   {35, 0},   {91, 0}};
     size_t next = 1;
     while (keys[next].elevation < elevation)
         next++;
@@ -61,8 +62,8 @@ static air_values describe_air(const myr_sky_desc *sky, double eye_y)
     // Heights go in steps too small to see, so that a camera which walks about keeps its tables.
     double height = exp2(round(log2(height_above_ground(sky, eye_y)) * 32) / 32);
     return (air_values){.optics = {.rayleigh = {6.2e-3F, 13e-3F, 31e-3F},
-                                   .haze = vec3_scale((vec3){0.018F, 0.02F, 0.023F}, (float)sky->haze),
-                                   .ozone = {1.7e-3F, 1.8e-3F, 0.08e-3F},
+                                   .haze = vec3_scale((vec3){0.018F, 0.023F, 0.03F}, (float)sky->haze),
+                                   .ozone = {2.1e-3F, 1.75e-3F, 0.08e-3F},
                                    .ground = vec3_from(dvec3_load(sky->ground))},
                         .eye_height = (float)height,
                         .horizon = (float)-acos(PLANET_RADIUS / (PLANET_RADIUS + height)),
@@ -94,7 +95,7 @@ static heaven_values describe_heavens(const myr_sky_desc *sky, const heavens *ab
 
 daylight find_daylight(const myr_sky_desc *sky, double seconds, double eye_y, double scene_y)
 {
-    
+
     heavens above = find_heavens(sky, seconds);
     double elevation = asin(CLAMP(above.sun.y, -1, 1)) / RADIANS_PER_DEGREE;
     double sun = sky->intensity * sun_irradiance * adaptation(elevation) * ease(-20, -14, elevation);
@@ -106,6 +107,7 @@ daylight find_daylight(const myr_sky_desc *sky, double seconds, double eye_y, do
     light.air.lights[0] = shine(above.sun, sun_color, sun);
     light.air.lights[1] = shine(above.moon, full_moon_irradiance, moon * moon_share_in_air);
     light.air.night_glow = vec3_from(dvec3_scale(night_glow, night * ease(0, -9, elevation)));
+    light.air.fill = (float)(ease(25, 3, elevation) + 2 * ease(3, -2, elevation) + 2 * ease(-2, -9, elevation));
     bool is_day = elevation > handover;
     light.key = is_day ? shine(above.sun, sun_color, sun * ease(handover, handover + 1.5, elevation))
                        : shine(above.moon, full_moon_irradiance, moon);

@@ -64,6 +64,8 @@ graph_resource declare_fog(const fog_values *fog, graph_pass base, const lightin
     graph_resource cells = graph_buffer(on->frame, "fog cells", size), nodes = graph_buffer(on->frame, "fog", size);
     on->frame->stage = "fog";
 
+    // It does not read the clouds, and so runs beside their pass.
+    base.uses[CLOUD_MAP_BINDING] = base.uses[SKY_VALUES_BINDING];
     graph_pass light = with_lights(lights, on, base);
     light.name = "light fog";
     light.kernel.shader = &shader_fog_light_comp;

@@ -41,6 +41,7 @@ void main()
     if (any(greaterThanEqual(column, count)) || is_spoiled())
         return;
     vec2 pixel = (in_picture - 0.5) * sky.fog.cell - vec2(view.left, view.top);
+    uvec2 nearest_pixel = uvec2(clamp(pixel, vec2(0), vec2(view.width, view.height) - 1));
     vec3 ray = ray_through(pixel);
     // The four columns around any node, and the samples of a still, share out each stretch between them.
     uint quarter = (in_picture.x & 1) * 2 ^ (in_picture.y & 1) * 3;
@@ -63,6 +64,8 @@ void main()
             if ((SKY & SKY_CUMULUS) != 0 && sunlit > 0)
                 sunlit *= cloud_shadow(point * sky.kilometers_per_unit, lights.sun_direction);
             light += sunlight * sunlit;
+            if (!is_last)
+                light += lamp_glow(point, ray, nearest_pixel, sky.fog.anisotropy, size / 6) * sky.fog.lamplight;
         }
         cells[(slice * count.y + column.y) * count.x + column.x] =
             pack_radiance(vec4(light * sky.fog.color * lights.exposure, depth));

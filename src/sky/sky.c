@@ -41,19 +41,21 @@ static cloud_values describe_sky(sky_state *sky, const drawable_scene *scene, co
     sky_values *values = &sky->values;
     values->air = light.air;
     values->heavens = light.heavens;
+    values->fog.ambient_light /= 1 + 0.55F * light.air.fill; // or it would glow against the sky
     values->kilometers_per_unit = (float)(source->meters_per_unit / 1000);
     values->aerial_perspective = (float)source->aerial_perspective;
     if (!(sky->features & SKY_CLOUDS))
         return values->clouds;
-    values->clouds = describe_clouds(source, scene->seconds, eye, light.key, desc->quality);
+    values->clouds = describe_clouds(source, scene->seconds, eye, light.key);
     values->cloud_map = describe_cloud_map(source, desc, samples, scene->bounds);
-    return describe_clouds(source, scene->seconds, middle, light.key, MYR_QUALITY_LOW);
+    return describe_clouds(source, scene->seconds, middle, light.key);
 }
 
 bool sky_update(sky_state *sky, frame_context *context, const drawable_scene *scene, const myr_frame_desc *desc,
                 light_sources *sources, myr_error *error)
 {
     sky->features = features_of(scene->sky);
+    sky->margin = 0;
     if (!keep_pattern(&sky->noise, PATTERN_VOLUME, sky->features != 0, context, error) ||
         !keep_pattern(&sky->weather, PATTERN_WEATHER, (sky->features & SKY_CLOUDS) != 0, context, error))
         return false;
@@ -67,8 +69,10 @@ bool sky_update(sky_state *sky, frame_context *context, const drawable_scene *sc
     if (!gpu_buffer_reserve(context->device, &sky->stored, sizeof sky->values, GPU_MEMORY_DEVICE, "the sky", error))
         return false;
     sky->values = (sky_values){.noise_image = sky->noise.image, .weather_image = sky->weather.image};
-    if (scene->sky->has_fog)
+    if (scene->sky->has_fog) {
         sky->values.fog = describe_fog(scene, desc);
+        sky->margin = 2 * sky->values.fog.cell; // its columns look up the lamps of the pixels that they pass through
+    }
     cloud_values ambient_clouds =
         scene->sky->has_sky ? describe_sky(sky, scene, desc, context->stats.samples, sources) : (cloud_values){0};
     context->frame.stage = "sky";
@@ -93,6 +97,8 @@ bool declare_air(sky_state *sky, const lighting *lights, screen *on, myr_error *
     static const char *const names[COUNT_OF(sky->uses)] = {"sky values", "air table", "clouds"};
     for (size_t i = 0; i < COUNT_OF(sky->uses); i++)
         sky->uses[i] = (graph_use)READS(buffers[i] ? import_whole(on->frame, names[i], buffers[i]) : on->lights);
+    if (sky->features & SKY_CLOUDS)
+        declare_cloud_map(&sky->tables, sky->uses[0].resource, on);
     if (sky->features & SKY_FOG)
         sky->uses[FOG_BINDING - SKY_VALUES_BINDING].resource =
             declare_fog(&sky->values.fog, with_sky(sky, (graph_pass){0}), lights, on);

@@ -28,7 +28,7 @@
     ((height) < 10 || (height) > 40 ? 0 : (height) < 25 ? ((height) - 10) / 15 : (40 - (height)) / 15)
 #define HAZE_ALBEDO 0.92F
 #define HAZE_ANISOTROPY 0.76F
-// The air's glow is this much brighter than in nature, which fills shadows as a photographer would.
+// The air's glow, but for the haze's glare around the sun, is this much brighter than in nature. It fills shadows.
 #define SKYLIGHT_GAIN 2.0F
 
 // The optics buffer holds the transmittance table and then the multiple scattering table, a vec3 a texel.
@@ -60,6 +60,7 @@
 #define DETAIL_PERIOD 0.83F
 #define CIRRUS_PERIOD 240.0F
 
+#define CLOUD_MAP_REACH 2.0F // texels that a pixel looks around itself
 #define FOG_SLICES_AT_ONCE 8u
 
 // Coefficients are for a kilometre.
@@ -79,6 +80,7 @@ SHARED_STRUCT(air_values) {
     float eye_height;        // above the ground
     float horizon;           // its elevation, in radians
     float multiple_scattering;
+    float fill;              // the most light that the ambient map gains, as a share
     float overcast, ceiling; // the share of light that clouds make diffuse, below that height
 };
 
@@ -99,7 +101,6 @@ SHARED_STRUCT(cloud_values) {
     float threshold;       // of the weather, above which there is cloud
     float extinction, shadow;
     float cirrus_height, cirrus_threshold;
-    float step_scale;
 };
 
 // The picture's clouds have a map of their own, which does not depend on tiles or samples.
@@ -107,6 +108,7 @@ SHARED_STRUCT(cloud_view) {
     vec3 forward, right, up; // the last two reach to the picture's edges
     uint32_t orthographic;
     uint32_t width, height;
+    float step_scale;
     uint32_t reaches_scene; // a cloud may be in front of a surface
 };
 
@@ -133,6 +135,7 @@ SHARED_STRUCT(sky_values) {
 
 SHARED_STRUCT(cloud_parameters) {
     uint32_t for_ambient_map;
+    uvec2 picture_size, tile_corner, tile_size;
 };
 
 #endif
