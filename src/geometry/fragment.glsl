@@ -46,18 +46,6 @@ bool fades_out(visible_cluster owner, ivec2 pixel)
            coverage_threshold(~owner.instance_index, pixel) * 255 >= 255 - fade;
 }
 
-// 0 or 1 for a mask.
-float alpha_at(visible_cluster owner, uint triangle, ivec2 pixel)
-{
-    surface_point point = locate(owner, triangle, pixel);
-    bool masked = (MATERIAL(owner.material_index).flags & MATERIAL_ALPHA_MASK) != 0;
-    // A filtered mask would fall below its cutoff everywhere, and distant leaves would vanish.
-    if (masked)
-        point.weights_dx = point.weights_dy = vec3(0);
-    float alpha = base_color(point, true).a;
-    return masked ? step(MATERIAL(owner.material_index).alpha_cutoff, alpha) : alpha;
-}
-
 void list_fragment(uint pixel_index, uint key, uint triangle_id)
 {
     uint place = atomicAdd(counters.fragments, 1);
@@ -84,7 +72,7 @@ void write_fragment(visible_cluster owner, uint triangle_id, ivec2 pixel, float 
                                     : visibility[index] >= value)
             return;
     if (tested) {
-        float alpha = alpha_at(owner, triangle_id % CLUSTER_MAX_TRIANGLES, pixel);
+        float alpha = surface_alpha(locate(owner, triangle_id % CLUSTER_MAX_TRIANGLES, pixel));
         uint layer = owner.instance_index * 977 + owner.material_index * 2 + uint(clockwise);
         if (alpha <= (HAS(FEATURE_FRAGMENTS) ? INVISIBLE_ALPHA : coverage_threshold(layer, pixel)))
             return;

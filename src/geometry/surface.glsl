@@ -71,12 +71,6 @@ uint attribute_start(surface_point point, uint flag)
     return 4 + 2 * bitCount(CLUSTER_ATTRIBUTES(point.owner.counts) & (flag - 1));
 }
 
-// In the mesh's coordinates, and not of unit length.
-vec3 interpolated_normal(surface_point point)
-{
-    return corner_normals(point.owner, point.corners) * point.weights;
-}
-
 vec4 vertex_color(surface_point point)
 {
     if (!has_attribute(point, CLUSTER_HAS_COLOR))
