@@ -1,6 +1,6 @@
 #include "geometry/camera.h"
 
-enum { SMALLEST_TILE_SIDE = 8, SMALLEST_REGION_SIDE = 32, JITTER_PERIOD = 16 };
+enum { SMALLEST_REGION_SIDE = 32, JITTER_PERIOD = 16 };
 
 bool tile_split(tile *first, tile *second)
 {

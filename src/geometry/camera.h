@@ -13,6 +13,8 @@ static inline uint64_t tile_pixels(tile area)
     return (uint64_t)area.width * area.height;
 }
 
+enum { SMALLEST_TILE_SIDE = 8 };
+
 // Cuts `first` in two across its longer side. False if it is too small to be worth it.
 bool tile_split(tile *first, tile *second);
 

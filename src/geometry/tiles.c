@@ -59,13 +59,14 @@ static bool draw_tile(frame_context *context, view_request request, const view_c
     return true;
 }
 
-// A tile that had to become tiny gives up some of its margin, which would otherwise keep it too dense.
+// A tile that had to become tiny gives up its margin, which would otherwise keep it too dense.
 static tile with_margin(const view_request *request)
 {
     tile kept = request->kept;
-    if (request->margin == 0)
+    uint32_t side = MAX(MAX(kept.width, kept.height), SMALLEST_TILE_SIDE);
+    uint32_t margin = MIN(request->margin, 2 * (side - SMALLEST_TILE_SIDE));
+    if (margin == 0)
         return kept;
-    uint32_t margin = MIN(request->margin, 2 * MAX(kept.width, kept.height));
     uint32_t left = (kept.left - MIN(kept.left, margin)) / MARGIN_ALIGNMENT * MARGIN_ALIGNMENT;
     uint32_t top = (kept.top - MIN(kept.top, margin)) / MARGIN_ALIGNMENT * MARGIN_ALIGNMENT;
     return (tile){left, top, MIN(kept.left + kept.width + margin, request->picture_width) - left,

@@ -128,6 +128,7 @@ static uint32_t choose_block(const graph *frame, uint64_t size, size_t place, ui
 static bool assign_block(graph *frame, graph_entry *entry, size_t place, uint32_t batch, myr_error *error)
 {
     entry->block = choose_block(frame, entry->size, place, batch);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an array with capacity has items
     if (entry->block == frame->blocks.count && !ARRAY_PUSH(frame->blocks, (graph_block){0}, error))
         return false;
     graph_block *block = &frame->blocks.items[entry->block];
