@@ -14,6 +14,8 @@ static const struct {
     {"bunnies", bench_bunnies},
     {"dragons", bench_dragons},
     {"flight", bench_flight},
+    {"frame", bench_frame},
+    {"valley", bench_valley},
     {"life", bench_life},
     {"life-gallery", bench_life_gallery},
     {"life-vast", bench_life_vast},
@@ -30,6 +32,8 @@ static const option bench_options[] = {
      .offset = offsetof(bench_run, json)},
     {"--pictures", "FOLDER", "Where a picture of each scene goes (default: here)", parse_text,
      .offset = offsetof(bench_run, picture_folder)},
+    {"--scene", "FILE", "The scene whose camera path `valley` follows (default: examples/valley.json)", parse_text,
+     .offset = offsetof(bench_run, scene_path)},
     {"--full-size", NULL, "Do the full work on the CPU driver too", parse_switch,
      .offset = offsetof(bench_run, full_size)},
     {0},
@@ -129,7 +133,8 @@ int bench_command(int argc, char **argv)
         snprintf(summary + strlen(summary), sizeof summary - strlen(summary), " %s", names[i]);
     }
     progress_line progress = {0};
-    bench_run run = {.picture_folder = ".", .load.observer = console_observer(&progress)};
+    bench_run run = {
+        .picture_folder = ".", .scene_path = "examples/valley.json", .load.observer = console_observer(&progress)};
     command_line line = {
         .usage = "[NAME...]",
         .summary = summary,

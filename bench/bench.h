@@ -12,7 +12,7 @@ typedef struct bench_run {
     const char *name; // of the benchmark in progress
     device_settings device_choice;
     myr_load_desc load;
-    const char *picture_folder;
+    const char *picture_folder, *scene_path;
     bool json, full_size;
     bool named;         // the user chose the benchmarks
     myr_device *device; // opened by bench_device
@@ -21,7 +21,7 @@ typedef struct bench_run {
 
 typedef bool benchmark(bench_run *run, myr_error *error);
 
-benchmark bench_bunnies, bench_dragons, bench_flight;
+benchmark bench_bunnies, bench_dragons, bench_flight, bench_frame, bench_valley;
 benchmark bench_life, bench_life_gallery, bench_life_vast;
 benchmark bench_build, bench_build_large, bench_pack_size, bench_first_picture;
 

@@ -23,6 +23,7 @@ typedef struct screen {
     graph_resource occlusion; // a float: the share of light from all around that arrives
     graph_resource lights;    // one frame_lights
     graph_resource lamp_tiles;
+    uint64_t backdrop; // see studio_backdrop
     // Light times the exposure, and coverage, by which the light is already multiplied. See pack_radiance.
     graph_resource radiance;
     // For a view other than the final one: like `radiance`, but from 0 to 1 and with no tone curve to come.

@@ -1,6 +1,5 @@
 // Averages the floor's light over its pattern of directions, twice.
 #version 460
-#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #include "geometry/screen_layout.h"
 #include "gpu/buffers.glsl"
 #include "light/studio_layout.h"

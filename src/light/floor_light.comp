@@ -6,7 +6,6 @@
 #include "geometry/screen_layout.h"
 #include "gpu/buffers.glsl"
 
-#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #include "light/floor_map.glsl"
 
 layout(local_size_x = SCREEN_GROUP_SIDE, local_size_y = SCREEN_GROUP_SIDE) in;

@@ -5,7 +5,6 @@
 #include "light/ambient_layout.h"
 #include "light/lamp_layout.h"
 #include "light/shadow_layout.h"
-#include "light/studio_layout.h"
 
 // Every shader that includes lights.glsl has these.
 #define LIGHTS_BINDING 4
@@ -29,7 +28,7 @@ SHARED_STRUCT(frame_lights) {
     shadow_values shadows;
     lamp_values lamps;
     ambient_values ambient;
-    studio_floor floor;
+    uint64_t backdrop; // see studio_backdrop
     vec3 sun_direction;
     float sun_radius; // in radians
     vec3 sun_irradiance;

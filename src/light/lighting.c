@@ -43,12 +43,13 @@ bool declare_lights(lighting *lights, screen *on, myr_error *error)
     const frame_lights values = {.shadows = lights->shadows.values,
                                  .lamps = lights->lamps.values,
                                  .ambient = lights->ambient.values,
-                                 .floor = lights->studio.floor,
+                                 .backdrop = lights->studio.painted,
                                  .sun_direction = vec3_from(dvec3_load(sun->direction)),
                                  .sun_radius = (float)lights->sources.sun_radius,
                                  .sun_irradiance = vec3_from(dvec3_scale(dvec3_load(sun->color), sun->intensity)),
                                  .exposure = exp2f(on->desc->exposure),
                                  .reflectance_image = lights->reflectance_image};
+    on->backdrop = values.backdrop;
     on->frame->stage = "lighting";
     on->lamp_tiles = on->lights = graph_buffer(on->frame, "lights", sizeof values);
     graph_add(on->frame, &(graph_pass){"lighting", GRAPH_STORE, {WRITES(on->lights)}, PARAMETERS(values)});

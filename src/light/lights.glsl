@@ -42,7 +42,8 @@ vec3 surrounding_reflection(lit_point point, vec3 normal, float roughness, float
 // Strategies for Accurate Indirect Occlusion", 2016). For a white surface, all of it does.
 vec3 diffuse_openness(float openness, vec3 albedo)
 {
-    return openness / max(1 - min(albedo, 1.0) * (1 - openness), 1e-4);
+    vec3 kept = min(albedo * albedo, 1.0);
+    return openness / max(1 - kept * kept * (1 - openness), 1e-4);
 }
 
 // Lagarde and de Rousiers, "Moving Frostbite to Physically Based Rendering", 2014.

@@ -21,27 +21,27 @@ void studio_free(studio_state *studio, myr_device *device)
 {
     gpu_buffer_destroy(device, studio->heights);
     gpu_buffer_destroy(device, studio->map);
+    gpu_buffer_destroy(device, studio->backdrop);
     *studio = (studio_state){0};
 }
 
 // The scene from below and from above, with +X to the right in both. Their depths span three times its height.
-static bool draw_heights(studio_state *studio, frame_context *context, const drawable_scene *scene, bool interactive,
-                         myr_error *error)
+static bool draw_heights(studio_state *studio, frame_context *context, const drawable_scene *scene, studio_floor ground,
+                         bool interactive, myr_error *error)
 {
     dvec3 center = box_center(scene->bounds);
     depth_view views[2];
     for (uint32_t i = 0; i < 2; i++) {
-        double upwards = i == 0 ? 1 : -1, height = studio->floor.height;
+        double upwards = i == 0 ? 1 : -1, height = ground.height;
         double start = scene->bounds.min.y + height / 2 - upwards * 1.5 * height;
-        views[i] =
-            (depth_view){.camera = {.eye = {center.x, start, center.z},
-                                    .target = {center.x, start + upwards * height, center.z},
-                                    .up = {0, 0, upwards},
-                                    .ortho_height = 2 * MAX(studio->floor.half_size.x, studio->floor.half_size.y)},
-                         .far = 3 * height,
-                         .offset = (uint64_t)i * HEIGHT_MAP_SIDE * HEIGHT_MAP_SIDE,
-                         .side = HEIGHT_MAP_SIDE,
-                         .lod_error = 1};
+        views[i] = (depth_view){.camera = {.eye = {center.x, start, center.z},
+                                           .target = {center.x, start + upwards * height, center.z},
+                                           .up = {0, 0, upwards},
+                                           .ortho_height = 2 * MAX(ground.half_size.x, ground.half_size.y)},
+                                .far = 3 * height,
+                                .offset = (uint64_t)i * HEIGHT_MAP_SIDE * HEIGHT_MAP_SIDE,
+                                .side = HEIGHT_MAP_SIDE,
+                                .lod_error = 1};
     }
     bool coarse;
     if (!gpu_buffer_reserve(context->device, &studio->heights, 2 * views[1].offset * sizeof(float), GPU_MEMORY_DEVICE,
@@ -52,18 +52,24 @@ static bool draw_heights(studio_state *studio, frame_context *context, const dra
     return true;
 }
 
-static void declare_floor_map(const studio_state *studio, graph *frame)
+static void declare_floor(const studio_state *studio, graph *frame, floor_parameters parameters, bool relights)
 {
-    floor_parameters parameters = {studio->floor, studio->to_key};
-    uint32_t groups = studio->floor.side / SCREEN_GROUP_SIDE;
-    graph_resource heights = graph_import(frame, "heights over the floor", studio->heights, studio->heights->size);
-    graph_resource noisy = graph_buffer(frame, "the floor's light", studio->map->size);
+    uint32_t groups = parameters.floor.side / SCREEN_GROUP_SIDE;
     graph_resource map = graph_import(frame, "the floor", studio->map, studio->map->size);
+    graph_resource backdrop = graph_import(frame, "the backdrop", studio->backdrop, studio->backdrop->size);
     frame->stage = "lighting";
-    graph_add(frame, &(graph_pass){"floor", .uses = {[1] = READS(heights), WRITES(noisy)}, PARAMETERS(parameters),
-                                   .kernel.shader = &shader_floor_light_comp, .groups = {groups, groups}});
-    graph_add(frame, &(graph_pass){"floor", .uses = {[1] = READS(noisy), WRITES(map)}, PARAMETERS(parameters),
-                                   .kernel.shader = &shader_floor_blur_comp, .groups = {groups, groups}});
+    if (relights) {
+        graph_resource heights = graph_import(frame, "heights over the floor", studio->heights, studio->heights->size);
+        graph_resource noisy = graph_buffer(frame, "the floor's light", studio->map->size);
+        graph_add(frame, &(graph_pass){"floor", .uses = {[1] = READS(heights), WRITES(noisy)}, PARAMETERS(parameters),
+                                       .kernel.shader = &shader_floor_light_comp, .groups = {groups, groups}});
+        graph_add(frame, &(graph_pass){"floor", .uses = {[1] = READS(noisy), WRITES(map)}, PARAMETERS(parameters),
+                                       .kernel.shader = &shader_floor_blur_comp, .groups = {groups, groups}});
+    }
+    graph_add(frame,
+              &(graph_pass){"floor", .uses = {[1] = READS(map), WRITES(backdrop)}, PARAMETERS(parameters),
+                            .kernel.shader = &shader_floor_paint_comp,
+                            .groups = {BACKDROP_WIDTH / SCREEN_GROUP_SIDE, BACKDROP_HEIGHT / SCREEN_GROUP_SIDE}});
 }
 
 static studio_floor floor_under(box bounds, const myr_camera *camera, uint32_t side)
@@ -78,26 +84,40 @@ static studio_floor floor_under(box bounds, const myr_camera *camera, uint32_t s
                           .reach = (float)(2 * size.y + diagonal / 2)};
 }
 
+static floor_parameters describe_floor(studio_floor ground, const myr_frame_desc *desc, const light_sources *sources)
+{
+    const myr_camera *camera = &desc->camera;
+    camera_axes axes = camera_get_axes(camera);
+    bool orthographic = camera->ortho_height > 0;
+    double half_height = orthographic ? camera->ortho_height / 2 : tan(camera->fov * RADIANS_PER_DEGREE / 2);
+    return (floor_parameters){ground,
+                              vec3_from(dvec3_load(sources->sun.direction)),
+                              vec3_from(axes.forward),
+                              {vec3_from(dvec3_scale(axes.right, half_height * desc->width / desc->height)),
+                               vec3_from(dvec3_scale(axes.up, -half_height))},
+                              orthographic};
+}
+
 bool studio_update(studio_state *studio, frame_context *context, const drawable_scene *scene,
                    const myr_frame_desc *desc, const light_sources *sources, myr_error *error)
 {
-    studio->floor = (studio_floor){0};
+    myr_device *device = context->device;
+    studio->painted = 0;
     if (!sources->is_studio || desc->transparent || box_is_empty(scene->bounds) ||
         dvec3_length(box_size(scene->bounds)) == 0 || desc->camera.eye[1] <= scene->bounds.min.y)
         return true;
-    uint32_t side = gpu_get_traits(context->device)->is_cpu ? CPU_FLOOR_SIDE : GPU_FLOOR_SIDE;
-    if (!gpu_buffer_reserve(context->device, &studio->map, sizeof(uint32_t) * side * side, GPU_MEMORY_DEVICE,
-                            "the floor", error))
-        return false;
-    studio->floor = floor_under(scene->bounds, &desc->camera, side);
-    studio->floor.map = studio->map->address;
-    vec3 to_key = vec3_from(dvec3_load(sources->sun.direction));
+    uint32_t side = gpu_get_traits(device)->is_cpu ? CPU_FLOOR_SIDE : GPU_FLOOR_SIDE;
+    floor_parameters parameters = describe_floor(floor_under(scene->bounds, &desc->camera, side), desc, sources);
     bool moved = studio->revision != scene->revision;
-    if (!moved && vec3_length(vec3_sub(to_key, studio->to_key)) == 0)
-        return true;
-    if (moved && !draw_heights(studio, context, scene, desc->interactive, error))
+    if (!gpu_buffer_reserve(device, &studio->map, sizeof(uint32_t) * side * side, GPU_MEMORY_DEVICE, "the floor",
+                            error) ||
+        !gpu_buffer_reserve(device, &studio->backdrop, sizeof(uint32_t) * BACKDROP_WIDTH * BACKDROP_HEIGHT,
+                            GPU_MEMORY_DEVICE, "the backdrop", error) ||
+        (moved && !draw_heights(studio, context, scene, parameters.floor, desc->interactive, error)))
         return false;
-    studio->to_key = to_key;
-    declare_floor_map(studio, &context->frame);
+    declare_floor(studio, &context->frame, parameters,
+                  moved || vec3_length(vec3_sub(parameters.to_key, studio->to_key)) > 0);
+    studio->to_key = parameters.to_key;
+    studio->painted = studio->backdrop->address;
     return true;
 }

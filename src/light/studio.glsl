@@ -1,6 +1,6 @@
 // The default light: a room with soft boxes that moves with the camera. Directions are the camera's: x right, y up, z
 // towards the viewer. `key_share` is how much of the key light arrives.
-#include "light/floor_map.glsl"
+#include "light/studio_layout.h"
 
 struct soft_box {
     vec3 direction;
@@ -9,15 +9,15 @@ struct soft_box {
 };
 
 const soft_box SOFT_BOXES[] = {
-    soft_box(normalize(vec3(KEY_DIRECTION)), vec3(1.00, 0.94, 0.86) * 0.98, vec2(0.36, 0.26)),
+    soft_box(normalize(vec3(KEY_DIRECTION)), vec3(1.00, 0.94, 0.86) * 1.08, vec2(0.36, 0.26)),
     soft_box(normalize(vec3(0.86, 0.10, 0.46)), vec3(0.80, 0.88, 1.00) * 0.20, vec2(0.22, 0.50)),  // fill
     soft_box(normalize(vec3(0.62, 0.42, -0.72)), vec3(0.88, 0.94, 1.00) * 0.62, vec2(0.40, 0.20)), // rim
 };
 
-const vec3 STUDIO_CEILING = vec3(0.40, 0.42, 0.46), STUDIO_FLOOR = vec3(0.20, 0.19, 0.18);
+const vec3 STUDIO_CEILING = vec3(0.31, 0.335, 0.385), STUDIO_FLOOR = vec3(0.135, 0.125, 0.118);
 
 // Metals show only the room, which would leave them much darker than the paint beside them.
-const float REFLECTION_LIFT = 1.5;
+const float REFLECTION_LIFT = 1.9;
 
 vec3 studio_diffuse(vec3 normal, float key_share)
 {
@@ -54,21 +54,4 @@ vec3 studio_reflection(vec3 direction, float roughness, float key_share)
         light += SOFT_BOXES[i].irradiance *
                  (soft_box_reflection(SOFT_BOXES[i], direction, alpha) * (i == 0 ? key_share : 1));
     return light;
-}
-
-// From 0 where the floor is wholly hidden from the light to 1. `offset` is from its centre.
-float floor_light(studio_floor ground, vec2 offset)
-{
-    vec2 place = floor_map_place(ground, offset);
-    float weight = smoothstep(1.0, 0.85, max(abs(place.x), abs(place.y)));
-    if (weight == 0)
-        return 1;
-    vec2 texel = clamp((place + 1) * ground.side / 2 - 0.5, 0, ground.side - 1.001), between = fract(texel);
-    uint at = uint(texel.y) * ground.side + uint(texel.x);
-    Words map = Words(ground.map);
-    vec2 open = mix(
-        mix(unpackUnorm2x16(map.items[at]), unpackUnorm2x16(map.items[at + 1]), between.x),
-        mix(unpackUnorm2x16(map.items[at + ground.side]), unpackUnorm2x16(map.items[at + ground.side + 1]), between.x),
-        between.y);
-    return mix(1, mix(0.05, 1, open.x * mix(0.5, 1, open.y)), weight);
 }

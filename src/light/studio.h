@@ -7,8 +7,8 @@
 
 // Zero is ready for use.
 typedef struct studio_state {
-    studio_floor floor; // for the frame in progress
-    gpu_buffer *heights, *map;
+    uint64_t painted; // the address of `backdrop`, or 0 if the frame in progress has no floor
+    gpu_buffer *heights, *map, *backdrop;
     uint64_t revision; // of the scene in `heights`; 0 if they must be drawn again
     vec3 to_key;       // in `map`
 } studio_state;

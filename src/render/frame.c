@@ -34,6 +34,8 @@ bool deferred_prepare(deferred_frame *state, frame_context *context, const drawa
         !occlusion_update(&state->occlusion, context, scene, desc, error) ||
         (view_needs_lights(show) && !update_lights(state, context, scene, desc, error)))
         return false;
+    if (view_needs_lights(show) && !state->lights.sources.is_studio && !state->lights.ambient.features)
+        occlusion_free(&state->occlusion, context->device); // there is no light for it to keep out
     // Glass looks at pixels that themselves look at others.
     request->margin = MAX(state->occlusion.margin, state->sky.margin) +
                       refraction_margin(geometry_store(context->geometry), desc->height);

@@ -3,6 +3,8 @@
 #include "light/lights.glsl"
 
 #include "geometry/cluster.glsl"
+#include "light/backdrop.glsl"
+#include "post/display.glsl"
 #include "render/evaluate.glsl"
 #include "render/layout.h"
 #include "sky/sky.glsl"
@@ -19,7 +21,6 @@ READ_ARRAY(8, uvec2, opaque);
 READ_ARRAY(9, uvec2, blurred);
 WRITE_ARRAY(10, uvec2, radiance);
 
-#include "render/background.glsl"
 #include "render/blurred.glsl"
 #include "render/sort_layers.glsl"
 
@@ -71,6 +72,15 @@ void add_layer(inout stack layers, listed_fragment fragment, uvec2 pixel, vec3 r
     }
 }
 
+// The light that the display turns into a dim colour.
+vec3 before_tone_curve(vec3 color)
+{
+    float wanted = max(luminance(color), 1e-6), grey = wanted;
+    for (int step = 0; step < 5; step++)
+        grey *= pow(wanted / tonemap(parameters.tone_curve, vec3(grey)).g, 0.6);
+    return color * (grey / wanted);
+}
+
 // Glass covers its pixel, so where nothing else does it must show the background itself.
 vec3 seen_through(stack layers, uvec2 pixel, vec3 ray)
 {
@@ -82,7 +92,7 @@ vec3 seen_through(stack layers, uvec2 pixel, vec3 ray)
     vec3 distant =
         has_sky() || (AMBIENT & AMBIENT_ENVIRONMENT) != 0
             ? ambient_reflection(position_at(source, 1), ray_through(source), sqrt(layers.blur)) * lights.exposure
-            : before_tone_curve(studio_backdrop(place));
+            : before_tone_curve(studio_backdrop(lights.backdrop, place));
     return behind.rgb + (1 - behind.a) * distant;
 }
 

@@ -31,14 +31,9 @@ graph_resource declare_opaque_shading(const lighting *lights, const sky_state *s
     return radiance;
 }
 
-static bool has_glass(const scene_store *store)
-{
-    return store->has_blending && material_classes(store) >> CLASS_EXTENDED;
-}
-
 uint32_t refraction_margin(const scene_store *store, uint32_t picture_height)
 {
-    return has_glass(store) ? (uint32_t)(REFRACTION_REACH * (float)picture_height) : 0;
+    return materials_transmit(store) ? (uint32_t)(REFRACTION_REACH * (float)picture_height) : 0;
 }
 
 static graph_resource declare_blur(const screen *on)
@@ -65,21 +60,22 @@ void declare_layers(const lighting *lights, const sky_state *sky, screen *on)
         return;
     on->frame->stage = "transparency";
     graph_resource opaque = counts ? from->visibility : on->radiance;
-    graph_resource blurred = has_glass(store) && !counts ? declare_blur(on) : opaque;
+    graph_resource blurred = materials_transmit(store) && !counts ? declare_blur(on) : opaque;
     graph_resource result = screen_buffer(on, "radiance with layers", 0, sizeof(uvec2));
     uint32_t highest_class = 31 - (uint32_t)__builtin_clz(material_classes(store));
-    add_shading_pass(
-        lights, sky, on,
-        (graph_pass){
-            "layers",
-            .uses = {[2] = READS(from->visible_clusters),
-                     READS(from->visibility),
-                     [6] = READS(from->fragment_heads),
-                     WRITES(from->fragments),
-                     READS(opaque),
-                     READS(blurred),
-                     WRITES(result)},
-            .kernel = {&shader_layers_comp, NULL, {highest_class, counts, [FEATURES_CONSTANT] = from->features}},
-            SCREEN_GROUPS(on, 0)});
+    add_shading_pass(lights, sky, on,
+                     (graph_pass){"layers",
+                                  .uses = {[2] = READS(from->visible_clusters),
+                                           READS(from->visibility),
+                                           [6] = READS(from->fragment_heads),
+                                           WRITES(from->fragments),
+                                           READS(opaque),
+                                           READS(blurred),
+                                           WRITES(result)},
+                                  .kernel = {&shader_layers_comp,
+                                             NULL,
+                                             {highest_class, counts,
+                                              [FEATURES_CONSTANT] = from->features | material_features(store)}},
+                                  SCREEN_GROUPS(on, 0)});
     *(counts ? &on->shown : &on->radiance) = result;
 }

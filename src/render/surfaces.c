@@ -69,7 +69,8 @@ void declare_surfaces(screen *on, const myr_camera *previous)
                     PARAMETERS(parameters),
                     .kernel = {&shader_surfaces_comp,
                                NULL,
-                               {class, classifies, on->wants_motion, [FEATURES_CONSTANT] = on->geometry.features}},
+                               {class, classifies, on->wants_motion,
+                                [FEATURES_CONSTANT] = on->geometry.features | material_features(store)}},
                     .textures = store->textures, SCREEN_GROUPS(on, 0), .indirect = classifies ? queues : 0,
                     .indirect_offset = class * sizeof(tile_queue)});
 }
