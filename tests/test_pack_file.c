@@ -1,3 +1,4 @@
+#include "image/encode.h"
 #include "pack/build.h"
 #include "pack/reader.h"
 #include "support/cut.h"
@@ -100,9 +101,9 @@ static model furnished_model(void)
 {
     myr_error error;
     model source = shape_model(shape_seamed(6, 2, 2));
-    model_image picture = {.size = 5};
-    assert_ok(ALLOCATE(picture.data, picture.size, &error));
-    memcpy(picture.data, "image", picture.size);
+    model_image picture = {0};
+    uint8_t pixels[64] = {1, 2, 3, 4};
+    assert_ok(image_encode_png(&(myr_image){4, 4, pixels}, &picture.data, &picture.size, &error));
     assert_ok(ARRAY_PUSH(source.images, picture, &error) &&
               ARRAY_PUSH(source.cameras, (myr_camera){.fov = 33}, &error));
     source.materials.items[1].textures[TEXTURE_NORMAL].image_index = 0;
@@ -124,7 +125,6 @@ static void a_pack_holds_the_whole_model(void **state)
     assert_true(opened->placements->transform.rows[0][3] == 1e7 && opened->cameras->fov == 33);
     assert_true(fabs(opened->bounds.max.x - (1e7 + 2 * farthest)) < 1e-6);
     assert_int_equal(opened->materials[1].textures[TEXTURE_NORMAL].image_index, 0);
-    assert_memory_equal(opened->images->data, "image", 5);
     assert_int_equal(opened->meshes->triangle_count, 12 * 6 * 6);
     pack_close(opened);
 }
@@ -145,6 +145,11 @@ static bool is_accepted(bytes file, myr_error *error)
     bool sound = opened;
     for (uint32_t p = 0; sound && p < opened->page_count; p++)
         sound = pack_read_page(opened, p, page, error);
+    for (uint32_t i = 0; sound && i < opened->image_count; i++) {
+        pack_pixels pixels;
+        if ((sound = pack_read_image(opened, i, &pixels, error)))
+            free(pixels.data);
+    }
     if (!sound) {
         pack_close(opened);
         return false;

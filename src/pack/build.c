@@ -256,7 +256,7 @@ bool pack_build_in_regions(const model *source, const myr_load_desc *desc, uint3
         work.work_total += (double)mesh_item_count(&source->meshes.items[m]) + MESH_OVERHEAD;
     add_progress(&work, 0);
     bool done = ALLOCATE(work.simplifiers, work.threads, error) && (work.writer = writer_create(sink, error)) &&
-                build_small_meshes(&work, error);
+                writer_add_images(work.writer, source, false, work.threads, error) && build_small_meshes(&work, error);
     for (uint32_t m = 0; done && m < source->meshes.count; m++)
         done = !is_large(&source->meshes.items[m]) || build_large_mesh(&work, m, error);
     done = done && writer_finish(work.writer, source, work.threads, stamp, error);

@@ -66,8 +66,23 @@ typedef struct file_section {
 
 typedef struct file_summary {
     box bounds;
-    uint32_t root_page_count, reserved;
+    uint32_t root_page_count;
+    uint32_t source_image_count; // 0 in version 1, which stored each once
 } file_summary;
+
+typedef enum image_form {
+    IMAGE_FILE,   // PNG, JPEG or WebP
+    IMAGE_PIXELS, // four bytes each
+    IMAGE_BLOCKS,
+    IMAGE_FORM_COUNT
+} image_form;
+
+typedef struct file_image {
+    file_span span;
+    uint32_t form;
+    uint32_t width, height, block_format, is_deflated; // unless it is a file
+    uint32_t reserved;
+} file_image;
 
 typedef struct page_code {
     file_span span;

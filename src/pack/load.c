@@ -1,8 +1,6 @@
 // From a path or a model to an open pack.
 #include "pack/load.h"
 
-#include "base/jobs.h"
-#include "image/decode.h"
 #include "import/import.h"
 #include "pack/build.h"
 #include "pack/hull.h"
@@ -137,28 +135,6 @@ static bool is_same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
-static bool check_image(void *context, size_t index, uint32_t worker, myr_error *error)
-{
-    (void)worker;
-    const model_image *stored = &((const model *)context)->images.items[index];
-    myr_image decoded;
-    if (!image_decode((bytes){stored->data, stored->size}, &decoded, error))
-        return stored->path ? FAIL_IN(error, "%s", stored->path) : FAIL_IN(error, "image %zu", index);
-    myr_image_free(&decoded);
-    return true;
-}
-
-// A pack outlives its model, so a damaged image must come to light before the pack is first drawn.
-static bool import_for_keeping(const char *path, const myr_load_desc *desc, model *source, myr_error *error)
-{
-    if (!import_model(path, desc, source, error))
-        return false;
-    if (parallel_for(desc->threads, source->images.count, check_image, source, error))
-        return true;
-    model_free(source);
-    return FAIL_IN(error, "%s", path);
-}
-
 bool myr_build_pack(const char *model_path, const char *pack_path, const myr_load_desc *desc, myr_error *error)
 {
     desc = desc ? desc : &default_desc;
@@ -175,7 +151,7 @@ bool myr_build_pack(const char *model_path, const char *pack_path, const myr_loa
     myr_load_desc staged = *desc;
     staged.observer = stages_start(&stages, model_path, desc->observer);
     staged.cache_dir = folder; // for temporary files
-    if (!import_for_keeping(model_path, &staged, &source, error)) {
+    if (!import_model(model_path, &staged, &source, error)) {
         output_discard(&file);
         return false;
     }

@@ -36,13 +36,13 @@ typedef struct pack {
     const material_swap *swaps; // of all variants
     const model_lamp *lamps;
     uint32_t variant_count, swap_count, lamp_count;
-    const bytes *images; // as stored: see pack_read_image
     const myr_camera *cameras;
     const hierarchy_node *nodes;
     const pack_page *pages;
     const uint32_t *page_parents;
     uint32_t mesh_count, placement_count, material_count, image_count, camera_count, node_count, page_count;
-    uint32_t root_page_count; // the first pages; they hold every group whose error is ROOT_ERROR
+    uint32_t source_image_count; // of the model; the pack has one for each use
+    uint32_t root_page_count;    // the first pages; they hold every group whose error is ROOT_ERROR
     // Of a big model that is one mesh: boxes around its source, in the coordinates of its clusters.
     const float_box *hull;
     uint32_t hull_count;

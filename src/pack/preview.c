@@ -149,7 +149,7 @@ static bool write_preview(preview *work, uint32_t threads, pack_sink *sink, myr_
     pack_writer *writer = NULL;
     bool done = ALLOCATE(work->groups, MORTON_BUCKETS, error) &&
                 parallel_for(threads, MORTON_BUCKETS, group_bucket, work, error) &&
-                (writer = writer_create(sink, error));
+                (writer = writer_create(sink, error)) && writer_add_images(writer, &work->source, true, threads, error);
     for (size_t bucket = 0; work->groups && bucket < MORTON_BUCKETS; bucket++) {
         group_list *groups = &work->groups[bucket];
         // A pack needs a root.

@@ -1,7 +1,7 @@
 #include "pack/reader.h"
 
-#include "image/decode.h"
 #include "pack/codec.h"
+#include "pack/images.h"
 #include "pack/validate.h"
 
 #include <string.h>
@@ -25,7 +25,6 @@ typedef struct pack_storage {
     bytes file;
     bool mapped;
     table tables[SECTION_KINDS];
-    bytes *images;
     name_list material_names, variant_names, warnings;
     char *name, *cache_path;
     cluster_maker maker;
@@ -36,7 +35,7 @@ static const uint32_t record_sizes[SECTION_KINDS] = {
     [SECTION_MESHES] = sizeof(pack_mesh),
     [SECTION_PLACEMENTS] = sizeof(placement),
     [SECTION_MATERIALS] = sizeof(material),
-    [SECTION_IMAGES] = sizeof(file_span),
+    [SECTION_IMAGES] = sizeof(file_image),
     [SECTION_CAMERAS] = sizeof(myr_camera),
     [SECTION_NODES] = sizeof(hierarchy_node),
     [SECTION_PAGES] = sizeof(pack_page),
@@ -157,14 +156,16 @@ static bool read_sections(pack_storage *storage, myr_error *error)
     return true;
 }
 
-static bool read_images(pack_storage *storage, myr_error *error)
+static bool check_images(const pack_storage *storage, myr_error *error)
 {
-    const table *spans = &storage->tables[SECTION_IMAGES];
-    if (!ALLOCATE(storage->images, spans->count, error))
-        return false;
-    for (uint32_t i = 0; i < spans->count; i++)
-        if (!read_span(storage, ((const file_span *)spans->records)[i], &storage->images[i]))
+    const file_image *images = storage->tables[SECTION_IMAGES].records;
+    for (uint32_t i = 0; i < storage->tables[SECTION_IMAGES].count; i++) {
+        bytes stored;
+        if (!read_span(storage, images[i].span, &stored))
             return fail_damaged("an image fails its checksum", error);
+        if (!stored_image_is_sound(&images[i], stored.size))
+            return fail_damaged("an image's record is malformed", error);
+    }
     return true;
 }
 
@@ -236,7 +237,8 @@ static bool describe_pack(pack_storage *storage, myr_error *error)
                              .variant_count = (uint32_t)storage->variant_names.count,
                              .swap_count = tables[SECTION_SWAPS].count,
                              .lamp_count = tables[SECTION_LAMPS].count,
-                             .images = storage->images,
+                             .source_image_count = summary->source_image_count ? summary->source_image_count
+                                                                               : tables[SECTION_IMAGES].count,
                              .cameras = tables[SECTION_CAMERAS].records,
                              .nodes = tables[SECTION_NODES].records,
                              .pages = tables[SECTION_PAGES].records,
@@ -278,7 +280,7 @@ static pack *open_bytes(bytes file, bool mapped, const char *name, myr_error *er
     }
     *storage = (pack_storage){.opened.storage = storage, .file = file, .mapped = mapped};
     if (ALLOCATE(storage->name, strlen(name) + 1, error) && read_sections(storage, error) &&
-        read_images(storage, error) && read_texts(storage, error) && describe_pack(storage, error)) {
+        check_images(storage, error) && read_texts(storage, error) && describe_pack(storage, error)) {
         memcpy(storage->name, name, strlen(name) + 1);
         return &storage->opened;
     }
@@ -312,7 +314,6 @@ void pack_close(pack *opened)
     release_file(storage->file, storage->mapped);
     for (int kind = 0; kind < SECTION_KINDS; kind++)
         free(storage->tables[kind].copy);
-    free(storage->images);
     free((void *)storage->material_names.items);
     free((void *)storage->variant_names.items);
     free((void *)storage->warnings.items);
@@ -358,12 +359,9 @@ bool pack_check_pages(const pack *source, myr_error *error)
 
 bool pack_read_image(const pack *source, uint32_t image, pack_pixels *pixels, myr_error *error)
 {
-    myr_image decoded;
-    if (!image_decode(source->images[image], &decoded, error))
-        return FAIL_IN(error, "image %u", image);
-    *pixels = (pack_pixels){
-        decoded.width, decoded.height, NO_INDEX, 1, decoded.pixels, (size_t)4 * decoded.width * decoded.height};
-    return true;
+    const file_image *record = (const file_image *)source->storage->tables[SECTION_IMAGES].records + image;
+    bytes stored = {source->storage->file.data + record->span.offset, record->span.size};
+    return stored_image_read(record, stored, pixels, error) || FAIL_IN(error, "image %u", image);
 }
 
 bool pack_guard_cached(pack *source, const char *path)

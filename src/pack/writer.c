@@ -2,6 +2,7 @@
 
 #include "import/bounds.h"
 #include "pack/hull.h"
+#include "pack/images.h"
 #include "pack/tree.h"
 
 #include <string.h>
@@ -32,6 +33,8 @@ struct pack_writer {
     ARRAY(written_page) pages; // in the order that they were started
     ARRAY(tree_leaf) leaves;
     index_list sources; // group numbers, until the trees are built
+    image_plan plan;
+    file_image *images; // one for each job of the plan
     file_section sections[SECTION_KINDS];
 };
 
@@ -95,6 +98,8 @@ void writer_destroy(pack_writer *writer)
         free(writer->open[tier].code.items);
         free(writer->open[tier].sources.items);
     }
+    image_plan_free(&writer->plan);
+    free(writer->images);
     free(writer->pages.items);
     free(writer->leaves.items);
     free(writer->sources.items);
@@ -320,14 +325,27 @@ static bool write_animation(pack_writer *writer, const model *source, myr_error 
            WRITE_ARRAY(writer, SECTION_DEFORMATION_BOXES, source->deformation_boxes, error);
 }
 
-static bool write_images(pack_writer *writer, const model *source, myr_error *error)
+// Writes the pack's images that come from one of the model's, and lets their bytes go.
+static bool write_copies(pack_writer *writer, uint32_t source, myr_error *error)
 {
-    file_span *spans;
-    bool done = ALLOCATE(spans, source->images.count, error);
-    for (size_t i = 0; done && i < source->images.count; i++)
-        done = write_span(writer, source->images.items[i].data, source->images.items[i].size, &spans[i], error);
-    done = done && write_section(writer, SECTION_IMAGES, spans, source->images.count, sizeof *spans, error);
-    free(spans);
+    for (uint32_t j = writer->plan.first_jobs[source]; j != NO_INDEX; j = writer->plan.jobs.items[j].next) {
+        image_job *job = &writer->plan.jobs.items[j];
+        writer->images[j] = job->record;
+        if (!write_span(writer, job->data, job->size, &writer->images[j].span, error))
+            return false;
+        free(job->data);
+        job->data = NULL;
+    }
+    return true;
+}
+
+bool writer_add_images(pack_writer *writer, const model *source, bool as_files, uint32_t threads, myr_error *error)
+{
+    image_plan *plan = &writer->plan;
+    bool done = image_plan_create(source, as_files, plan, error) && ALLOCATE(writer->images, plan->jobs.count, error);
+    for (uint32_t image = 0, end = 0; done && image < source->images.count; image++)
+        done =
+            (image < end || image_plan_encode(plan, image, threads, &end, error)) && write_copies(writer, image, error);
     return done;
 }
 
@@ -344,7 +362,9 @@ static bool write_texts(pack_writer *writer, section_kind kind, text_list texts,
 
 static bool write_materials(pack_writer *writer, const model *source, myr_error *error)
 {
-    return WRITE_ARRAY(writer, SECTION_MATERIALS, source->materials, error) &&
+    return write_section(writer, SECTION_IMAGES, writer->images, writer->plan.jobs.count, sizeof(file_image), error) &&
+           write_section(writer, SECTION_MATERIALS, writer->plan.materials, source->materials.count, sizeof(material),
+                         error) &&
            write_texts(writer, SECTION_MATERIAL_NAMES, source->material_names, error) &&
            write_texts(writer, SECTION_VARIANT_NAMES, source->variant_names, error) &&
            WRITE_ARRAY(writer, SECTION_SWAPS, source->swaps, error);
@@ -371,12 +391,13 @@ bool writer_finish(pack_writer *writer, const model *source, uint32_t threads, b
     for (uint32_t tier = 0; tier < TIER_COUNT; tier++)
         if (!make_room(writer, tier, PAGE_BYTES, error))
             return false;
-    file_summary summary = {.root_page_count = number_pages(writer)};
+    file_summary summary = {.root_page_count = number_pages(writer),
+                            .source_image_count = (uint32_t)source->images.count};
     return model_bounds(source, threads, &summary.bounds, error) &&
-           write_hull(writer, source, summary.bounds, threads, error) && write_images(writer, source, error) &&
+           write_hull(writer, source, summary.bounds, threads, error) && write_materials(writer, source, error) &&
            write_trees(writer, source, error) && write_page_tables(writer, error) &&
            write_placements(writer, source, error) && write_animation(writer, source, error) &&
-           write_materials(writer, source, error) && WRITE_ARRAY(writer, SECTION_LAMPS, source->lamps, error) &&
+           WRITE_ARRAY(writer, SECTION_LAMPS, source->lamps, error) &&
            WRITE_ARRAY(writer, SECTION_CAMERAS, source->cameras, error) &&
            write_texts(writer, SECTION_WARNINGS, source->warnings, error) &&
            write_section(writer, SECTION_SUMMARY, &summary, 1, sizeof summary, error) &&

@@ -15,6 +15,9 @@ typedef struct pack_writer pack_writer;
 pack_writer *writer_create(pack_sink *sink, myr_error *error);
 void writer_destroy(pack_writer *writer);
 
+// Call it once. Images take time to encode, unless they stay as files.
+bool writer_add_images(pack_writer *writer, const model *source, bool as_files, uint32_t threads, myr_error *error);
+
 // Groups are numbered in the order that they are added, with those of a mesh together.
 uint32_t writer_group_count(const pack_writer *writer);
 bool writer_add_groups(pack_writer *writer, const group_list *groups, myr_error *error);

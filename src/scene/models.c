@@ -26,7 +26,7 @@ static myr_info describe_pack(const pack *opened)
     myr_info info = {.instances = opened->placement_count,
                      .meshes = opened->mesh_count,
                      .materials = opened->material_count,
-                     .textures = opened->image_count,
+                     .textures = opened->source_image_count,
                      .cameras = opened->camera_count};
     for (uint32_t i = 0; i < opened->mesh_count; i++)
         info.triangles += opened->meshes[i].triangle_count;
