@@ -67,6 +67,20 @@ static void a_ply_without_faces_is_a_cloud(void **state)
     import_mutations("cloud.ply", lit, sizeof lit - 1);
 }
 
+static void misses_at_zero_are_left_out_of_a_survey(void **state)
+{
+    (void)state;
+    draft file = {0};
+    draft_print(&file, "ply\nformat ascii 1.0\nelement vertex 40\nproperty double x\nproperty double y\nproperty "
+                       "double z\nend_header\n");
+    for (int i = 0; i < 20; i++)
+        draft_print(&file, "0 0 0\n500000.%03d 6000000 12\n", i);
+    decoded_pack decoded = packed(imported_draft("survey.ply", &file));
+    assert_int_equal(decoded.source->meshes->point_count, 20);
+    assert_vector_near(box_size(decoded.source->bounds), (dvec3){0.019, 0, 0}, 1e-6);
+    decoded_pack_free(&decoded);
+}
+
 static void obj_points_and_lines_are_meshes_of_their_own(void **state)
 {
     (void)state;
@@ -219,6 +233,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_gltf_mode_is_assembled),
         cmocka_unit_test(a_ply_without_faces_is_a_cloud),
+        cmocka_unit_test(misses_at_zero_are_left_out_of_a_survey),
         cmocka_unit_test(obj_points_and_lines_are_meshes_of_their_own),
         cmocka_unit_test(a_cloud_stays_closed_and_keeps_its_colour_at_every_level),
         cmocka_unit_test(bytes_do_not_depend_on_threads),

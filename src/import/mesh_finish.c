@@ -5,6 +5,8 @@
 
 #include <stdatomic.h>
 
+enum { MANY_ZEROS = 16 };
+
 typedef struct checking {
     mesh *target;
     atomic_bool lacks_normals;
@@ -53,14 +55,24 @@ static bool check_indices(void *context, size_t begin, size_t end, myr_error *er
     return true;
 }
 
-// Scanners that keep a place for every ray write NaN for those that met nothing.
+static bool is_at(vec3 position, vec3 place)
+{
+    return position.x == place.x && position.y == place.y && position.z == place.z;
+}
+
+// Scanners that keep a place for every ray write NaN or zero for those that met nothing.
 static void drop_missing_points(mesh *target)
 {
+    vec3 zero = vec3_from(dvec3_scale(target->origin, -1));
+    size_t zeros = 0;
+    for (size_t v = 0; !target->source_vertices && v < target->vertex_count; v++)
+        zeros += is_at(target->positions[v], zero);
+    bool zeros_are_misses = zeros >= MANY_ZEROS && zeros < target->vertex_count;
     vertex_array arrays[VERTEX_ARRAY_COUNT];
     mesh_vertex_arrays(target, arrays);
     size_t kept = 0;
     for (size_t v = 0; v < target->vertex_count; v++) {
-        if (!vec3_is_finite(target->positions[v]))
+        if (!vec3_is_finite(target->positions[v]) || (zeros_are_misses && is_at(target->positions[v], zero)))
             continue;
         for (int i = 0; kept < v && i < VERTEX_ARRAY_COUNT; i++) {
             char *items = vertex_array_items(&arrays[i]);

@@ -145,6 +145,8 @@ bool grid_choose(const mesh *source, bool alone, float shared_step, mesh_grid *g
         return FAIL(error, MYR_ERROR_LIMIT, "a mesh is larger than the limit of 1e15 units");
     bool scan = shared_step > 0 || (alone && found.even && source->triangle_count >= DENSE_TRIANGLES);
     bool has_discs = source->kind == MESH_POINTS && source->vertex_count >= CLOUD_POINTS;
+    // Each cluster of discs rounds to a step of its own, so a far-off stray should cost the others no precision.
+    found.edge_step = has_discs ? 0 : found.edge_step;
     *grid = (mesh_grid){
         .attributes = (source->colors ? CLUSTER_HAS_COLOR : 0) | (source->source_vertices ? CLUSTER_HAS_SOURCE : 0),
         .position_step = shared_step > 0 ? shared_step : position_step(found.largest, found.edge_step, scan),

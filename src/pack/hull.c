@@ -16,7 +16,7 @@ typedef struct survey {
 
 bool is_big_single_mesh(const model *source)
 {
-    return source->meshes.count == 1 && source->placements.count == 1 &&
+    return source->meshes.count == 1 && source->placements.count == 1 && source->deformables.count == 0 &&
            source->meshes.items->triangle_count >= BIG_TRIANGLES;
 }
 

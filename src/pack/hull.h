@@ -3,7 +3,7 @@
 
 #include "pack/pack.h"
 
-// Whether the model is one mesh that takes long to build. Such a model has a hull, and can have a preview.
+// Whether the model is one rigid mesh that takes long to build. Such a model has a hull, and can have a preview.
 bool is_big_single_mesh(const model *source);
 
 // A box around most of a mesh's surface, from a sample.
