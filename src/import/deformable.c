@@ -1,6 +1,7 @@
 #include "import/deformable.h"
 
 #include "import/bounds.h"
+#include "import/skinning.h"
 
 #include <xxhash.h>
 
@@ -168,26 +169,6 @@ bool model_add_deformable(model *target, uint32_t mesh_index, const vertex_motio
     return added && ARRAY_PUSH(target->deformables, shape, error);
 }
 
-static dvec3 follow_joint(const attachment *joint, const node_pose *nodes, dvec3 point)
-{
-    point = transform_point(&joint->transform, point);
-    return joint->node == NO_INDEX ? point : transform_point(&nodes[joint->node].transform, point);
-}
-
-static dvec3 follow_joints(const vertex_influences *sets, uint32_t set_count, const attachment *joints,
-                           const node_pose *nodes, dvec3 point)
-{
-    dvec3 sum = {0};
-    double total = 0;
-    for (uint32_t i = 0; i < 4 * set_count; i++) {
-        double weight = influence_weight(sets, i);
-        if (weight > 0)
-            sum = dvec3_add(sum, dvec3_scale(follow_joint(&joints[influence_joint(sets, i)], nodes, point), weight));
-        total += weight;
-    }
-    return total > 0 ? dvec3_scale(sum, 1 / total) : follow_joint(&joints[influence_joint(sets, 0)], nodes, point);
-}
-
 void pose_vertices(const model *source, const deformer *placed, const node_pose *nodes, vec3 *positions)
 {
     const placement *where = &source->placements.items[placed->placement];
@@ -197,15 +178,11 @@ void pose_vertices(const model *source, const deformer *placed, const node_pose 
     dvec3 origin = transform_point(&where->transform, (dvec3){0});
     for (uint32_t v = 0; v < bent->vertex_count; v++) {
         size_t row = bent->source_vertices[v];
-        dvec3 point = dvec3_from(bent->positions[v]);
-        for (size_t t = 0; t < shape->target_count; t++) {
-            vec3 delta = motion.deltas[shape->first_delta + t * shape->vertex_count + row].position;
-            point = dvec3_add(point, dvec3_scale(dvec3_from(delta), motion.weights[placed->first_weight + t]));
-        }
-        point = placed->joint_count == 0
-                    ? transform_point(&where->transform, point)
-                    : follow_joints(motion.influences + shape->first_influence + row * shape->influence_sets,
-                                    shape->influence_sets, motion.joints + placed->first_joint, nodes, point);
-        positions[v] = vec3_from(dvec3_sub(point, origin));
+        dvec3 point = dvec3_from(bent->positions[v]), normal = {0};
+        if (shape->target_count > 0)
+            morph_vertex(&motion, shape, row, motion.weights + placed->first_weight, &point, &normal);
+        myr_transform moved =
+            placed->joint_count > 0 ? blend_joints(&motion, shape, row, placed, nodes) : where->transform;
+        positions[v] = vec3_from(dvec3_sub(transform_point(&moved, point), origin));
     }
 }

@@ -39,6 +39,11 @@ typedef struct mesh {
     uint32_t *source_vertices; // only in a deformable mesh: see import/deformable.h
 } mesh;
 
+static inline uint32_t mesh_point_count(const mesh *source)
+{
+    return source->kind == MESH_POINTS ? source->vertex_count : 0;
+}
+
 // Its triangles, points or lines, and the corners that each has.
 static inline uint32_t mesh_item_count(const mesh *source)
 {

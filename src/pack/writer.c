@@ -206,7 +206,7 @@ static bool write_trees(pack_writer *writer, const model *source, myr_error *err
         pack_mesh *tree = &meshes[m];
         const mesh *shape = &source->meshes.items[m];
         tree->triangle_count = shape->triangle_count;
-        tree->point_count = shape->kind == MESH_POINTS ? shape->vertex_count : 0;
+        tree->point_count = mesh_point_count(shape);
         tree->line_count = shape->line_count;
         done = tree->node_count == 0 ||
                tree_build(writer->leaves.items + tree->first_node, tree->node_count, &nodes, tree, error);

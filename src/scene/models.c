@@ -14,10 +14,14 @@ static myr_model record_model(myr_scene *scene, myr_info info)
     myr_info *totals = &scene->totals;
     scene->models.items[scene->models.count++] = (scene_model){.info = info, .first_mesh = totals->meshes};
     totals->triangles += info.triangles;
+    totals->points += info.points;
+    totals->lines += info.lines;
     totals->meshes += info.meshes;
     totals->materials += info.materials;
     totals->textures += info.textures;
     totals->cameras += info.cameras;
+    totals->clips += info.clips;
+    totals->variants += info.variants;
     return (myr_model){(uint32_t)scene->models.count};
 }
 
@@ -27,9 +31,14 @@ static myr_info describe_pack(const pack *opened)
                      .meshes = opened->mesh_count,
                      .materials = opened->material_count,
                      .textures = opened->source_image_count,
-                     .cameras = opened->camera_count};
-    for (uint32_t i = 0; i < opened->mesh_count; i++)
+                     .cameras = opened->camera_count,
+                     .clips = opened->motion.clip_count,
+                     .variants = opened->variant_count};
+    for (uint32_t i = 0; i < opened->mesh_count; i++) {
         info.triangles += opened->meshes[i].triangle_count;
+        info.points += opened->meshes[i].point_count;
+        info.lines += opened->meshes[i].line_count;
+    }
     for (uint32_t i = 0; i < opened->placement_count; i++)
         info.instanced_triangles += opened->meshes[opened->placements[i].mesh].triangle_count;
     info_set_bounds(&info, opened->bounds);
@@ -45,9 +54,15 @@ static bool describe_model(const model *source, uint32_t threads, myr_info *info
                        .meshes = (uint32_t)source->meshes.count,
                        .materials = (uint32_t)source->materials.count,
                        .textures = (uint32_t)source->images.count,
-                       .cameras = (uint32_t)source->cameras.count};
-    for (size_t i = 0; i < source->meshes.count; i++)
-        info->triangles += source->meshes.items[i].triangle_count;
+                       .cameras = (uint32_t)source->cameras.count,
+                       .clips = (uint32_t)source->clips.count,
+                       .variants = (uint32_t)source->variant_names.count};
+    for (size_t i = 0; i < source->meshes.count; i++) {
+        const mesh *shape = &source->meshes.items[i];
+        info->triangles += shape->triangle_count;
+        info->points += mesh_point_count(shape);
+        info->lines += shape->line_count;
+    }
     for (size_t i = 0; i < source->placements.count; i++)
         info->instanced_triangles += source->meshes.items[source->placements.items[i].mesh].triangle_count;
     info_set_bounds(info, bounds);
