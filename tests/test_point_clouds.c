@@ -214,7 +214,7 @@ static void any_bits_decode_in_range_or_are_refused(void **state)
     uint32_t seed = 5, accepted = 0;
     for (uint32_t trial = 0; trial < 3000; trial++) {
         for (size_t i = 0; i < 2048; i++)
-            code[i] = (uint8_t)(random_next(&seed) & random_next(&seed));
+            code[i] = (uint8_t)(random_next(&seed) >> i % 4 * 9);
         // The start of a group, up to 4 items, any flags of points or lines, level 0 and material 0.
         uint32_t flags = (1 + trial % 2) << 4 | trial / 2 % 16;
         memcpy(code, &(uint32_t){1 | trial / 32 % 4 << 1 | 5 << 8 | flags << 13}, 4);

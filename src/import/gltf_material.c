@@ -16,24 +16,18 @@ typedef struct material_term {
     int slot;
 } material_term;
 
-#define TERM(extension, name, field, most, slot)                                                                       \
-    {"KHR_materials_" extension,                                                                                       \
-     name "Factor",                                                                                                    \
-     name "Texture",                                                                                                   \
-     offsetof(material, field),                                                                                        \
-     sizeof(((material *)NULL)->field) / sizeof(float),                                                                \
-     most,                                                                                                             \
-     slot}
+#define TERM(extension, name, field, count, most, slot)                                                                \
+    {"KHR_materials_" extension, name "Factor", name "Texture", offsetof(material, field), count, most, slot}
 
 static const material_term terms[] = {
-    TERM("specular", "specular", specular, 1, TEXTURE_SPECULAR),
-    TERM("specular", "specularColor", specular_color, FLT_MAX, TEXTURE_SPECULAR_COLOR),
-    TERM("clearcoat", "clearcoat", clearcoat, 1, TEXTURE_CLEARCOAT),
-    TERM("clearcoat", "clearcoatRoughness", clearcoat_roughness, 1, TEXTURE_CLEARCOAT_ROUGHNESS),
-    TERM("sheen", "sheenColor", sheen_color, 1, TEXTURE_SHEEN_COLOR),
-    TERM("sheen", "sheenRoughness", sheen_roughness, 1, TEXTURE_SHEEN_ROUGHNESS),
-    TERM("transmission", "transmission", transmission, 1, TEXTURE_TRANSMISSION),
-    TERM("volume", "thickness", thickness, FLT_MAX, TEXTURE_THICKNESS),
+    TERM("specular", "specular", specular, 1, 1, TEXTURE_SPECULAR),
+    TERM("specular", "specularColor", specular_color, 3, FLT_MAX, TEXTURE_SPECULAR_COLOR),
+    TERM("clearcoat", "clearcoat", clearcoat, 1, 1, TEXTURE_CLEARCOAT),
+    TERM("clearcoat", "clearcoatRoughness", clearcoat_roughness, 1, 1, TEXTURE_CLEARCOAT_ROUGHNESS),
+    TERM("sheen", "sheenColor", sheen_color, 3, 1, TEXTURE_SHEEN_COLOR),
+    TERM("sheen", "sheenRoughness", sheen_roughness, 1, 1, TEXTURE_SHEEN_ROUGHNESS),
+    TERM("transmission", "transmission", transmission, 1, 1, TEXTURE_TRANSMISSION),
+    TERM("volume", "thickness", thickness, 1, FLT_MAX, TEXTURE_THICKNESS),
 };
 
 static bool read_term(gltf *document, const json_t *json, const material_term *term, material *surface,

@@ -79,6 +79,7 @@ bool cells_size_points(build_cluster *const *clusters, size_t count, const mesh_
 bool cells_group(cluster_list *clusters, uint32_t *starts, uint32_t *group_count, myr_error *error)
 {
     size_t count = clusters->count;
+    *group_count = (uint32_t)((count - 1) / GROUP_TARGET + 1);
     sort_point *centers = NULL;
     build_cluster **unsorted = NULL;
     bool done = ALLOCATE(centers, count, error) && ALLOCATE(unsorted, count, error);
@@ -87,12 +88,12 @@ bool cells_group(cluster_list *clusters, uint32_t *starts, uint32_t *group_count
             unsorted[c] = clusters->items[c];
             centers[c] = (sort_point){.position = unsorted[c]->center, .index = c};
         }
-        *group_count = (uint32_t)DIVIDE_UP(count, GROUP_TARGET);
         divide_points(centers, count, *group_count);
         for (size_t c = 0; c < count; c++)
             clusters->items[c] = unsorted[centers[c].index];
-        for (uint32_t g = 0; g <= *group_count; g++)
-            starts[g] = (uint32_t)part_start(count, *group_count, g);
+        starts[0] = 0;
+        for (uint32_t g = 0; g < *group_count; g++)
+            starts[g + 1] = (uint32_t)part_start(count, *group_count, g + 1);
     }
     free(centers);
     free((void *)unsorted);

@@ -2,6 +2,7 @@
 
 #include "pack/codec.h"
 #include "pack/images.h"
+#include "pack/migrate.h"
 #include "pack/validate.h"
 
 #include <string.h>
@@ -78,20 +79,6 @@ static bool read_span(const pack_storage *storage, file_span span, bytes *data)
     return XXH3_64bits(data->data, data->size) == span.checksum;
 }
 
-// Version 1 drew glass as a blended surface, whose alpha it scaled by 1 - 0.75 * transmission * (1 - metallic).
-static void restore_glass(material *surface)
-{
-    const uint32_t stand_in_flag = 16;
-    const float clear_alpha = 0.25F;
-    if (!(surface->flags & stand_in_flag))
-        return;
-    bool is_metal_even = surface->textures[TEXTURE_METALLIC_ROUGHNESS].image_index == NO_INDEX;
-    float passed = (1 - surface->base_color.w) / (1 - clear_alpha);
-    surface->transmission = fminf(passed / (is_metal_even ? 1 - surface->metallic : 1), 1);
-    surface->base_color.w = fminf(surface->base_color.w / clear_alpha, 1);
-    surface->flags &= ~(stand_in_flag | (surface->base_color.w < 1 ? 0 : MATERIAL_ALPHA_BLEND));
-}
-
 // Records from another release are cut short, or filled out with defaults.
 static bool resize_records(table *loaded, const file_section *section, myr_error *error)
 {
@@ -105,7 +92,7 @@ static bool resize_records(table *loaded, const file_section *section, myr_error
             memcpy(record, &plain, size);
         memcpy(record, (const uint8_t *)loaded->records + i * section->record_size, MIN(size, section->record_size));
         if (section->kind == SECTION_MATERIALS)
-            restore_glass((material *)record);
+            migrate_material((material *)record);
     }
     loaded->records = loaded->copy;
     return true;
