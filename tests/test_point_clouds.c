@@ -137,7 +137,7 @@ static void check_level(const triangle_list *cut, float error)
     size_t strays = 0;
     for (const cut_triangle *disc = cut->items; disc < cut->items + cut->count; disc++) {
         float height = disc->corners->position.z;
-        assert_true(disc->point_radius <= MAX(error, 3.0F / SIDE) && (height == 0 || fabsf(height - 3) < 0.01F));
+        assert_true(disc->point_radius <= MAX(error, 3.5F / SIDE) && (height == 0 || fabsf(height - 3) < 0.01F));
         red += srgb_to_linear((float)(disc->corners->color & 0xff) / 255) / (double)cut->count;
         strays += height > 0;
     }

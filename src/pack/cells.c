@@ -42,7 +42,7 @@ static float closing_radius(const build_cluster *cloud)
     for (size_t i = 0; i < SPACING_SAMPLES; i++)
         if (find_neighbours(cloud, cloud->vertices[part_start(cloud->vertex_count, SPACING_SAMPLES, i)].position,
                             distances))
-            radii[count++] = 1.8F * distances[NEIGHBOURS - 1] - distances[0];
+            radii[count++] = 2.2F * distances[NEIGHBOURS - 1] - 1.4F * distances[0];
     qsort(radii, count, sizeof *radii, compare_floats);
     return count > 0 ? radii[count / 2] : 0;
 }
