@@ -14,6 +14,8 @@ typedef enum post_buffer {
     POST_OTHER_DETAILS,
     POST_TRACKS,
     POST_OTHER_TRACKS,
+    POST_SLOPES,
+    POST_OTHER_SLOPES,
     POST_LAYERS, // and those up to LAYER_COUNT
     POST_REACHES = POST_LAYERS + LAYER_COUNT,
     POST_FOCUSED,

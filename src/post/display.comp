@@ -8,7 +8,12 @@ WRITE_ARRAY(1, uint, picture);
 #define settings parameters.finish
 #include "post/finish.glsl"
 
-// Catmull-Rom, kept within the four nearest pixels so that bright light does not ring.
+vec4 catmull_rom_weights(float f)
+{
+    return vec4(f * (f * (2 - f) - 1), f * f * (3 * f - 5) + 2, f * (f * (4 - 3 * f) + 1), f * f * (f - 1)) / 2;
+}
+
+// Kept within the four nearest pixels so that bright light does not ring.
 vec4 sharp_light(vec2 place)
 {
     ivec2 first = ivec2(floor(place - 0.5));

@@ -70,7 +70,7 @@ void main()
     blurry near = NOTHING;
     for (uint layer = 0; layer < LAYER_COUNT; layer++) {
         blurry own = blurry_at(layer_level(layer == LAYER_FAR ? LAYER_FAR : LAYER_NEAR, 0), texel), blurred = NOTHING;
-        if (layer == LAYER_NEAR || (own.weight > 0 && (layer == LAYER_FAR || near.weight < own.weight - 0.01)))
+        if (layer == LAYER_NEAR || (own.weight > 0 && (layer == LAYER_FAR || near.weight < 0.99)))
             blurred = blur_layer(layer, texel, own.radius);
         if (layer == LAYER_NEAR)
             near = blurred;

@@ -74,6 +74,7 @@ SHARED_STRUCT(collect_parameters) {
 SHARED_STRUCT(temporal_parameters) {
     whole_picture target, history;
     uint64_t tracks, past_tracks; // two words for each pixel: see pixel_track
+    uint64_t slopes, past_slopes; // likewise: see pixel_ramp
     pixel_area area;              // of the target, to write
     sample_curve curve;
     float scale;           // drawn pixels to one of the target

@@ -75,11 +75,6 @@ vec4 bilinear_light(plane light, vec2 place)
                mix(light_at(light, first + ivec2(0, 1)), light_at(light, first + 1), fraction.x), fraction.y);
 }
 
-vec4 catmull_rom_weights(float f)
-{
-    return vec4(f * (f * (2 - f) - 1), f * f * (3 * f - 5) + 2, f * (f * (4 - 3 * f) + 1), f * f * (f - 1)) / 2;
-}
-
 // Of the 4x4 texels, from (-1, -1), that make one of the next level. Unlike a box, it does not blink as things move.
 float tent_weight(ivec2 offset)
 {

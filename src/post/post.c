@@ -35,19 +35,18 @@ bool post_collects(const post_state *post)
 static bool hold_pictures(post_state *post, myr_device *device, myr_error *error)
 {
     uint64_t pixels = post_collects(post) ? (uint64_t)post->desc.width * post->desc.height : 0;
-    uint64_t past_pixels = post->desc.temporal ? pixels : 0;
     post_buffers *buffers = &post->buffers;
-    for (int which = POST_LIGHT; which <= POST_TRACKS && post->desc.temporal; which += 2) {
+    bool is_temporal = post->desc.temporal;
+    for (post_buffer which = POST_LIGHT; which <= POST_SLOPES; which += 2) {
         gpu_buffer *written = buffers->held[which];
-        buffers->held[which] = buffers->held[which + 1];
-        buffers->held[which + 1] = written;
+        buffers->held[which] = buffers->held[which + is_temporal];
+        buffers->held[which + is_temporal] = written;
+        uint64_t size = pixels * (which == POST_DETAILS ? sizeof(uint32_t) : sizeof(uvec2));
+        if (!post_hold(buffers, device, which, is_temporal || which <= POST_DETAILS ? size : 0, error) ||
+            !post_hold(buffers, device, which + 1, is_temporal ? size : 0, error))
+            return false;
     }
-    return post_hold(buffers, device, POST_LIGHT, pixels * sizeof(uvec2), error) &&
-           post_hold(buffers, device, POST_DETAILS, pixels * sizeof(uint32_t), error) &&
-           post_hold(buffers, device, POST_TRACKS, past_pixels * sizeof(uvec2), error) &&
-           post_hold(buffers, device, POST_OTHER_LIGHT, past_pixels * sizeof(uvec2), error) &&
-           post_hold(buffers, device, POST_OTHER_DETAILS, past_pixels * sizeof(uint32_t), error) &&
-           post_hold(buffers, device, POST_OTHER_TRACKS, past_pixels * sizeof(uvec2), error);
+    return true;
 }
 
 bool post_begin(post_state *post, frame_context *context, const myr_frame_desc *desc, bool is_linear, myr_error *error)
@@ -102,17 +101,20 @@ static void declare_temporal(const post_state *post, const screen *on, graph_res
                                       history.planes,
                                       post_address(buffers, POST_TRACKS),
                                       post_address(buffers, POST_OTHER_TRACKS),
+                                      post_address(buffers, POST_SLOPES),
+                                      post_address(buffers, POST_OTHER_SLOPES),
                                       enlarged(on->request, &post->desc),
                                       curve_like(post->desc.tonemap),
                                       (float)on->request->picture_height / (float)post->desc.height,
                                       post->exposure_change};
-    graph_add(on->frame, &(graph_pass){"temporal antialiasing",
-                                       .uses = {SCREEN_USES(on), READS(light), READS(on->distances), READS(on->motion),
-                                                READS(history.light), READS(history.details),
-                                                READS(buffers->resources[POST_OTHER_TRACKS]), WRITES(target.light),
-                                                WRITES(target.details), WRITES(buffers->resources[POST_TRACKS])},
-                                       PARAMETERS(parameters), .kernel.shader = &shader_temporal_comp,
-                                       POST_GROUPS(parameters.area)});
+    graph_add(on->frame,
+              &(graph_pass){
+                  "temporal antialiasing",
+                  .uses = {SCREEN_USES(on), READS(light), READS(on->distances), READS(on->motion), READS(history.light),
+                           READS(history.details), READS(buffers->resources[POST_OTHER_TRACKS]),
+                           READS(buffers->resources[POST_OTHER_SLOPES]), WRITES(target.light), WRITES(target.details),
+                           WRITES(buffers->resources[POST_TRACKS]), WRITES(buffers->resources[POST_SLOPES])},
+                  PARAMETERS(parameters), .kernel.shader = &shader_temporal_comp, POST_GROUPS(parameters.area)});
 }
 
 // With one sample nothing is summed, but something must be bound.
