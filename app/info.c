@@ -1,9 +1,73 @@
 #include "commands.h"
 #include "json_output.h"
+#include "myriad/animation.h"
 #include "settings.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+// The names that --animation and --variant take.
+typedef struct choices {
+    myr_clip_info *clips;
+    char (*variants)[64];
+    uint32_t clip_count, variant_count;
+} choices;
+
+// A scene file has none of its own.
+static bool read_choices(const char *path, const myr_load_desc *load, const myr_info *info, choices *found,
+                         myr_error *error)
+{
+    *found =
+        (choices){calloc(info->clips + 1, sizeof *found->clips), calloc(info->variants + 1, sizeof *found->variants)};
+    if (!found->clips || !found->variants)
+        return FAIL(error, MYR_ERROR_MEMORY, "out of memory");
+    bool ok = (!info->clips || myr_file_clips(path, load, found->clips, info->clips, &found->clip_count, error)) &&
+              (!info->variants ||
+               myr_file_variants(path, load, found->variants, info->variants, &found->variant_count, error));
+    found->clip_count = MIN(found->clip_count, info->clips);
+    found->variant_count = MIN(found->variant_count, info->variants);
+    return ok;
+}
+
+// A file's names may hold codes that a terminal would obey, and a long one may be cut in the middle of a character.
+static json_t *name_to_json(const char *name)
+{
+    char plain[64];
+    size_t length = strnlen(name, sizeof plain);
+    for (size_t i = 0; i < length; i++)
+        plain[i] = iscntrl((unsigned char)name[i]) ? ' ' : name[i];
+    json_t *text;
+    while (!(text = json_stringn(plain, length)) && length > 0)
+        length--;
+    return text;
+}
+
+static json_t *choices_to_json(const choices *found)
+{
+    json_t *clips = json_array(), *variants = json_array();
+    for (const myr_clip_info *clip = found->clips; clip < found->clips + found->clip_count; clip++)
+        json_array_append_new(clips, json_pack("{so sf sb}", "name", name_to_json(clip->name), "seconds", clip->seconds,
+                                               "plays_by_default", clip->plays_by_default));
+    for (uint32_t i = 0; i < found->variant_count; i++)
+        json_array_append_new(variants, name_to_json(found->variants[i]));
+    return json_pack("{so so}", "animations", clips, "variants", variants);
+}
+
+static void print_choices(const json_t *lists)
+{
+    const json_t *clips = json_object_get(lists, "animations"), *variants = json_object_get(lists, "variants");
+    for (size_t i = 0; i < json_array_size(clips); i++) {
+        const json_t *clip = json_array_get(clips, i);
+        printf("animation %-10zu \"%s\", %.3g s%s\n", i, json_string_value(json_object_get(clip, "name")),
+               json_number_value(json_object_get(clip, "seconds")),
+               json_is_true(json_object_get(clip, "plays_by_default")) ? ", plays by default" : "");
+    }
+    for (size_t i = 0; i < json_array_size(variants); i++)
+        printf("variant              \"%s\"\n", json_string_value(json_array_get(variants, i)));
+}
 
 static json_t *info_to_json(const myr_info *info)
 {
@@ -44,10 +108,20 @@ int info_command(int argc, char **argv)
         return line.exit_code;
     myr_info info;
     myr_error error;
-    if (!myr_file_info(line.operands[0], &load, &info, &error))
-        return report_failure(&error);
-    if (as_json)
-        return write_json(info_to_json(&info), NULL, &error) ? EXIT_SUCCESS : report_failure(&error);
-    print_info(&info);
-    return EXIT_SUCCESS;
+    choices found = {0};
+    bool ok = myr_file_info(line.operands[0], &load, &info, &error) &&
+              read_choices(line.operands[0], &load, &info, &found, &error);
+    json_t *lists = ok ? choices_to_json(&found) : NULL;
+    if (ok && as_json) {
+        json_t *all = info_to_json(&info);
+        json_object_update(all, lists);
+        ok = write_json(all, NULL, &error);
+    } else if (ok) {
+        print_info(&info);
+        print_choices(lists);
+    }
+    json_decref(lists);
+    free(found.clips);
+    free(found.variants);
+    return ok ? EXIT_SUCCESS : report_failure(&error);
 }

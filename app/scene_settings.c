@@ -28,6 +28,7 @@ const option scene_options[] = {
     {"--sky", "HOUR", "Light by a sky at this time of day", parse_hour, SETTING(sky), .max = 24},
     {"--animation", "NAME|INDEX", "Play this clip of a model ('myriad info' lists them)", parse_text,
      SETTING(animation)},
+    {"--variant", "NAME", "Use this variant of the materials", parse_text, SETTING(variant)},
     {0},
 };
 
@@ -77,5 +78,6 @@ bool apply_scene_settings(const scene_settings *settings, myr_scene *scene, myr_
 {
     return (!settings->environment || light_by_map(scene, settings->environment, error)) &&
            (!settings->sky.given || light_by_sky(scene, settings->sky.hour, error)) &&
-           (!settings->animation || play_clip(scene, settings->animation, error));
+           (!settings->animation || play_clip(scene, settings->animation, error)) &&
+           (!settings->variant || myr_scene_set_variant(scene, settings->variant, error));
 }

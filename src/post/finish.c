@@ -85,19 +85,18 @@ uint32_t finish_steps(const myr_effects_desc *effects)
            (effects->chromatic_aberration > 0 ? FINISH_ABERRATION : 0);
 }
 
-finish_settings describe_finish(const post_buffers *buffers, const myr_frame_desc *desc, tile area, bool has_backdrop)
+finish_settings describe_finish(const post_buffers *buffers, const myr_frame_desc *desc, tile area, uint64_t backdrop)
 {
     const myr_effects_desc *effects = &desc->effects;
     myr_image overlay = effects->overlay ? *effects->overlay : (myr_image){0};
     return (finish_settings){.overlay = {post_address(buffers, POST_OVERLAY), overlay.width, overlay.height},
                              .lut = post_address(buffers, POST_LUT),
                              .noise = post_address(buffers, POST_NOISE),
+                             .backdrop = backdrop,
                              .area = area_of(area),
                              .picture_width = desc->width,
                              .picture_height = desc->height,
                              .tone_curve = desc->tonemap,
-                             .transparent = desc->transparent,
-                             .has_backdrop = has_backdrop && !desc->transparent,
                              .vignette = (float)effects->vignette,
                              .brightness = (float)effects->brightness,
                              .contrast = (float)effects->contrast};

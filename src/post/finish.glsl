@@ -1,5 +1,5 @@
 // From light to the picture's pixels. Define `settings`, a finish_settings, and the array `picture` first.
-#include "post/backdrop.glsl"
+#include "light/backdrop.glsl"
 #include "post/blue_noise.h"
 #include "post/display.glsl"
 
@@ -118,11 +118,11 @@ float dither(uvec2 place, float backdrop_share)
 // `color` is from display_light, and `place` within the area.
 void write_pixel(vec4 color, uvec2 place)
 {
-    float backdrop_share = settings.has_backdrop != 0 ? 1 - color.a : 0;
+    float backdrop_share = TAKES(FINISH_BACKDROP) ? 1 - color.a : 0;
     if (backdrop_share > 0)
-        color.rgb +=
-            backdrop_share * lens_falloff(place) * studio_backdrop((vec2(place) + 0.5) * 2 / picture_size() - 1);
-    if (settings.transparent == 0)
+        color.rgb += backdrop_share * lens_falloff(place) *
+                     studio_backdrop(settings.backdrop, (vec2(place) + 0.5) * 2 / picture_size() - 1);
+    if (!TAKES(FINISH_TRANSPARENT))
         color.a = 1;
     uint index = (place.y - settings.area.top) * settings.area.width + place.x - settings.area.left;
     if (TAKES(FINISH_LINEAR)) {

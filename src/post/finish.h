@@ -16,7 +16,7 @@ bool finish_upload(finish_tables *tables, post_buffers *buffers, frame_context *
 // The FINISH_ bits of the effects.
 uint32_t finish_steps(const myr_effects_desc *effects);
 
-finish_settings describe_finish(const post_buffers *buffers, const myr_frame_desc *desc, tile area, bool has_backdrop);
+finish_settings describe_finish(const post_buffers *buffers, const myr_frame_desc *desc, tile area, uint64_t backdrop);
 
 #define FINISH_USES(buffers)                                                                                           \
     READS((buffers)->resources[POST_LUT]), READS((buffers)->resources[POST_NOISE]),                                    \

@@ -41,6 +41,8 @@ SHARED_STRUCT(sample_curve) {
 #define FINISH_DISTORTION 256u
 #define FINISH_ABERRATION 512u
 #define FINISH_SHOWS_GLOW 1024u
+#define FINISH_TRANSPARENT 2048u
+#define FINISH_BACKDROP 4096u
 
 // A LUT's buffer has one of these for its curves and one for its cube, then their colours.
 #define LUT_DOMAIN_BYTES 28u
@@ -51,10 +53,10 @@ SHARED_STRUCT(lut_domain) {
 
 SHARED_STRUCT(finish_settings) {
     plane overlay;
-    uint64_t lut, noise;
+    uint64_t lut, noise, backdrop;
     pixel_area area; // of the picture, to write
     uint32_t picture_width, picture_height;
-    uint32_t tone_curve, transparent, has_backdrop;
+    uint32_t tone_curve;
     float vignette, brightness, contrast;
 };
 

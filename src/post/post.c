@@ -138,14 +138,14 @@ static void declare_collection(const post_state *post, const screen *on, graph_r
 
 static uint32_t steps_of(const post_state *post)
 {
-    return finish_steps(&post->desc.effects) | (post->is_linear ? FINISH_LINEAR : 0) |
+    uint32_t behind = post->desc.transparent ? FINISH_TRANSPARENT : post->show == SHOW_FINAL ? FINISH_BACKDROP : 0;
+    return finish_steps(&post->desc.effects) | behind | (post->is_linear ? FINISH_LINEAR : 0) |
            (post->show == SHOW_BLOOM ? FINISH_SHOWS_GLOW : 0);
 }
 
 static void declare_output(const post_state *post, const screen *on, graph_resource light, graph_resource picture)
 {
-    finish_settings settings =
-        describe_finish(&post->buffers, &post->desc, on->request->kept, post->show == SHOW_FINAL);
+    finish_settings settings = describe_finish(&post->buffers, &post->desc, on->request->kept, post->backdrop);
     on->frame->stage = "display";
     graph_add(on->frame, &(graph_pass){"display",
                                        .uses = {SCREEN_USES(on), READS(light), use_of_sums(post, on, POST_SUMS),
@@ -156,6 +156,7 @@ static void declare_output(const post_state *post, const screen *on, graph_resou
 
 bool post_declare_sample(post_state *post, const screen *on, graph_resource picture, myr_error *error)
 {
+    post->backdrop = on->backdrop;
     const myr_effects_desc *effects = &post->desc.effects;
     myr_device *device = on->context->device;
     uint64_t summed = on->request->sample_count > 1 ? tile_pixels(on->request->area) : 0;
@@ -192,7 +193,7 @@ void post_declare_display(const post_state *post, graph *frame, tile band, graph
 {
     const post_buffers *buffers = &post->buffers;
     const myr_effects_desc *effects = &post->desc.effects;
-    display_parameters parameters = {describe_finish(buffers, &post->desc, band, post->show == SHOW_FINAL),
+    display_parameters parameters = {describe_finish(buffers, &post->desc, band, post->backdrop),
                                      post->finished.planes,
                                      post_address(buffers, POST_BLOOM),
                                      (float)effects->bloom,

@@ -16,6 +16,7 @@ typedef struct post_state {
     myr_frame_desc desc; // of the picture, with only the effects that it shows
     uint32_t show;
     bool is_linear;
+    uint64_t backdrop;     // as in the screen
     float exposure_change; // since the history was drawn; 0 if there is none
     held_picture finished; // what the display reads
 } post_state;

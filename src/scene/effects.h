@@ -2,11 +2,10 @@
 #pragma once
 
 #include "myriad/effects.h"
-#include "scene/file/fields.h"
 
 // Zero is none.
 typedef struct scene_effects {
-    myr_effects_desc desc; // first, so that effect_numbers has its offsets; it points at the LUT and overlay below
+    myr_effects_desc desc; // it points at the LUT and overlay below
     bool is_given;
     uint32_t tonemap, quality;
     double exposure;
@@ -15,8 +14,6 @@ typedef struct scene_effects {
     myr_image overlay;
 } scene_effects;
 
-// The numbers of a myr_effects_desc, with their ranges.
-extern const field effect_numbers[];
-
+// Against the ranges that the scene file has too.
 bool effects_check(const myr_effects_desc *effects, myr_error *error);
 void scene_effects_free(scene_effects *effects);
