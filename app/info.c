@@ -72,11 +72,12 @@ static void print_choices(const json_t *lists)
 static json_t *info_to_json(const myr_info *info)
 {
     const double *low = info->bounds_min, *high = info->bounds_max;
-    return json_pack("{sI sI sI sI sI sI sI s{s[fff] s[fff]}}", "triangles", (json_int_t)info->triangles, "instances",
-                     (json_int_t)info->instances, "instanced_triangles", (json_int_t)info->instanced_triangles,
-                     "meshes", (json_int_t)info->meshes, "materials", (json_int_t)info->materials, "textures",
-                     (json_int_t)info->textures, "cameras", (json_int_t)info->cameras, "bounds", "min", low[0], low[1],
-                     low[2], "max", high[0], high[1], high[2]);
+    return json_pack(
+        "{sI sI sI sI sI sI sI sI sI s{s[fff] s[fff]}}", "triangles", (json_int_t)info->triangles, "instances",
+        (json_int_t)info->instances, "instanced_triangles", (json_int_t)info->instanced_triangles, "points",
+        (json_int_t)info->points, "lines", (json_int_t)info->lines, "meshes", (json_int_t)info->meshes, "materials",
+        (json_int_t)info->materials, "textures", (json_int_t)info->textures, "cameras", (json_int_t)info->cameras,
+        "bounds", "min", low[0], low[1], low[2], "max", high[0], high[1], high[2]);
 }
 
 static void print_info(const myr_info *info)
@@ -85,6 +86,10 @@ static void print_info(const myr_info *info)
     printf("triangles            %" PRIu64 "\n", info->triangles);
     printf("instances            %" PRIu64 "\n", info->instances);
     printf("instanced triangles  %" PRIu64 "\n", info->instanced_triangles);
+    if (info->points > 0)
+        printf("points               %" PRIu64 "\n", info->points);
+    if (info->lines > 0)
+        printf("lines                %" PRIu64 "\n", info->lines);
     printf("meshes               %u\n", info->meshes);
     printf("materials            %u\n", info->materials);
     printf("textures             %u\n", info->textures);

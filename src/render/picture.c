@@ -172,7 +172,7 @@ static void finish_sample(void *user, const view_request *request)
     double done =
         work->pixels_done + (double)tile_pixels(request->kept) * (request->sample_index + 1) / request->sample_count;
     if (!request->interactive)
-        report_progress(job->observer, "Rendering", done / ((double)work->desc.width * work->desc.height));
+        report_progress(job->context->observer, "Rendering", done / ((double)work->desc.width * work->desc.height));
     if (!is_last_sample(request))
         return;
     work->pixels_done = done;

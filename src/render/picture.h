@@ -20,7 +20,6 @@ typedef struct picture_job {
     picture_state *state;
     frame_context *context; // its geometry has begun the frame
     const drawable_scene *scene;
-    const myr_observer *observer;
     myr_readback *readback; // begun
     bool delivers;          // otherwise the picture stays on the device
 } picture_job;

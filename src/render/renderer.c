@@ -120,7 +120,8 @@ static bool draw_frame(myr_renderer *renderer, const myr_frame_desc *desc, myr_r
         gpu_begin(context->commands);
     }
     drawable_scene scene;
-    picture_job job = {&renderer->pictures, context, &scene, &renderer->desc.observer, readback, delivers};
+    context->observer = &renderer->desc.observer;
+    picture_job job = {&renderer->pictures, context, &scene, readback, delivers};
     scene_set_viewer(renderer->scene, dvec3_load(desc->camera.eye));
     return scene_prepare(renderer->scene, &scene, error) &&
            geometry_begin_frame(context->geometry, &scene, context->commands, error) && draw_picture(&job, desc, error);
