@@ -49,8 +49,3 @@ float surface_alpha(surface_point point)
     }
     return masked ? step(OWN(alpha_cutoff), alpha) : alpha;
 }
-
-vec4 base_color(surface_point point, bool textured)
-{
-    return vec4(surface_alpha(point));
-}

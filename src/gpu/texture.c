@@ -124,7 +124,7 @@ bool gpu_prefers_blocks(const myr_device *device)
 {
     VkPhysicalDeviceFeatures features;
     vkGetPhysicalDeviceFeatures(device->physical, &features);
-    return features.textureCompressionBC && !device->traits.is_cpu;
+    return features.textureCompressionBC && !device->info.is_cpu;
 }
 
 static const VkImageSubresourceRange all_levels = {VK_IMAGE_ASPECT_COLOR_BIT, 0, VK_REMAINING_MIP_LEVELS, 0, 1};

@@ -15,7 +15,7 @@ typedef enum block_format {
 
 typedef struct block_desc {
     block_format format;
-    // These two are for BLOCKS_COLOR. With `transparent`, alpha is opacity and weighs the colours that are averaged.
+    // These two are for BLOCKS_COLOR. With `transparent`, alpha weighs the colours, and clear pixels lose theirs.
     // With a cutoff above 0, the share of pixels whose alpha reaches it is kept down to levels of 4x4.
     bool transparent;
     float alpha_cutoff;

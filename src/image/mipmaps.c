@@ -6,7 +6,7 @@
 
 enum { LINEAR_STEPS = 8192, ROWS_PER_JOB = 32, COVERAGE_SAMPLES = 8192, FEWEST_COVERAGE_PIXELS = 16 };
 
-// Keeps the colour of wholly transparent areas, which filtering still reads.
+// Gives a wholly clear area a colour.
 static const float LEAST_WEIGHT = 1e-4F;
 
 typedef struct halving {
@@ -192,6 +192,21 @@ static void keep_coverage(const mipmaps *chain, float alpha_cutoff)
             restore_coverage(&chain->levels[i], cutoff, shares[cutoff]);
 }
 
+// Filtering mixes the colours of clear pixels into an edge, so they take those of the level above, and leave no fringe.
+static void fill_clear_pixels(const mipmaps *chain)
+{
+    for (uint32_t i = chain->count - 1; i > 0; i--) {
+        const myr_image *coarse = &chain->levels[i], *fine = coarse - 1;
+        for (size_t y = 0; y < fine->height; y++) {
+            uint8_t *row = fine->pixels + y * fine->width * 4;
+            const uint8_t *above = coarse->pixels + MIN(y / 2, coarse->height - 1) * coarse->width * 4;
+            for (size_t x = 0; x < fine->width; x++)
+                if (row[x * 4 + 3] == 0)
+                    memcpy(row + x * 4, above + MIN(x / 2, coarse->width - 1) * 4, 3);
+        }
+    }
+}
+
 static void fill_srgb_tables(halving *job)
 {
     int step = 0;
@@ -221,6 +236,8 @@ bool mipmaps_make(const myr_image *image, const block_desc *desc, mipmaps *chain
             return false;
         }
     }
+    if (desc->format == BLOCKS_COLOR && desc->transparent)
+        fill_clear_pixels(chain);
     if (desc->format == BLOCKS_COLOR && desc->alpha_cutoff > 0 && desc->alpha_cutoff <= 1)
         keep_coverage(chain, desc->alpha_cutoff);
     return true;
