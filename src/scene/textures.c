@@ -53,7 +53,10 @@ myr_texture scene_shared_texture(myr_scene *scene, const char *path, myr_error *
 
 bool check_texture(const myr_scene *scene, myr_texture texture, const char *what, myr_error *error)
 {
-    size_t count = texture.model.id ? myr_model_info(scene, texture.model).textures : scene->materials.textures.count;
+    uint32_t owner = texture.model.id;
+    size_t count = !owner                        ? scene->materials.textures.count
+                   : owner <= scene->packs.count ? scene->packs.items[owner - 1]->image_count
+                                                 : 0;
     return texture.id <= count || FAIL(error, MYR_ERROR_ARGUMENT, "the %s texture is not of this scene", what);
 }
 

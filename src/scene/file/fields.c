@@ -100,3 +100,21 @@ bool read_object(json_t *object, object_kind kind, void *target, myr_error *erro
             return false;
     return true;
 }
+
+bool check_fields(const field *table, const void *source, myr_error *error)
+{
+    for (const field *spec = table; spec->name; spec++) {
+        const void *values = (const char *)source + spec->offset;
+        bool whole = spec->type == FIELD_INTEGERS || spec->type == FIELD_CHOICE;
+        double max = spec->max;
+        for (uint32_t i = 0; spec->choices && spec->choices[i]; i++)
+            max = i;
+        for (uint32_t i = 0; i < (spec->choices ? 1 : spec->length); i++) {
+            double value = whole ? ((const uint32_t *)values)[i] : ((const double *)values)[i];
+            if (!(value >= spec->min && value <= max))
+                return FAIL(error, MYR_ERROR_ARGUMENT, "%s is %g; it must be from %g to %g", spec->name, value,
+                            spec->min, max);
+        }
+    }
+    return true;
+}

@@ -40,5 +40,8 @@ bool read_value(json_t *value, const field *spec, void *target, myr_error *error
 // Reads the one key, ignoring the others.
 bool read_field(json_t *object, const field *spec, void *target, myr_error *error);
 
+// For a struct that came through the API: whether its numbers and choices are within the table's ranges.
+bool check_fields(const field *table, const void *source, myr_error *error);
+
 // Fails with "unknown WHAT", and the nearest of `names`, which ends with NULL.
 bool fail_unknown(const char *what, const char *typed, const char *const *names, myr_error *error);

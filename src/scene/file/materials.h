@@ -32,6 +32,3 @@ typedef struct paint_paths {
 // A NULL path leaves the texture as it is.
 bool load_file_texture(scene_file *file, const char *path, myr_texture *texture, myr_error *error);
 bool load_paint(scene_file *file, const paint_paths *paths, myr_paint *paint, myr_error *error);
-
-// For a struct that came through the API: whether its numbers and choices are within the table's ranges.
-bool check_fields(const field *table, const void *source, myr_error *error);
