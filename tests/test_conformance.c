@@ -1,4 +1,5 @@
 // The public models under MYRIAD_TEST_DATA, and their silhouettes against Blender Cycles.
+#include "myriad/animation.h"
 #include "support/device.h"
 #include "support/stage.h"
 #include "support/test.h"
@@ -67,7 +68,7 @@ static double scenario_overlap(myr_device *device, json_t *scenario)
 
 static void silhouettes_match_cycles(void **state)
 {
-    // Its reference shows the mesh without its skin.
+    // Its reference shows one black box: the mesh without its skins.
     const char *unlike_its_reference = "RecursiveSkeletons";
     json_t *root = json_load_file(test_data_path("reference/scenarios.json"), 0, NULL), *scenario;
     size_t index, compared = 0, mismatched = 0;
@@ -86,11 +87,59 @@ static void silhouettes_match_cycles(void **state)
     assert_int_equal(mismatched, 0);
 }
 
+// The baker skins and morphs on the host, in doubles. Each moment is one of its frames.
+static void compare_with_baked(myr_device *device, const char *path, int32_t clip, double seconds)
+{
+    myr_error error;
+    enum { FRAMES = 7 };
+    stage live = stage_open(device, path, 160, 120, 0), baked = stage_open(device, NULL, 160, 120, 0);
+    myr_model frames =
+        myr_scene_load_baked_model(baked.scene, path, &(myr_animation_bake_desc){NULL, clip, FRAMES / seconds}, &error);
+    assert_ok(frames.id &&
+              myr_scene_set_model_playback(live.scene, (myr_model){1}, &(myr_playback_desc){NULL, clip, 0, 1}, &error));
+    stage_place(&baked, frames, IDENTITY_TRANSFORM);
+    live.frame.camera = myr_scene_camera(live.scene, 4.0 / 3, 0);
+    live.frame.lod_error = 0;
+    baked.frame = live.frame;
+    for (int frame = 2; frame < FRAMES; frame += 3) {
+        assert_ok(myr_scene_set_time(live.scene, seconds * frame / FRAMES, &error) &&
+                  myr_scene_set_time(baked.scene, seconds * frame / FRAMES, &error));
+        stage_draw(&live);
+        stage_draw(&baked);
+        size_t covered = covered_pixels(&live.picture), differing = differing_pixels(&live.picture, &baked.picture, 6);
+        if (covered < 200 || differing > covered / 40)
+            fail_msg("%s, clip %d: %zu of %zu pixels differ", path, clip, differing, covered);
+    }
+    stage_close(&live);
+    stage_close(&baked);
+}
+
+static void animated_models_match_their_baked_frames(void **state)
+{
+    myr_error error;
+    glob_t files;
+    size_t compared = 0;
+    assert_int_equal(glob(test_data_path("gltf/*/*/*.gl[bt]*"), 0, NULL, &files), 0);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        myr_clip_info clips[3];
+        uint32_t count;
+        assert_ok(myr_file_clips(files.gl_pathv[i], NULL, clips, COUNT_OF(clips), &count, &error));
+        if (count > 0) {
+            uint32_t last = MIN(count, COUNT_OF(clips)) - 1;
+            compare_with_baked(*state, files.gl_pathv[i], (int32_t)last, clips[last].seconds);
+            compared++;
+        }
+    }
+    globfree(&files);
+    assert_true(compared >= 7);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_public_model_renders),
         cmocka_unit_test(silhouettes_match_cycles),
+        cmocka_unit_test(animated_models_match_their_baked_frames),
     };
     return cmocka_run_group_tests(tests, device_setup, device_teardown);
 }

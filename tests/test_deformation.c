@@ -28,7 +28,7 @@ static void set_time(theatre *play, double seconds)
 }
 
 // It shows 32 pixels a unit.
-static theatre open_theatre(myr_device *device, const char *interpolation)
+static theatre open_theatre(myr_device *device, const char *method)
 {
     myr_error error;
     theatre play = {.set = stage_open(device, NULL, SIDE, SIDE, 0)};
@@ -37,7 +37,7 @@ static theatre open_theatre(myr_device *device, const char *interpolation)
     sheet_pose_flag(&flat, 0);
     play.plant = sheet_add(scene, &flat);
     play.flag = sheet_add_flag(scene);
-    play.puppet = myr_scene_load_model(scene, sheet_write_puppet(interpolation), &error);
+    play.puppet = myr_scene_load_model(scene, sheet_write_puppet(method), &error);
     assert_ok(play.puppet.id && myr_scene_set_wind(scene, &(myr_wind_desc){{1, 0, 0}, 1, 0.5, 40, 7}, &error) &&
               myr_scene_set_model_sway(scene, play.plant, &(myr_sway_desc){0.4, 0.5, 0}, &error));
     for (uint32_t id = 1; id <= 3; id++)
@@ -89,7 +89,7 @@ static void expect_puppet(theatre *play, myr_instance instance, double angle, do
 {
     sheet expected;
     sheet_pose_puppet(&expected, angle, weight, slide);
-    assert_in_range(differences(play, instance, &expected, IDENTITY_TRANSFORM, 3), 0, 12);
+    assert_uint_in_range(differences(play, instance, &expected, IDENTITY_TRANSFORM, 3), 0, 12);
 }
 
 static void skins_and_morphs_follow_each_interpolation(void **state)
@@ -97,11 +97,11 @@ static void skins_and_morphs_follow_each_interpolation(void **state)
     // A quarter of the way. A cubic blends the quaternions, whose sum is then scaled to unit length.
     const double eased = 5 / 32.0, eased_angle = 2 * atan2(eased * sin(0.75), 1 - eased + eased * cos(0.75));
     const struct {
-        const char *interpolation;
+        const char *method;
         double angle, weight;
     } cases[] = {{"STEP", 0, 0}, {"LINEAR", 1.5 / 4, 0.25}, {"CUBICSPLINE", eased_angle, eased}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        theatre play = open_theatre(*state, cases[i].interpolation);
+        theatre play = open_theatre(*state, cases[i].method);
         myr_instance puppet = stage_place(&play.set, play.puppet, IDENTITY_TRANSFORM);
         expect_puppet(&play, puppet, 0.3, 0.25, 0);
         set_time(&play, 4.5);
@@ -148,7 +148,7 @@ static void close_ups_of_random_poses_lose_no_cluster(void **state)
         set_time(&play, seconds);
         const float *corner = expected.positions[SHEET_VERTICES - 2 * SHEET_SIDE + 3 + random_next(&seed) % 27];
         look_squarely(&play.set, transform_point(&place, (dvec3){corner[0], corner[1], corner[2]}), 0.4);
-        assert_in_range(differences(&play, instance, &expected, place, 3), 0, 30);
+        assert_uint_in_range(differences(&play, instance, &expected, place, 3), 0, 30);
         remove_instance(&play, instance);
     }
     stage_close(&play.set);
@@ -166,7 +166,7 @@ static void vertex_animation_blends_and_loops_however_late(void **state)
         sheet_pose_flag(&expected, cases[i].frame);
         set_time(&play, cases[i].seconds);
         play_as(&play, flag, NULL, cases[i].offset, cases[i].speed);
-        assert_in_range(differences(&play, flag, &expected, IDENTITY_TRANSFORM, 3), 0, 12);
+        assert_uint_in_range(differences(&play, flag, &expected, IDENTITY_TRANSFORM, 3), 0, 12);
     }
     stage_close(&play.set);
 }
@@ -180,9 +180,9 @@ static void a_flat_flag_keeps_the_detail_that_its_waves_need(void **state)
     myr_image exact = take_picture(&play.set);
     play.set.frame.lod_error = 1;
     stage_draw(&play.set);
-    assert_in_range(differing_pixels(&exact, &play.set.picture, 120), 0, 2 * 64);
+    assert_uint_in_range(differing_pixels(&exact, &play.set.picture, 120), 0, 2 * 64);
     look_squarely(&play.set, (dvec3){0, 1, 0}, 64);
-    assert_in_range(stage_draw(&play.set)->triangles, 1, SHEET_TRIANGLES / 8);
+    assert_uint_in_range(stage_draw(&play.set)->triangles, 1, SHEET_TRIANGLES / 8);
     myr_image_free(&exact);
     stage_close(&play.set);
 }
@@ -281,8 +281,9 @@ static void check_motion(stage *set, double x, double y, double right, double up
     stage_draw(set);
     const uint8_t *pixel = pixel_at(&set->picture, (uint32_t)((x + 2) * 32), (uint32_t)((3 - y) * 32));
     assert_int_equal(pixel[3], 255);
-    assert_double_equal((pixel[0] / 255.0 - 0.5) * 2, right, 0.02);
-    assert_double_equal((0.5 - pixel[1] / 255.0) * 2, up, 0.02);
+    double seen_right = (pixel[0] / 255.0 - 0.5) * 2, seen_up = (0.5 - pixel[1] / 255.0) * 2;
+    if (hypot(seen_right - right, seen_up - up) > (right == 0 && up == 0 ? 0.006 : 0.03))
+        fail_msg("at %g, %g it moved by %g, %g instead of %g, %g", x, y, seen_right, seen_up, right, up);
 }
 
 static void move_to(theatre *play, myr_instance instance, dvec3 position, double scale)
@@ -361,7 +362,7 @@ static void motion_vectors_follow_skins_frames_and_wind(void **state)
     double lean = left_edge(&play.set.picture, 1) + 1;
     assert_ok(myr_scene_set_wind(play.set.scene, NULL, &error));
     assert_true(lean > 0.05);
-    check_motion(&play.set, 0, 1, -lean, -0.01);
+    check_motion(&play.set, 0, 1, -lean, 0.015);
     check_motion(&play.set, 0, 1, 0, 0);
     stage_close(&play.set);
 }

@@ -203,8 +203,10 @@ vec3 lod_widening(uint instance)
 {
     posing at = pose_now(instance);
     vec3 widening = vec3(0, 1, 0);
-    if (DOES(at, FEATURES_THAT_BEND))
-        widening = vec3(POSE(at).reach, POSE(at).stretch, POSE(at).flex);
+    if (DOES(at, FEATURES_THAT_BEND)) {
+        precise float reach = fma(POSE(at).sway_reach, MOMENT(MOMENT_NOW).wind_strength, POSE(at).reach);
+        widening = vec3(reach, POSE(at).stretch, POSE(at).flex);
+    }
     return widening;
 }
 

@@ -132,10 +132,11 @@ static void set_clock(motion_moment *moment, double seconds, const myr_wind_desc
     // Waves per gust: along the wind, across it, and in time.
     static const double shapes[3][3] = {{1, 0.13, -1}, {1.9, -1.3, -2.3}, {-5.3, 3.1, 0}};
     dvec3 along = dvec3_normalize((dvec3){wind->direction[0], 0, wind->direction[2]}), across = {-along.z, 0, along.x};
+    double gusts_passed = fmod(seconds, 10 * wind->gust_seconds) / wind->gust_seconds; // all repeat after ten
     for (int i = 0; i < 3; i++) {
         dvec3 heading = dvec3_add(dvec3_scale(along, shapes[i][0]), dvec3_scale(across, shapes[i][1]));
-        moment->waves[i] = plane_wave(dvec3_scale(heading, 1 / wind->gust_spacing),
-                                      shapes[i][2] * seconds / wind->gust_seconds, origin);
+        moment->waves[i] =
+            plane_wave(dvec3_scale(heading, 1 / wind->gust_spacing), shapes[i][2] * gusts_passed, origin);
     }
     moment->wind_direction = vec3_from(along);
     moment->wind_strength = (float)wind->strength;

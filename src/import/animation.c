@@ -96,7 +96,7 @@ const deformable_mesh *find_deformable(const animation *source, uint32_t mesh_in
 
 bool deformer_fits(const animation *source, const deformer *placed, const deformable_mesh *shape)
 {
-    return shape && shape->frames_per_second == 0 &&
+    return shape && shape->frames_per_second == 0 && shape->target_count <= MAX_MORPH_TARGETS &&
            (placed->joint_count == 0 || (shape->joint_count > 0 && placed->joint_count >= shape->joint_count)) &&
            (uint64_t)placed->first_weight + shape->target_count <= source->weight_count;
 }

@@ -6,6 +6,7 @@
 #include "base/shared.h"
 
 #define MAX_INFLUENCE_SETS 4u
+#define MAX_MORPH_TARGETS 65535u // of one mesh
 #define DELTA_NORMAL_STEP (2.0F / 511)
 
 // Its clusters hold the bind pose with every morph weight at zero, and its origin is zero.

@@ -43,7 +43,7 @@ SHARED_STRUCT(mesh_pose) {
     vec3 extent;
     float fade_distance;
     vec3 shift_center; // of the box around its vertices' displacements before the wind
-    float reach;       // no vertex moves farther, wind included
+    float reach;       // none is longer
     vec3 shift_extent;
     float stretch; // no error of simplification grows by more
     // Simplifying a flat part loses nothing until it bends. This times a group's squared radius estimates what it then
@@ -59,7 +59,7 @@ SHARED_STRUCT(mesh_pose) {
     vec4 to_plant[3]; // to the model, measured in heights from the middle of its base
     vec3 root;        // that middle
     float bend, flutter;
-    float sway_reach;
+    float sway_reach; // a gale moves no vertex farther
     uint32_t padding[2];
 };
 

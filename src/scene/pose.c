@@ -234,7 +234,6 @@ static void describe_sway(const pose_inputs *in, const myr_transform *to_model, 
     pose->flutter = (float)(in->sway->flutter * own_height);
     pose->sway_rate = lap_rate(in->sway->frequency);
     pose->sway_reach = (float)(TIP_REACH * pose->bend + FLUTTER_REACH * pose->flutter);
-    pose->reach += pose->sway_reach;
     pose->kinds |= FEATURE_SWAY;
 }
 
