@@ -125,7 +125,7 @@ static void animated_models_match_their_baked_frames(void **state)
         uint32_t count;
         assert_ok(myr_file_clips(files.gl_pathv[i], NULL, clips, COUNT_OF(clips), &count, &error));
         if (count > 0) {
-            uint32_t last = MIN(count, COUNT_OF(clips)) - 1;
+            uint32_t last = MIN(count, (uint32_t)COUNT_OF(clips)) - 1;
             compare_with_baked(*state, files.gl_pathv[i], (int32_t)last, clips[last].seconds);
             compared++;
         }
