@@ -4,7 +4,7 @@
 
 #include <assert.h>
 
-enum { LARGEST_CUBE_MAP = 1024, LARGEST_LONE_MAP = 2048, MOST_WANTED_TEXELS = LARGEST_LAMP_POOL / 4 * 3 };
+enum { MOST_WANTED_TEXELS = LARGEST_LAMP_POOL / 4 * 3 };
 
 static_assert(MYR_MAX_SHADOWED_LAMPS * LAMP_FACES * LAMP_POOL_UNIT <= MOST_WANTED_TEXELS, "every face gets a map");
 
@@ -32,6 +32,7 @@ typedef struct lamp_caster {
 typedef struct face_job {
     lamp_caster *caster;
     uint32_t face;
+    uint64_t urgency;
 } face_job;
 
 void lamp_shadows_free(lamp_shadows *shadows, myr_device *device)
@@ -147,6 +148,12 @@ static void find_wanted_faces(lamp_shadows *shadows, const drawable_scene *scene
     }
 }
 
+// Of a cube's face; a lone face may have twice the side. Smaller maps let interactive frames refresh more of them.
+static uint32_t largest_side(const myr_frame_desc *desc)
+{
+    return desc->interactive ? 512 : 1024;
+}
+
 // Returns the texels of all the wanted faces. If they are too many, all lamps give up resolution alike.
 static uint64_t choose_sides(lamp_shadows *shadows, const myr_frame_desc *desc)
 {
@@ -155,7 +162,7 @@ static uint64_t choose_sides(lamp_shadows *shadows, const myr_frame_desc *desc)
         uint64_t texels = 0;
         for (lamp_caster *caster = shadows->casters; caster < shadows->casters + shadows->caster_end; caster++) {
             double side =
-                scale * MIN(caster->ideal_side, lens_is_cube(&caster->lens) ? LARGEST_CUBE_MAP : LARGEST_LONE_MAP);
+                scale * MIN(caster->ideal_side, largest_side(desc) * (lens_is_cube(&caster->lens) ? 1.0 : 2.0));
             for (caster->side = SMALLEST_LAMP_MAP; caster->side * M_SQRT2 < side;)
                 caster->side *= 2;
             texels += (uint64_t)__builtin_popcount(caster->wanted) * caster->side * caster->side;
@@ -169,7 +176,7 @@ static uint64_t choose_sides(lamp_shadows *shadows, const myr_frame_desc *desc)
 static bool reserve_pool(lamp_shadows *shadows, myr_device *device, uint64_t texels, const drawable_scene *scene,
                          const myr_frame_desc *desc, myr_error *error)
 {
-    uint64_t most = (uint64_t)scene->lamps->caster_count * LAMP_FACES * LARGEST_CUBE_MAP * LARGEST_CUBE_MAP;
+    uint64_t most = (uint64_t)scene->lamps->caster_count * LAMP_FACES * largest_side(desc) * largest_side(desc);
     texels = desc->interactive || desc->temporal ? MIN(most, LARGEST_LAMP_POOL) : texels;
     if (texels <= shadows->pool.size)
         return true;
@@ -192,14 +199,18 @@ static bool needs_drawing(face_job job, bool interactive)
     return !map->drawn || map->stale || map->side != side;
 }
 
-// Blank maps come first, the largest of them first, then those that have waited longest.
+// Blank maps come first, the largest of them first, then those that are large and have waited long.
+static face_job make_job(const lamp_shadows *shadows, lamp_caster *caster, uint32_t face)
+{
+    uint64_t drawn = caster->faces[face].drawn;
+    return (face_job){caster, face, caster->side * (drawn ? shadows->frame_count - drawn : 1ULL << 48)};
+}
+
 static int compare_jobs(const void *left, const void *right)
 {
     face_job a = *(const face_job *)left, b = *(const face_job *)right;
-    if (map_of(a)->drawn != map_of(b)->drawn)
-        return map_of(a)->drawn < map_of(b)->drawn ? -1 : 1;
-    if (a.caster->side != b.caster->side)
-        return a.caster->side > b.caster->side ? -1 : 1;
+    if (a.urgency != b.urgency)
+        return a.urgency > b.urgency ? -1 : 1;
     return (map_of(a) > map_of(b)) - (map_of(a) < map_of(b));
 }
 
@@ -211,7 +222,7 @@ static void list_jobs(lamp_shadows *shadows, bool interactive)
     for (lamp_caster *caster = shadows->casters; caster < shadows->casters + shadows->caster_end; caster++)
         for (uint32_t face = 0; caster->wanted >> face; face++)
             if (caster->wanted >> face & 1 && needs_drawing((face_job){caster, face}, interactive))
-                jobs[count++] = (face_job){caster, face};
+                jobs[count++] = make_job(shadows, caster, face);
     qsort(jobs, count, sizeof *jobs, compare_jobs);
     for (uint64_t texels = 0; taken < count; taken++) {
         if (interactive && map_of(jobs[taken])->drawn && (taken >= REFRESHED_FACES || texels >= REFRESHED_TEXELS))

@@ -20,7 +20,8 @@ static uvec2 search_effort(const myr_device *device, const myr_frame_desc *desc)
 {
     if (desc->quality != MYR_QUALITY_HIGH)
         return (uvec2){desc->quality == MYR_QUALITY_LOW ? 1 : 2, 3};
-    return desc->temporal || desc->interactive || gpu_get_traits(device)->is_cpu ? (uvec2){2, 4} : (uvec2){3, 6};
+    bool is_slow = gpu_get_traits(device)->is_cpu && desc->samples <= CPU_SAMPLES_PER_SEARCH;
+    return desc->temporal || desc->interactive || is_slow ? (uvec2){2, 4} : (uvec2){3, 6};
 }
 
 bool occlusion_update(occlusion_state *occlusion, frame_context *context, const drawable_scene *scene,

@@ -18,10 +18,10 @@ WRITE_ARRAY(4, uvec2, texels);
 
 const float SECTORS = 31;
 const float FADING_SHARE = 0.5; // of the radius, over which an occluder fades out
-// The depth buffer does not tell how thick things are. Two points in a row are taken to be joined, unless their
-// distances differ by more than this for each pixel between them, and each to be this thick for each pixel from the
-// receiver.
-const float JOINING_SLOPE = 2, THICKNESS = 0.7;
+// The depth buffer does not tell how thick things are. Two points in a row are taken to be joined unless their
+// distances differ by more than this for each pixel between them. A thing gets thickness for each pixel from the
+// receiver, and for each pixel of its own width so far.
+const float JOINING_SLOPE = 2, THICKNESS_BY_REACH = 0.5, THICKNESS_BY_WIDTH = 2;
 
 struct receiver {
     ivec2 pixel;
@@ -47,12 +47,13 @@ struct side {
     float lowest, light; // the cosine of the tangent plane, and the light above it
     uint hidden;
     float last_ahead, last_sector;
+    float width; // of what the last steps found
 };
 
 side begin_side(vec2 normal)
 {
     float lowest = -normalize(normal).x;
-    return side(normal, lowest, max(light_within(lowest, normal), 1e-4), 0, 0, SECTORS);
+    return side(normal, lowest, max(light_within(lowest, normal), 1e-4), 0, 0, SECTORS, 0);
 }
 
 float sector_at(side half_slice, float cosine)
@@ -74,8 +75,10 @@ void take_step(receiver at, vec2 offset, float stride, inout side half_slice)
         clamp(elevation * 20 - 0.3, 0.0, 1.0) * clamp((1 - squared * nearness / at.radius) / FADING_SHARE, 0.0, 1.0);
 
     float aside = length(offset), rise = ahead - half_slice.last_ahead, most_rise = JOINING_SLOPE * stride;
+    half_slice.width = abs(rise) < most_rise && half_slice.last_sector < SECTORS - 1 ? half_slice.width + stride : 0;
+    float thickness = THICKNESS_BY_REACH * aside + THICKNESS_BY_WIDTH * half_slice.width;
     float own = sector_at(half_slice, ahead * nearness);
-    float back = sector_at(half_slice, normalize(vec2(ahead - THICKNESS * aside, aside + stride / 2)).x);
+    float back = sector_at(half_slice, normalize(vec2(ahead - thickness, aside + stride / 2)).x);
     float front = rise > -most_rise ? min(own, half_slice.last_sector) : own;
     back = rise < most_rise ? max(back, half_slice.last_sector) : back;
     uvec2 ends = uvec2(vec2(back + (front - back) * weight, back) + at.dither);
@@ -90,7 +93,7 @@ vec2 search_noise(uvec2 texel)
     uvec2 cell = (texel + uvec2(view.left, view.top) / 2) % 3;
     uint number = (cell.x * 3 + cell.y * 4) % 9;
     vec2 drift = vec2((uvec2(3242174889u, 2447445414u) * parameters.turn + (1u << 31)) >> 8) / (1 << 24);
-    return (vec2(number, number * 4 % 9) + drift) / 9;
+    return vec2((number + drift.x) / 9, fract(float(number * 4) / 9 + drift.y));
 }
 
 float find_openness(receiver at, vec2 noise)
