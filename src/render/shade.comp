@@ -53,9 +53,12 @@ void main()
         light = vec4(shade_surface(pixel, distance, ray), 1);
     else if (SHOW == SHOW_FINAL && parameters.draws_background != 0)
         light = background(pixel, ray);
-    if (SHOW == SHOW_FINAL && light.a > 0) {
+    bool fogs_backdrop = has_fog() && parameters.draws_background != 0;
+    if (SHOW == SHOW_FINAL && (light.a > 0 || fogs_backdrop)) {
         air_column air = air_before(pixel, distance);
-        light.rgb = light.rgb * air.clearness + air.glow * (lights.exposure * light.a);
+        light.rgb = light.rgb * air.clearness + air.glow * (lights.exposure * (fogs_backdrop ? 1 : light.a));
+        if (fogs_backdrop)
+            light.a = 1 - (1 - light.a) * air.clearness.g;
     }
     radiance[pixel_index(pixel)] = pack_radiance(light);
 }
