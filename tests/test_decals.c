@@ -233,16 +233,17 @@ static void thousands_agree_with_testing_every_box(void **state)
                     expected[y * SIDE + x] = color;
                 }
     }
-    swatch_show(&set, "albedo");
-    for (uint32_t i = 0; i < SIDE * SIDE; i++)
-        assert_pixel(&set, i % SIDE, i / SIDE, expected[i] ? expected[i] : WHITE, 1);
 
     myr_error error;
-    myr_decal_desc extra = red_decal((dvec3){0}, 1);
-    extra.order = 4;
+    // These are in view, but in the air.
+    myr_decal_desc extra = red_decal((dvec3){0, 1, 0}, 0.01);
+    extra.order = 3;
     for (uint32_t i = COUNT; i < MYR_MAX_DECALS; i++)
         add(&set, extra);
     assert_fails(myr_scene_add_decal(set.scene, &extra, &error).id, MYR_ERROR_LIMIT, "65536");
+    swatch_show(&set, "albedo");
+    for (uint32_t i = 0; i < SIDE * SIDE; i++)
+        assert_pixel(&set, i % SIDE, i / SIDE, expected[i] ? expected[i] : WHITE, 1);
     stage_close(&set);
 }
 

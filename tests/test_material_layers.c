@@ -30,8 +30,10 @@ static void draw_with(stage *set, const myr_material_desc *desc)
 
 static void assert_shares(const stage *set, uint32_t x, uint32_t y, dvec3 expected)
 {
+    double shares[3];
+    dvec3_store(shares, expected);
     for (int channel = 0; channel < 3; channel++)
-        assert_double_equal(linear_at(&set->picture, x, y, channel), (&expected.x)[channel], 0.012);
+        assert_double_equal(linear_at(&set->picture, x, y, channel), shares[channel], 0.012);
 }
 
 static void masks_cover_in_order_or_by_weight(void **state)
@@ -124,9 +126,14 @@ static void patches_keep_their_share_and_the_higher_side_shows(void **state)
     desc.layers[0].hide_tiling = false;
     desc.layers[1].mask = MYR_MASK_FIRST_TEXTURE;
     desc.layers[1].height_blend = 1;
+    desc.layers[1].size = 8;
     draw_with(&set, &desc);
     assert_shares(&set, MIDDLE - 5, 9, (dvec3){0, 1, 0});
     assert_shares(&set, MIDDLE + 5, 9, (dvec3){1, 0, 0});
+    // Heights too fine to see leave an even mix.
+    desc.layers[1].size = 1e-3;
+    draw_with(&set, &desc);
+    assert_shares(&set, MIDDLE + 5, 9, (dvec3){0.5, 0.5, 0});
     stage_close(&set);
 }
 

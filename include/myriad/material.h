@@ -99,15 +99,15 @@ enum { MYR_MAX_LAYERS = 8 };
 typedef struct myr_material_desc {
     double color[3], opacity;
     myr_alpha_mode alpha_mode;
+    bool double_sided, unlit;
+    bool specular_glossiness; // `color` is the diffuse colour, and `specular_color` the reflectance head-on
     double alpha_cutoff;
     double metallic, roughness;
     double emissive[3];  // radiance, from 0 up
     double normal_scale; // any sign
     double occlusion_strength;
-    bool double_sided, unlit;
     double ior;                         // from 0 up
     double specular, specular_color[3]; // the colour may pass 1
-    bool specular_glossiness;           // `color` is the diffuse colour, and `specular_color` the reflectance head-on
     double clearcoat, clearcoat_roughness, clearcoat_normal_scale;
     double sheen_color[3], sheen_roughness;
     double transmission;

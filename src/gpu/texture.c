@@ -153,7 +153,7 @@ static VkOffset3D level_corner(const gpu_image *image, uint32_t level)
 
 static uint32_t level_count(const gpu_image *image)
 {
-    return 32 - __builtin_clz(image->width | image->height);
+    return 32 - __builtin_clz(image->width | image->height | 1);
 }
 
 static uint64_t bytes_of_rows(const gpu_image *image, uint32_t width, uint32_t rows)
@@ -185,7 +185,7 @@ static void upload_levels(gpu_commands *commands, VkImage target, const gpu_imag
 
 static void make_mipmaps(gpu_commands *commands, VkImage target, const gpu_image *image, uint32_t first)
 {
-    for (uint32_t level = first; level < level_count(image) && command_handle(commands); level++) {
+    for (uint32_t level = MAX(first, 1); level < level_count(image) && command_handle(commands); level++) {
         const VkImageBlit halve = {{VK_IMAGE_ASPECT_COLOR_BIT, level - 1, 0, 1},
                                    {{0}, level_corner(image, level - 1)},
                                    {VK_IMAGE_ASPECT_COLOR_BIT, level, 0, 1},

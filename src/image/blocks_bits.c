@@ -181,8 +181,8 @@ void bc4_decode(const uint8_t bytes[BC4_BYTES], uint32_t channel, uint8_t pixels
     uint32_t from = bytes[0], to = bytes[1];
     uint8_t values[8] = {bytes[0], bytes[1], [6] = 0, [7] = 255};
     for (uint32_t step = 1; step < (from > to ? 7U : 5U); step++)
-        values[step + 1] = (uint8_t)(from > to ? (from * (7 - step) + to * step + 3) / 7
-                                               : (from * (5 - step) + to * step + 2) / 5);
+        values[step + 1] =
+            (uint8_t)(from > to ? (from * (7 - step) + to * step + 3) / 7 : (from * (5 - step) + to * step + 2) / 5);
     uint64_t word;
     memcpy(&word, bytes, BC4_BYTES);
     for (uint32_t i = 0; i < BLOCK_PIXELS; i++)

@@ -11,20 +11,18 @@ enum { DECALS_PER_WRITE = 128, MOST_SHOWN = 8 };
 
 static const double NARROWEST_FADE = 1e-4;
 
-static dvec3 transform_column(const myr_transform *transform, int index)
-{
-    return (dvec3){transform->rows[0][index], transform->rows[1][index], transform->rows[2][index]};
-}
-
 static bool store_decal(texture_cache *textures, const myr_decal_desc *desc, stored_decal *stored, myr_error *error)
 {
     const myr_transform *transform = &desc->transform;
     const double *area = desc->area;
+    dvec3 axes[3];
+    for (int axis = 0; axis < 3; axis++)
+        axes[axis] = transform_direction(transform, (dvec3){axis == 0, axis == 1, axis == 2});
     double whole = cos(desc->angle_fade[0] * RADIANS_PER_DEGREE);
     double faded = MIN(cos(desc->angle_fade[1] * RADIANS_PER_DEGREE), whole - NARROWEST_FADE);
     *stored =
         (stored_decal){.taper = {(float)desc->taper[0], (float)desc->taper[1]},
-                       .facing = vec3_from(dvec3_normalize(transform_column(transform, 2))),
+                       .facing = vec3_from(dvec3_normalize(axes[2])),
                        .faded_cosine = (float)faded,
                        .angle_sharpness = (float)(1 / (whole - faded)),
                        .depth_sharpness = (float)(1 / MAX(desc->depth_fade, NARROWEST_FADE)),
@@ -35,9 +33,8 @@ static bool store_decal(texture_cache *textures, const myr_decal_desc *desc, sto
                        .finish_opacity = (float)desc->finish_opacity,
                        .flatten = (float)desc->flatten};
     for (int row = 0; row < 3; row++)
-        stored->to_cube[row] = vec3_from(dvec3_scale(
-            dvec3_cross(transform_column(transform, (row + 1) % 3), transform_column(transform, (row + 2) % 3)),
-            1 / transform_determinant(transform)));
+        stored->to_cube[row] = vec3_from(
+            dvec3_scale(dvec3_cross(axes[(row + 1) % 3], axes[(row + 2) % 3]), 1 / transform_determinant(transform)));
     return texture_cache_request_paint(textures, &desc->paint, READ_BLENDED, desc->mask_texture, &stored->paint, error);
 }
 
@@ -97,7 +94,7 @@ static void find_seen(decal_set *decals, const scene_decals *source, const view_
     decals->seen.count = 0;
     for (size_t i = 0; i < source->order.count; i++) {
         const scene_decal *decal = &source->slots.items[source->order.items[i]];
-        dvec3 center = dvec3_sub(transform_column(&decal->desc.transform, 3), dvec3_load(camera->eye));
+        dvec3 center = dvec3_sub(decal->center, dvec3_load(camera->eye));
         double distance = orthographic ? 1 : dvec3_dot(center, axes.forward);
         if (fabs(dvec3_dot(center, axes.right)) - across * distance <= decal->radius * across_slant &&
             fabs(dvec3_dot(center, axes.up)) - down * distance <= decal->radius * down_slant)

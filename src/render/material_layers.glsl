@@ -8,6 +8,7 @@ ARRAY_AT_ADDRESS(Stacks, layer_stack, 4);
 const float TILING_CELL = 2, TILING_SHIFTS = 6; // the noise that picks a shift, in repeats, and how many it picks from
 const float TILING_BLEND = 0.3;                 // the share of the way from one shift to the next that blends them
 const float PLANE_REACH = 0.72;                 // a plane counts where the normal is this near its nearest axis
+const float RELIEF_SIZE = 0.04;                 // in repeats
 const float PATCH_EDGE = 0.3;
 const float NOISE_DEVIATION = 0.121; // of patch_noise's sum
 
@@ -171,6 +172,14 @@ layer_mix read_layer(uint64_t stack, uint index, layer_site site)
     return sum;
 }
 
+// From afar a texture's heights average out, and the ragged edge that they would draw becomes a soft one.
+float visible_relief(uint64_t stack, uint index, layer_site site)
+{
+    float width = LAYER(index).projection == PROJECT_UV ? length(site.uv.dx) + length(site.uv.dy)
+                                                        : length(site.position_dx) + length(site.position_dy);
+    return min(RELIEF_SIZE / (width * LAYER(index).tiles.high * PATTERN_PERIOD + 1e-9), 1.0);
+}
+
 // Keeps a cover of 0 or 1 as it is.
 float height_aware(float cover, float rise, float strength)
 {
@@ -196,7 +205,8 @@ layer_mix blend_layers(uint64_t stack, layer_site site, layer_mix own)
             opacity = 1;
         }
         layer_mix top = read_layer(stack, index, site);
-        float share = opacity * height_aware(cover, top.height - below.height, LAYER(index).height_blend);
+        float strength = LAYER(index).height_blend * visible_relief(stack, index, site);
+        float share = opacity * height_aware(cover, top.height - below.height, strength);
         float tint = LAYER(index).tint;
         below = layer_mix(mix(below.color, top.color * mix(vec3(1), own.color, tint), share),
                           mix(below.metallic, top.metallic, share), mix(below.roughness, top.roughness, share),

@@ -92,6 +92,7 @@ static void leave_order(scene_decals *decals, uint32_t slot)
 static void describe_slot(scene_decals *decals, uint32_t slot, const myr_decal_desc *desc)
 {
     decals->slots.items[slot].desc = *desc;
+    decals->slots.items[slot].center = transform_point(&desc->transform, (dvec3){0});
     decals->slots.items[slot].radius = bounding_radius(desc);
     decals->slots.items[slot].revision = ++decals->revision;
 }

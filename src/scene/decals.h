@@ -1,11 +1,13 @@
 // Decals, as a scene keeps them and a renderer sees them.
 #pragma once
 
+#include "base/maths.h"
 #include "base/memory.h"
 #include "myriad/material.h"
 
 typedef struct scene_decal {
-    double radius; // of a ball around its prism, from the transform's translation
+    dvec3 center;
+    double radius; // of a ball around its prism
     myr_decal_desc desc;
     uint64_t serial;   // rises from one decal to the next; 0 in a free slot
     uint64_t revision; // of its last change
