@@ -124,7 +124,7 @@ bool declare_decals(decal_set *decals, screen *on, myr_error *error)
                             .uses = {SCREEN_USES(on), READS(bins), READS(seen), READS(table), READS(on->distances),
                                      WRITES(on->surfaces)},
                             .kernel.shader = &shader_decals_comp,
-                            .textures = geometry_store(on->context->geometry)->textures, SCREEN_GROUPS(on, 0)});
+                            .textures = geometry_store(on->context->geometry)->textures, SCREEN_GROUPS(on, 1)});
     if (on->show == SHOW_DECALS)
         show_bins(on, bins, count, MOST_SHOWN);
     return true;

@@ -1,4 +1,5 @@
-// Paints each pixel's decals onto its surface, from the bottom up.
+// Paints each pixel's decals onto its surface, from the bottom up. An invocation takes four pixels of one tile, as most
+// of the time would otherwise go to waiting for the tile's list, and to decals that miss.
 #version 460
 #include "geometry/screen.glsl"
 
@@ -27,7 +28,6 @@ mat2x3 steps_on_face(vec2 pixel, float distance, vec3 face)
 
 void paint_surface(uint slot, paint_sample paint, float cover, inout surface it)
 {
-    cover *= paint.color.a * paint.red;
     it.color = mix(it.color, min(paint.color.rgb * decals[slot].paint.color, 1.0), cover * decals[slot].color_opacity);
     it.metallic = mix(it.metallic, paint.metallic, cover * decals[slot].finish_opacity);
     it.roughness = mix(it.roughness, paint.roughness, cover * decals[slot].finish_opacity);
@@ -39,44 +39,61 @@ void paint_surface(uint slot, paint_sample paint, float cover, inout surface it)
     it.normal = unit(normal + axes * paint.lean * cover);
 }
 
+// `local` is inside the prism, in the coordinates of its cube.
+void paint_pixel(uint slot, mat3 to_cube, vec3 local, uvec2 pixel, float distance)
+{
+    surface it = unpack_surface(surfaces[pixel_index(pixel)]);
+    float cosine = dot(it.normal, decals[slot].facing);
+    float cover = decals[slot].opacity * min((0.5 - abs(local.z)) * decals[slot].depth_sharpness, 1.0) *
+                  min((cosine - decals[slot].faded_cosine) * decals[slot].angle_sharpness, 1.0);
+    if (cover <= 0)
+        return;
+    mat2x3 steps = steps_on_face(vec2(pixel), distance, it.face);
+    vec3 dx = steps[0] * to_cube, dy = steps[1] * to_cube;
+    vec4 area = decals[slot].area;
+    vec2 growth = decals[slot].taper - 1, width = max(1 + growth * (local.z + 0.5), 1e-9);
+    vec2 across = local.xy / width, scale = area.zw * vec2(1, -1);
+    texture_place at =
+        texture_place(area.xy + area.zw / 2 + across * scale, (dx.xy - across * growth * dx.z) / width * scale,
+                      (dy.xy - across * growth * dy.z) / width * scale);
+    paint_sample paint = sample_paint(decals[slot].paint, SAMPLER_CLAMPS, at);
+    cover *= paint.color.a * paint.red;
+    if (cover <= 0)
+        return;
+    paint_surface(slot, paint, cover, it);
+    surfaces[pixel_index(pixel)].xyz = pack_surface(it).xyz;
+}
+
+uvec2 own_pixel(uint quarter)
+{
+    return (gl_WorkGroupID.xy * 2 + uvec2(quarter % 2, quarter / 2)) * SCREEN_GROUP_SIDE + gl_LocalInvocationID.xy;
+}
+
 void main()
 {
-    uvec2 pixel = gl_GlobalInvocationID.xy;
-    if (!needs_work(pixel))
-        return;
-    uint index = pixel_index(pixel), item;
-    float distance = distances[index];
-    if (distance >= NO_SURFACE)
-        return;
-    vec3 position = position_at(vec2(pixel), distance), bare_normal = vec3(0);
-    surface it = bare_surface();
-    bool touched = false;
-    for (bin_walk walk = walk_items_at(pixel, distance); next_item(walk, item);) {
-        uint slot = seen[item].slot;
-        mat3 to_cube = mat3(decals[slot].to_cube[0], decals[slot].to_cube[1], decals[slot].to_cube[2]);
-        vec3 local = (position - seen[item].bounds.center) * to_cube;
-        vec2 growth = decals[slot].taper - 1, width = 1 + growth * (local.z + 0.5);
-        if (any(greaterThanEqual(abs(local), vec3(width, 1) / 2)))
-            continue;
-        if (!touched) {
-            it = unpack_surface(surfaces[index]);
-            bare_normal = it.normal;
-            touched = true;
-        }
-        float cosine = dot(bare_normal, decals[slot].facing);
-        float cover = decals[slot].opacity * min((0.5 - abs(local.z)) * decals[slot].depth_sharpness, 1.0) *
-                      min((cosine - decals[slot].faded_cosine) * decals[slot].angle_sharpness, 1.0);
-        if (cover <= 0)
-            continue;
-        mat2x3 steps = steps_on_face(vec2(pixel), distance, it.face);
-        vec3 dx = steps[0] * to_cube, dy = steps[1] * to_cube;
-        vec4 area = decals[slot].area;
-        vec2 across = local.xy / width, scale = area.zw * vec2(1, -1);
-        texture_place at =
-            texture_place(area.xy + area.zw / 2 + across * scale, (dx.xy - across * growth * dx.z) / width * scale,
-                          (dy.xy - across * growth * dy.z) / width * scale);
-        paint_surface(slot, sample_paint(decals[slot].paint, SAMPLER_CLAMPS, at), cover, it);
+    vec4 own_distances;
+    uint surfaced = 0, item;
+    [[unroll]] for (uint quarter = 0; quarter < 4; quarter++) {
+        uvec2 pixel = own_pixel(quarter), within = min(pixel, uvec2(view.width, view.height) - 1);
+        own_distances[quarter] = distances[pixel_index(within)];
+        surfaced |= uint(pixel == within && own_distances[quarter] < NO_SURFACE) << quarter;
     }
-    if (touched)
-        surfaces[index].xyz = pack_surface(it).xyz;
+    if (surfaced == 0 || is_spoiled())
+        return;
+    bin_grid grid = grid_of_shape(bins[BIN_SHAPE]);
+    for (bin_walk walk = walk_record(grid, tile_record(grid, own_pixel(0) >> grid.shift)); next_item(walk, item);) {
+        uint slot = seen[item].slot, inside = 0;
+        mat3 to_cube = mat3(decals[slot].to_cube[0], decals[slot].to_cube[1], decals[slot].to_cube[2]);
+        vec3 center = seen[item].bounds.center;
+        vec2 growth = decals[slot].taper - 1;
+        [[unroll]] for (uint quarter = 0; quarter < 4; quarter++) {
+            vec3 local = (position_at(vec2(own_pixel(quarter)), own_distances[quarter]) - center) * to_cube;
+            inside |= uint(all(lessThan(abs(local), vec3(1 + growth * (local.z + 0.5), 1) / 2))) << quarter;
+        }
+        for (inside &= surfaced; inside != 0;) {
+            uvec2 pixel = own_pixel(take_bit(inside) % 4);
+            float distance = distances[pixel_index(pixel)];
+            paint_pixel(slot, to_cube, (position_at(vec2(pixel), distance) - center) * to_cube, pixel, distance);
+        }
+    }
 }
