@@ -2,7 +2,7 @@
 #ifndef MYRIAD_LIGHT_AMBIENT_LAYOUT_H
 #define MYRIAD_LIGHT_AMBIENT_LAYOUT_H
 
-#include "light/prefilter_layout.h"
+#include "light/probe_layout.h"
 
 #define AMBIENT_ENVIRONMENT 1u // a picture, which is the background and what mirrors show
 #define AMBIENT_SKY 2u
@@ -15,8 +15,9 @@ SHARED_STRUCT(ambient_values) {
     float intensity;
     uint32_t picture;
     float picture_scale, picture_rows;
-    uint64_t volumes, probes; // baked_volume and baked_probe items, from the smallest
     uint32_t volume_count, probe_count;
+    baked_volume volumes[VOLUME_LIMIT]; // from the smallest
+    baked_probe probes[PROBE_LIMIT];
 };
 
 #endif

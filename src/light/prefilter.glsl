@@ -20,20 +20,11 @@ vec3 source_texel(uint face, ivec2 texel)
                                  : FloatTexels(parameters.source).items[index].rgb;
 }
 
-// Face 2 a + s looks along axis a, backwards if s is 1. Its top is towards the next axis.
-vec2 cube_place(vec3 direction, out uint face)
-{
-    vec3 size = abs(direction);
-    uint axis = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
-    direction = axis == 0 ? direction : axis == 1 ? direction.yzx : direction.zxy;
-    face = 2 * axis + uint(direction.x < 0);
-    return 0.5 + 0.5 * vec2(direction.z / direction.x, -direction.y / abs(direction.x));
-}
-
 vec3 source_light(vec3 direction)
 {
-    uint face = 0;
-    vec2 place = SOURCE == SOURCE_CUBE ? cube_place(direction, face) : equirectangular_place(direction);
+    uint face = SOURCE == SOURCE_CUBE ? face_towards(direction) : 0;
+    vec3 on_face = into_face(face, direction);
+    vec2 place = SOURCE == SOURCE_CUBE ? 0.5 + 0.5 * on_face.xy / on_face.z : equirectangular_place(direction);
     place = place * vec2(parameters.source_width, parameters.source_height) - 0.5;
     ivec2 corner = ivec2(floor(place));
     place -= corner;

@@ -34,7 +34,7 @@ SHARED_STRUCT(light_cell) {
 
 #define SOURCE_CELLS 0u           // the finest cells are filled in
 #define SOURCE_EQUIRECTANGULAR 1u // a vec4 a texel
-#define SOURCE_CUBE 2u // six faces of packed light, as cube_place has them
+#define SOURCE_CUBE 2u // six faces of packed light, as into_face has them
 
 SHARED_STRUCT(prefilter_parameters) {
     radiance_map map;

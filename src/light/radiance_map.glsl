@@ -60,6 +60,22 @@ vec3 sample_roughness(radiance_map map, vec3 direction, float roughness)
     return light;
 }
 
+// Face 2 a + s of a cube looks along axis a, backwards if s is 1. Its top is towards the next axis.
+uint face_towards(vec3 direction)
+{
+    vec3 size = abs(direction);
+    return size.x >= max(size.y, size.z) ? uint(direction.x < 0)
+           : size.y >= size.z            ? 2 + uint(direction.y < 0)
+                                         : 4 + uint(direction.z < 0);
+}
+
+// To the right, down and forward axes of a face.
+vec3 into_face(uint face, vec3 direction)
+{
+    direction = face < 2 ? direction.zyx : face < 4 ? direction.xzy : direction.yxz;
+    return direction * ((face & 1) != 0 ? vec3(-1) : vec3(1, -1, 1));
+}
+
 // From 0 to 1 across an equirectangular map.
 vec2 equirectangular_place(vec3 direction)
 {
