@@ -1,5 +1,6 @@
 // Pictures of meshes that bend, fade and move, against rigid meshes posed on the CPU and distances worked out by hand.
 #include "myriad/animation.h"
+#include "myriad/light.h"
 #include "support/device.h"
 #include "support/shapes.h"
 #include "support/sheet.h"
@@ -200,6 +201,33 @@ static void a_baked_clip_looks_like_the_skin(void **state)
     stage_close(&play.set);
 }
 
+// The map of the first moment is kept wherever the scene reports no change.
+static void shadows_follow_the_pose(void **state)
+{
+    myr_error error;
+    theatre play = open_theatre(*state, "LINEAR");
+    myr_sun sun = myr_sun_default_desc();
+    dvec3_store(sun.direction, (dvec3){0.3, 0.2, 1});
+    sheet expected;
+    sheet_pose_flag(&expected, 0);
+    stage_place(&play.set, sheet_add(play.set.scene, &expected), moved_and_scaled((dvec3){0, -7, -3}, 8));
+    assert_ok(myr_scene_set_sun(play.set.scene, &sun, &error));
+    play.set.frame.show = "final";
+    for (int kind = 0; kind < 2; kind++) {
+        myr_instance instance = stage_place(&play.set, kind ? play.puppet : play.flag, IDENTITY_TRANSFORM);
+        set_time(&play, 0);
+        stage_draw(&play.set);
+        set_time(&play, 1);
+        if (kind)
+            sheet_pose_puppet(&expected, 0.75, 0.5, 0);
+        else
+            sheet_pose_flag(&expected, 4);
+        assert_uint_in_range(differences(&play, instance, &expected, IDENTITY_TRANSFORM, 30), 0, 60);
+        remove_instance(&play, instance);
+    }
+    stage_close(&play.set);
+}
+
 // In units, of a sheet's left edge at this height.
 static double left_edge(const myr_image *picture, double height)
 {
@@ -376,6 +404,7 @@ int main(void)
         cmocka_unit_test(vertex_animation_blends_and_loops_however_late),
         cmocka_unit_test(a_flat_flag_keeps_the_detail_that_its_waves_need),
         cmocka_unit_test(a_baked_clip_looks_like_the_skin),
+        cmocka_unit_test(shadows_follow_the_pose),
         cmocka_unit_test(wind_bends_a_plant_by_its_height_whichever_way_it_stands),
         cmocka_unit_test(a_swaying_shape_stays_closed),
         cmocka_unit_test(opacity_and_distance_thin_an_instance_out),

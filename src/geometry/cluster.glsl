@@ -53,11 +53,6 @@ posing pose_of(visible_cluster owner)
     return at;
 }
 
-vec3 vertex_position(visible_cluster owner, uint vertex)
-{
-    return posed_position(pose_of(owner), owner, vertex);
-}
-
 // Where meshes bend, a loop that stays rolled compiles in a third of the time.
 mat3 posed_corners(posing at, visible_cluster owner, uvec3 corners)
 {

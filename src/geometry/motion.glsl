@@ -10,10 +10,15 @@ ARRAY_AT_ADDRESS(TableRows, uvec4, 16);
 
 #define MOMENT(when) first_view.motion.moments[when]
 #define ACTOR(index) Actors(first_view.motion.actors).items[index]
-#define POSE(at) Poses(MOMENT(at.when).poses).items[at.role.pose_index]
-#define POSE_ROW(at, index) PoseRows(MOMENT(at.when).rows).items[POSE(at).first_row + (index)]
-#define TABLE_ROW(table, index) TableRows(first_view.motion.table + uint64_t(index) * 16).items[0]
+// A `precise` result must not be read straight from a cast address: glslang would take every store to an address for
+// its definition, and may crash. So these go through a variable or a function.
+#define POSE(at) at.poses.items[at.role.pose_index]
 #define DOES(at, kind) (HAS(kind) && (at.kinds & FEATURES & (kind)) != 0)
+
+bool is_mirrored(uint instance)
+{
+    return INSTANCE_MIRRORED(INSTANCE(instance).mirrored) != 0;
+}
 
 // The wind on one plant, in its mesh's coordinates.
 struct gust {
@@ -25,6 +30,7 @@ struct gust {
 // An instance at one moment.
 struct posing {
     uint when, kinds;
+    Poses poses;
     actor role;
     affine placed;
     gust wind; // once it has caught it
@@ -32,14 +38,24 @@ struct posing {
 
 posing pose_now(uint instance)
 {
-    posing at =
-        posing(MOMENT_NOW, 0, actor(0, 0, 0, 0), instance_transform(instance), gust(vec3(0), vec3(0), vec3(0), 0));
+    posing at = posing(MOMENT_NOW, 0, Poses(MOMENT(MOMENT_NOW).poses), actor(0, 0, 0, 0), instance_transform(instance),
+                       gust(vec3(0), vec3(0), vec3(0), 0));
     uint index = INSTANCE_ACTOR(INSTANCE(instance).mirrored);
     if (HAS(FEATURES_THAT_BEND | FEATURE_FADING) && index != 0) {
         at.role = ACTOR(index);
         at.kinds = POSE(at).kinds;
     }
     return at;
+}
+
+vec4 pose_row(posing at, uint index)
+{
+    return PoseRows(MOMENT(at.when).rows).items[POSE(at).first_row + index];
+}
+
+uvec4 table_row(uint64_t table, uint index)
+{
+    return TableRows(table + uint64_t(index) * 16).items[0];
 }
 
 // In 2^-32 laps.
@@ -63,7 +79,7 @@ float smooth_wave(float laps)
 // Adds a row of the table of deltas.
 void add_delta(uint row, float weight, inout vec3 position, inout vec3 normal)
 {
-    uvec4 delta = TABLE_ROW(deltas, row);
+    uvec4 delta = table_row(first_view.motion.deltas, row);
     precise vec3 moved = fma(uintBitsToFloat(delta.xyz), vec3(weight), position);
     position = moved;
     normal += vec3(ivec3(delta.w) << ivec3(22, 12, 2) >> 22) * (DELTA_NORMAL_STEP * weight);
@@ -84,7 +100,7 @@ void morph(posing at, uint source, inout vec3 position, inout vec3 normal)
 {
     uint count = POSE(at).weight_count;
     for (uint i = 0; i < count; i++) {
-        vec2 target = POSE_ROW(at, 3 * POSE(at).joint_count + min(i, count - 1)).xy;
+        vec2 target = pose_row(at, 3 * POSE(at).joint_count + min(i, count - 1)).xy;
         add_delta(POSE(at).first_delta + uint(target.x) * POSE(at).vertex_count + source, target.y, position, normal);
     }
 }
@@ -95,15 +111,16 @@ void skin(posing at, uint source, inout vec3 position, inout vec3 normal)
     precise vec4 x = vec4(0), y = vec4(0), z = vec4(0);
     float total = 0;
     for (uint set = 0; set < sets; set++) {
-        uvec4 row = TABLE_ROW(influences, POSE(at).first_influence + source * sets + min(set, sets - 1));
+        uvec4 row =
+            table_row(first_view.motion.influences, POSE(at).first_influence + source * sets + min(set, sets - 1));
         uvec4 joints = min(row.xxyy >> uvec4(0, 16, 0, 16) & 0xffffu, POSE(at).joint_count - 1);
         vec4 weights = vec4(row.zzww >> uvec4(0, 16, 0, 16) & 0xffffu);
         if (set == 0 && row.zw == uvec2(0))
             weights.x = 1;
         [[unroll]] for (int i = 0; i < 4; i++) {
-            x = fma(POSE_ROW(at, 3 * joints[i]), vec4(weights[i]), x);
-            y = fma(POSE_ROW(at, 3 * joints[i] + 1), vec4(weights[i]), y);
-            z = fma(POSE_ROW(at, 3 * joints[i] + 2), vec4(weights[i]), z);
+            x = fma(pose_row(at, 3 * joints[i]), vec4(weights[i]), x);
+            y = fma(pose_row(at, 3 * joints[i] + 1), vec4(weights[i]), y);
+            z = fma(pose_row(at, 3 * joints[i] + 2), vec4(weights[i]), z);
             total += weights[i];
         }
     }

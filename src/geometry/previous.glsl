@@ -21,6 +21,7 @@ affine rewind(inout posing at, uint instance)
     if (HAS(FEATURES_THAT_BEND) && then.role.pose_index != 0 && !is_newborn(then)) {
         at = then;
         at.when = MOMENT_BEFORE;
+        at.poses = Poses(MOMENT(MOMENT_BEFORE).poses);
         at.kinds = POSE(at).kinds;
     }
     catch_wind(at, instance);

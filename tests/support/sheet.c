@@ -110,16 +110,14 @@ const char *sheet_write_puppet(const char *method)
     add_scalars(&writer, (float[]){0, 1}, 2);
     WRITER_FLOATS(&writer, 3, 0, 0, 0, 4, 0, 0);
     add_scalars(&writer, (float[]){0, 0}, 2);
-    writer_set(
-        &writer,
-        "'meshes': [{'weights': [0.25], 'primitives': [{'indices': 6, 'material': 0,"
-        " 'targets': [{'POSITION': 2, 'NORMAL': 3}],"
-        "'attributes': {'POSITION': 0, 'NORMAL': 1, 'JOINTS_0': 4, 'WEIGHTS_0': 5}}]}],"
-        "'skins': [{'joints': [1, 2], 'inverseBindMatrices': 7}], 'scenes': [{'nodes': [0, 1]}],"
-        "'materials': [{'doubleSided': true}], 'extensions': {'KHR_lights_punctual': {'lights': [{'type': 'point'}]}},"
-        "'nodes': [{'mesh': 0, 'skin': 0}, {'children': [2]},"
-        "{'translation': [0, 1, 0], 'rotation': [0, 0, 0.14943813, 0.98877108], 'children': [3]},"
-        "{'translation': [0, 1, 0], 'extensions': {'KHR_lights_punctual': {'light': 0}}}]");
+    writer_set(&writer, "'meshes': [{'weights': [0.25], 'primitives': [{'indices': 6, 'material': 0,"
+                        " 'targets': [{'POSITION': 2, 'NORMAL': 3}],"
+                        "'attributes': {'POSITION': 0, 'NORMAL': 1, 'JOINTS_0': 4, 'WEIGHTS_0': 5}}]}],"
+                        "'skins': [{'joints': [1, 2], 'inverseBindMatrices': 7}], 'scenes': [{'nodes': [0, 1]}],"
+                        "'extensions': {'KHR_lights_punctual': {'lights': [{'type': 'point'}]}},"
+                        "'nodes': [{'mesh': 0, 'skin': 0}, {'children': [2]},"
+                        "{'translation': [0, 1, 0], 'rotation': [0, 0, 0.14943813, 0.98877108], 'children': [3]},"
+                        "{'translation': [0, 1, 0], 'extensions': {'KHR_lights_punctual': {'light': 0}}}]");
     char json[512];
     snprintf(json, sizeof json,
              "'name': 'bow', 'channels': [{'sampler': 0, 'target': {'node': 2, 'path': 'rotation'}},"
@@ -127,6 +125,12 @@ const char *sheet_write_puppet(const char *method)
              "[{'input': 8, 'output': 9, 'interpolation': '%s'}, {'input': 8, 'output': 10, 'interpolation': '%s'}]",
              method, method);
     writer_append(&writer, "animations", json);
+    myr_mesh_desc plain = myr_mesh_default_desc();
+    snprintf(json, sizeof json,
+             "'doubleSided': true, 'pbrMetallicRoughness':"
+             "{'baseColorFactor': [%f, %f, %f, 1], 'metallicFactor': 0, 'roughnessFactor': %f}",
+             plain.color[0], plain.color[1], plain.color[2], plain.roughness);
+    writer_append(&writer, "materials", json);
     writer_append(&writer, "animations",
                   "'name': 'slide', 'channels': [{'sampler': 0, 'target': {'node': 1, 'path': 'translation'}},"
                   "{'sampler': 1, 'target': {'node': 0, 'path': 'weights'}}],"
