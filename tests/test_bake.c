@@ -167,12 +167,12 @@ static void a_closed_room_stays_dark(void **state)
 static void a_furnace_stays_a_furnace(void **state)
 {
     stage set = open_stage(*state, "final");
-    add_faces(&set, (box){{-1, 0, -1}, {1, 2, 1}}, ALL_FACES & ~HIGH_Z, white, IDENTITY_TRANSFORM);
+    add_faces(&set, (box){{-1, 0, -1}, {1, 2, 1}}, LOW_X | LOW_Y | LOW_Z, white, IDENTITY_TRANSFORM);
     for (int i = 0; i < 4; i++)
         add_ball(&set, (myr_mesh_desc){.color = {1, 1, 1}, .metallic = i != 1, .roughness = (float)i / 3},
                  (dvec3){i % 2 - 0.5, i < 2 ? 0.4 : 1.4, 0}, 0.4);
     set_lights(&set, 0.5, (dvec3){0, 1, 0}, 0);
-    add_volume(&set, (myr_volume_desc){.spacing = 0.3, .rays = 128});
+    add_volume(&set, (myr_volume_desc){.spacing = 0.3, .rays = 512});
     add_probe(&set, (myr_probe_desc){{{0, 1, 0}}, 0.8, .resolution = 16});
     stage_look(&set, (dvec3){0.7, 1.3, 4}, (dvec3){0, 1, 0}, 35);
     stage_draw(&set);

@@ -148,7 +148,9 @@ static void assert_shows_direction(const stage *set, uint32_t pixel, dvec3 direc
 {
     const double expected[] = {direction.x, direction.y, direction.z};
     for (int channel = 0; channel < 3; channel++)
-        assert_double_equal(drawn(set, pixel, channel), (1 + expected[channel]) / 2, tolerance);
+        if (!(fabs(drawn(set, pixel, channel) - (1 + expected[channel]) / 2) <= tolerance))
+            fail_msg("channel %d of pixel %u, %u is %g, not %g", channel, pixel % SIDE, pixel / SIDE,
+                     drawn(set, pixel, channel), (1 + expected[channel]) / 2);
 }
 
 static void a_map_is_mirrored_diffused_and_shown_the_right_way_round(void **state)
