@@ -50,7 +50,11 @@ vec3 cloud_radiance(cloud_lighting lit, vec3 position, float width)
     float once = mix(scattering_phase(lit.cosine, 0.55), scattering_phase(lit.cosine, 0.88), 0.3) * exp(-depth * 0.7);
     float often = (0.165 - 0.05 * lit.cosine) * exp(-depth * 0.28) + 0.07 / (1 + depth * 0.11);
     float open = 1 - 0.75 * smoothstep(-0.25, 0.45, above);
-    return mix(lit.low_sun, lit.high_sun, sqrt(up)) * (once * 0.6 + often * mix(0.35, 1, open)) + lit.sky * open +
+    vec3 sun = mix(lit.low_sun, lit.high_sun, sqrt(up)) * (once * 0.6 + often * mix(0.35, 1, open));
+    // In a closed layer, light that enters the tops has no way out but up or down.
+    vec3 seeping =
+        lit.high_sun * (sky.air.overcast * max(sky.clouds.light.direction.y, 0.0) * (0.13 - 0.11 * max(above, 0.0)));
+    return sun + seeping * sky.air.overcast + lit.sky * (open * (1 + 0.12 * sky.air.fill)) +
            lit.ground * (0.4 * (1 - up));
 }
 
@@ -85,6 +89,15 @@ struct cloud_march {
 void step_through_cloud(inout cloud_march march, vec3 position, float width, float step_scale)
 {
     cloud_sample it = cloud_at(position, cloud_detail(width), 1.5 * width);
+    float least =
+        (0.018 + march.distance * (0.004 + march.distance * 1e-4)) * (2.5 - 1.5 * march.clearness) * step_scale;
+    march.steps++;
+    // A stride that ends in a cloud is taken again, half as long.
+    if (it.density > 0 && march.size > 1.5 * least) {
+        march.size /= 2;
+        march.distance -= march.size;
+        return;
+    }
     float before = march.density, depth = mean_ramp(before, it.density) * march.size * sky.clouds.extinction;
     if (depth > 0) {
         // Most of a step's light comes from soon after the ray enters the cloud.
@@ -96,10 +109,8 @@ void step_through_cloud(inout cloud_march march, vec3 position, float width, flo
         march.clearness -= weight;
     }
     march.density = it.density;
-    float least = (0.018 + march.distance * (0.004 + march.distance * 1e-4)) * (2.5 - 1.5 * march.clearness);
-    march.size = max(max(-it.body * 0.5 * min(step_scale, 1.0), -it.body - 0.25), least * step_scale);
+    march.size = max(max(-it.body * 0.5, -it.body - 0.25), least);
     march.distance += march.size;
-    march.steps++;
 }
 
 // `spread` is the angle between neighbouring rays. Lighting costs many steps, so opacity is gathered into a few equal

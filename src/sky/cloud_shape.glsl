@@ -33,7 +33,8 @@ float cloud_dome(float cloudiness, float height)
 {
     float inside = (cloudiness - sky.clouds.threshold) * 0.8, up = height / sky.clouds.thickness;
     float foot = max(1 - height / 0.25, 0.0);
-    return inside / (1 + max(inside, 0.0) / CLOUD_CORE) - CLOUD_CORE * up * (0.2 + 0.8 * up) - 0.2 * foot * foot + 0.1;
+    return inside / (1 + max(inside, 0.0) / CLOUD_CORE) - CLOUD_CORE * up * (0.45 + 0.55 * up) - 0.16 * foot * foot +
+           0.12;
 }
 
 struct cloud_sample {
@@ -53,8 +54,9 @@ cloud_sample cloud_at(vec3 position, float detail, float blur)
     float body = dome + (billows.x - 0.62) * 0.75 * nearness;
     body = min(body, sky.clouds.thickness - height - 0.08);
     float base = height + 0.02 - 0.3 * (1 - billows.x) * billows.y;
-    // Tops are puffy and firm, and undersides ragged and misty.
-    float firmness = smoothstep(0.1, 0.55, height + billows.y * 0.5 - 0.25);
+    // Tops are puffy and firm. Undersides and stray shreds are ragged and misty.
+    float firmness = smoothstep(0.1, 0.55, height + billows.y * 0.5 - 0.25) *
+                     smoothstep(-0.1, 0.6, weather.x - sky.clouds.threshold);
     detail *= smoothstep(-0.3, -0.15, body);
     if (detail > 0) {
         vec3 place = position.zxy / DETAIL_PERIOD + sky.clouds.detail_offset + billows.y * vec3(0.5, 0.35, 0);
@@ -65,7 +67,7 @@ cloud_sample cloud_at(vec3 position, float detail, float blur)
         body += bump * 0.28;
         base += bump * 0.16;
     }
-    return cloud_sample(body, min(min(body, base), 4 * height) / (mix(0.2, 0.06, firmness) + blur));
+    return cloud_sample(body, min(min(body, base), 4 * height) / (mix(0.3, 0.06, firmness) + blur));
 }
 
 // The share of the light from that direction that gets past the domes.

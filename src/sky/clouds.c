@@ -45,7 +45,7 @@ cloud_values describe_clouds(const myr_sky_desc *sky, double seconds, dvec3 eye,
         .thickness = (float)(sky->cloud_thickness / 1000),
         .threshold = threshold_for(sky->cloud_coverage),
         .extinction = (float)(30 * sky->cloud_density),
-        .shadow = (float)sky->cloud_shadow,
+        .shadow = (float)(sky->cloud_shadow * (1 + (1 - sky->cloud_shadow) * pow(sky->cloud_coverage, 4))),
         .cirrus_height = (float)(sky->cirrus_height / 1000 - eye_height),
         .cirrus_threshold = threshold_for(sky->cirrus_coverage)};
 }

@@ -6,7 +6,7 @@ static const double sun_irradiance = 5, real_disc_radius = 0.267 * RADIANS_PER_D
 // A little blue, so that it is nearly white after the air at noon.
 static const dvec3 sun_color = {0.96, 1, 1.05};
 // The moon and the night are far brighter than in nature, and as blue as they seem to the eye in the dark.
-static const dvec3 full_moon_irradiance = {0.95, 1.15, 1.6}, night_glow = {0.022, 0.028, 0.044};
+static const dvec3 full_moon_irradiance = {0.8, 1.12, 1.9}, night_glow = {0.022, 0.028, 0.044};
 static const double moon_share_in_air = 0.07;
 // The sun's elevation in degrees at which the moon takes over. Both are dark at that moment.
 static const double handover = -5;
@@ -80,10 +80,10 @@ static distant_light shine(dvec3 direction, dvec3 color, double factor)
 static heaven_values describe_heavens(const myr_sky_desc *sky, const heavens *above, double elevation)
 {
     // The discs are far dimmer than they should be, or a setting sun would still be white and bloom drown the picture.
-    float sun = (float)(sky->intensity * (40 + 260 * ease(0, 15, elevation)));
-    float moon = (float)(sky->intensity * (0.4 + 1.1 * ease(3, -8, elevation)));
+    float sun = (float)(sky->intensity * (150 + 150 * ease(0, 15, elevation)));
+    float moon = (float)(sky->intensity * (0.4 + 0.8 * ease(3, -8, elevation)));
     return (heaven_values){.sun_radiance = {sun, sun, sun},
-                           .moon_radiance = {moon * 0.95F, moon, moon * 1.12F},
+                           .moon_radiance = {moon * 0.88F, moon, moon * 1.3F},
                            .moon_north = vec3_from(above->moon_north),
                            .sun_from_moon = vec3_from(above->sun_from_moon),
                            .galactic_center = vec3_from(above->galactic_center),
@@ -108,12 +108,14 @@ daylight find_daylight(const myr_sky_desc *sky, double seconds, double eye_y, do
     light.air.lights[1] = shine(above.moon, full_moon_irradiance, moon * moon_share_in_air);
     light.air.night_glow = vec3_from(dvec3_scale(night_glow, night * ease(0, -9, elevation)));
     light.air.fill = (float)(ease(25, 3, elevation) + 2 * ease(3, -2, elevation) + 2 * ease(-2, -9, elevation));
+    light.heavens.sun_glare = vec3_from(dvec3_scale(sun_color, MIN(sun, 20 * sky->intensity)));
+    light.heavens.moon_glare = vec3_from(dvec3_scale(full_moon_irradiance, 0.2 * moon));
     bool is_day = elevation > handover;
     light.key = is_day ? shine(above.sun, sun_color, sun * ease(handover, handover + 1.5, elevation))
                        : shine(above.moon, full_moon_irradiance, moon);
     dvec3 share = transmittance(&light.air.optics, height_above_ground(sky, scene_y), light.key.direction.y);
     vec3 outside = light.key.irradiance;
     light.key_irradiance = (dvec3){outside.x * share.x, outside.y * share.y, outside.z * share.z};
-    light.key_radius = real_disc_radius * (is_day ? sky->sun_size : 1);
+
     return light;
 }

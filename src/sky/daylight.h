@@ -9,7 +9,7 @@ typedef struct daylight {
     heaven_values heavens;
     distant_light key;    // the sun, or the moon once the sun has left the highest clouds
     dvec3 key_irradiance; // at the scene
-    double key_radius;    // in radians
+
 } daylight;
 
 // `eye_y` and `scene_y` are the scene's y coordinates of the eye, and of where the key light is measured.

@@ -23,12 +23,14 @@ const vec3 LUNAR_SEAS[8] = {{-0.25, 0.54, 0.27}, {0.27, 0.45, 0.18}, {0.5, 0.15,
 
 float moon_albedo(vec3 normal)
 {
-    vec2 mottle = noise_volume(normal * 0.22 + 0.3);
+    vec2 broad = noise_volume(normal * 0.4 + 0.3), fine = noise_volume(normal.zxy * 1.3);
     float sea = 0;
-    for (int i = 0; i < LUNAR_SEAS.length(); i++)
-        sea =
-            max(sea, smoothstep(-1.3, -0.7, -distance(normal.xy, LUNAR_SEAS[i].xy) / LUNAR_SEAS[i].z + mottle.y - 0.5));
-    return mix(1, 0.5, sea) * (0.72 + 0.3 * mottle.y + 0.2 * mottle.x);
+    for (int i = 0; i < LUNAR_SEAS.length(); i++) {
+        vec2 offset = (normal.xy - LUNAR_SEAS[i].xy) / LUNAR_SEAS[i].z;
+        sea += exp(-dot(offset, offset));
+    }
+    sea = smoothstep(0.1, 0.75, sea + (broad.y - 0.5) * 1.3 + (fine.y - 0.5) * 0.5);
+    return mix(1, 0.5, sea) * (0.45 + 0.45 * fine.y + 0.3 * (1 - fine.x) + 0.3 * broad.y);
 }
 
 // Its light and coverage. Dust reflects by Lommel and Seeliger's law, so a full moon looks flat.
@@ -62,7 +64,7 @@ vec3 star_layer(vec3 ray, uint cells, float share, float width)
     if (random.z >= share * stretch * stretch * stretch)
         return vec3(0);
     float brightness = pow(float((hash(seed) >> 16) + 400) / 65536, -0.75);
-    vec3 tint = mix(vec3(1.25, 0.95, 0.65), vec3(0.78, 0.97, 1.35), sqrt(random.w));
+    vec3 tint = mix(vec3(1.35, 0.95, 0.55), vec3(0.75, 1, 1.45), sqrt(random.w));
     float room = 0.4 / cells * stretch * stretch;
     return tint * brightness * exp(-away * away / (2 * width * width)) * (1 - smoothstep(0.6 * room, room, away));
 }
@@ -70,12 +72,12 @@ vec3 star_layer(vec3 ray, uint cells, float share, float width)
 // `ray` is in galactic axes: X towards the centre, and Z towards the pole.
 vec3 milky_way(vec3 ray)
 {
-    float clumps = noise_volume(ray * 0.45).y, grain = noise_volume(ray.yzx * 1.7).y;
+    float clumps = noise_volume(ray * 0.8).y, grain = noise_volume(ray.yzx * 2.9).y;
     float core = exp(4 * (ray.x - 1)), across = ray.z / (0.1 + 0.08 * core);
-    float rift = (ray.z + 0.22 * (clumps - 0.5) + 0.07 * (grain - 0.5)) / 0.04;
+    float rift = (ray.z + 0.3 * (clumps - 0.5) + 0.16 * (grain - 0.5)) / 0.04;
     float dust = exp(-rift * rift) * smoothstep(-0.4, 0.7, ray.x) * (0.45 + 0.7 * grain);
-    return mix(vec3(0.75, 0.85, 1.1), vec3(1.15, 0.95, 0.8), core) * exp(-across * across) * (0.45 + 1.1 * core) *
-           (0.15 + 1.1 * clumps * clumps + 0.9 * grain * clumps) * max(1 - dust, 0.1);
+    return mix(vec3(0.7, 0.95, 1.35), vec3(0.95, 1, 1.1), core) * exp(-across * across) * (0.45 + 1.1 * core) *
+           (0.25 + smoothstep(0.6, 1.35, clumps * 1.1 + grain * 0.8)) * max(1 - dust, 0.1);
 }
 
 vec3 starlight(vec3 ray, float blur)
@@ -87,15 +89,26 @@ vec3 starlight(vec3 ray, float blur)
     vec3 band = milky_way(ray), stars = vec3(0);
     for (int layer = 0; layer < 2; layer++)
         stars += star_layer(ray, layer == 0 ? 40 : 190, layer == 0 ? 0.9 : 0.22 + 1.2 * band.g, width) *
-                 (layer == 0 ? 0.09 : 0.012);
-    return (stars * peak + band * 0.022) * sky.heavens.starlight;
+                 (layer == 0 ? 0.13 : 0.024);
+    return (stars * peak + band * 0.03) * sky.heavens.starlight;
 }
 
-vec3 light_from_space(vec3 ray, float blur)
+// The narrow peak of the haze's scattering, which the air table is too coarse for.
+float aureole(vec3 ray, vec3 center, float radius)
+{
+    float falloff = radius / (radius + 0.6 * distance(ray, center) + 1e-9);
+    return falloff * falloff * falloff;
+}
+
+// `clearness` is that of the air. Starlight is too faint for the eye to see it redden.
+vec3 light_from_space(vec3 ray, float blur, vec3 clearness)
 {
     vec4 moon = moon_disc(ray, blur);
-    vec3 light = sun_disc(ray, blur) + moon.rgb;
+    vec3 light = sun_disc(ray, blur) + moon.rgb +
+                 sky.heavens.sun_glare * aureole(ray, sky.air.lights[0].direction, 2 * sky.heavens.sun_radius) +
+                 sky.heavens.moon_glare * aureole(ray, sky.air.lights[1].direction, 2 * sky.heavens.moon_radius);
+    light *= clearness;
     if (sky.heavens.starlight > 0)
-        light += starlight(ray, blur) * (1 - moon.a);
+        light += starlight(ray, blur) * clearness.g * (1 - moon.a);
     return light;
 }

@@ -26,8 +26,7 @@ static void set_key_light(const daylight *light, light_sources *sources)
     dvec3_store(sources->sun.direction, dvec3_normalize(dvec3_from(light->key.direction)));
     dvec3_store(sources->sun.color, light->key_irradiance);
     sources->sun.intensity = 1;
-    sources->sun_radius = light->key_radius;
-    sources->sun.angular_diameter = 2 * light->key_radius / RADIANS_PER_DEGREE;
+    sources->sun_radius = sources->sun.angular_diameter / 2 * RADIANS_PER_DEGREE;
 }
 
 // Returns the clouds as the middle of the scene sees them, so that its light does not change as the camera moves.

@@ -24,7 +24,7 @@ vec3 sky_background(uvec2 pixel, vec3 ray)
         return air.glow;
     // Stars and discs filter themselves. Taken at the pixel's centre, they are the same in every sample and frame.
     ray = ray_through(vec2(pixel) - view.jitter);
-    return air.glow + air.clearness * light_from_space(ray, pixel_size(1) * dot(ray, view.forward));
+    return air.glow + light_from_space(ray, pixel_size(1) * dot(ray, view.forward), air.clearness);
 }
 
 // What the clouds let through of the sun.

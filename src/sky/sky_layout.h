@@ -86,6 +86,7 @@ SHARED_STRUCT(air_values) {
 
 SHARED_STRUCT(heaven_values) {
     vec3 sun_radiance, moon_radiance;
+    vec3 sun_glare, moon_glare; // just around the discs
     vec3 moon_north, sun_from_moon;
     vec3 galactic_center, galactic_pole;
     float sun_radius, moon_radius; // in radians
