@@ -47,24 +47,10 @@ myr_fog_desc myr_fog_default_desc(void)
                           .lamplight = 1};
 }
 
-// The API has the same ranges as the scene file.
-static bool check_ranges(const char *what, object_kind kind, const void *desc, myr_error *error)
-{
-    for (const field *spec = kind.own; spec->name; spec++) {
-        for (uint32_t i = 0; spec->type == FIELD_NUMBERS && i < spec->length; i++) {
-            double value = ((const double *)((const char *)desc + spec->offset))[i];
-            if (!(value >= spec->min && value <= spec->max))
-                return FAIL(error, MYR_ERROR_ARGUMENT, "the %s's %s is %g; it must be from %g to %g", what, spec->name,
-                            value, spec->min, spec->max);
-        }
-    }
-    return true;
-}
-
 bool myr_scene_set_sky(myr_scene *scene, const myr_sky_desc *desc, myr_error *error)
 {
-    if (desc && !check_ranges("sky", sky_kind, desc, error))
-        return false;
+    if (desc && !check_fields(sky_kind.own, desc, error))
+        return FAIL_IN(error, "the sky");
     scene->sky.has_sky = desc != NULL;
     scene->sky.sky = desc ? *desc : (myr_sky_desc){0};
     return true;
@@ -79,8 +65,8 @@ bool myr_scene_get_sky(const myr_scene *scene, myr_sky_desc *desc)
 
 bool myr_scene_set_fog(myr_scene *scene, const myr_fog_desc *desc, myr_error *error)
 {
-    if (desc && !check_ranges("fog", fog_kind, desc, error))
-        return false;
+    if (desc && !check_fields(fog_kind.own, desc, error))
+        return FAIL_IN(error, "the fog");
     scene->sky.has_fog = desc && desc->density > 0;
     scene->sky.fog = desc ? *desc : (myr_fog_desc){0};
     return true;
@@ -88,8 +74,8 @@ bool myr_scene_set_fog(myr_scene *scene, const myr_fog_desc *desc, myr_error *er
 
 bool myr_sky_directions(const myr_sky_desc *desc, double seconds, double sun[3], double moon[3], myr_error *error)
 {
-    if (!check_ranges("sky", sky_kind, desc, error))
-        return false;
+    if (!check_fields(sky_kind.own, desc, error))
+        return FAIL_IN(error, "the sky");
     if (!isfinite(seconds))
         return FAIL(error, MYR_ERROR_ARGUMENT, "the time must be finite");
     heavens above = find_heavens(desc, seconds);

@@ -1,0 +1,127 @@
+// Clouds and their shadows.
+#include "render/renderer.h"
+#include "support/device.h"
+#include "support/outdoors.h"
+#include "support/test.h"
+
+enum { SIDE = 96 };
+
+static myr_sky_desc noon(void)
+{
+    myr_sky_desc sky = myr_sky_default_desc();
+    sky.sun_direction[1] = 1;
+    sky.cloud_shadow = 1;
+    return sky;
+}
+
+// The land from above, `width` metres of it.
+static stage open_land(myr_device *device, double width)
+{
+    stage set = outdoors_open(device, SIDE, SIDE, "clouds");
+    outdoors_add_plate(&set, (dvec3){0}, (dvec3){width, 0, 0}, (dvec3){0, 0, -width}, 1);
+    stage_look(&set, (dvec3){0, 100, 0}, (dvec3){0}, 0);
+    set.frame.camera.ortho_height = width;
+    return set;
+}
+
+static void set_time(stage *set, double seconds)
+{
+    myr_error error;
+    assert_ok(myr_scene_set_time(set->scene, seconds, &error));
+}
+
+static void shadows_cover_about_the_share_asked_for(void **state)
+{
+    stage set = open_land(*state, 60000);
+    myr_sky_desc sky = noon();
+    for (int tenths = 1; tenths <= 10; tenths += 3) {
+        sky.cloud_coverage = tenths / 10.0;
+        outdoors_set_sky(&set, &sky);
+        stage_draw(&set);
+        double shaded = 0;
+        for (uint32_t pixel = 0; pixel < SIDE * SIDE; pixel++)
+            shaded += (1 - linear_at(&set.picture, pixel % SIDE, pixel / SIDE, 1)) / (SIDE * SIDE);
+        assert_double_equal(shaded, sky.cloud_coverage, 0.08);
+    }
+    stage_close(&set);
+}
+
+static void shadows_drift_with_the_wind(void **state)
+{
+    enum { METERS_A_PIXEL = 100, SECONDS = 50 };
+    stage set = open_land(*state, SIDE * METERS_A_PIXEL);
+    myr_sky_desc sky = noon();
+    sky.wind[0] = 20;
+    sky.wind[1] = 6;
+    outdoors_set_sky(&set, &sky);
+    stage later = stage_share(*state, &set, 0);
+    stage_draw(&set);
+    set_time(&set, SECONDS);
+    stage_draw(&later);
+    assert_true(differing_pixels(&set.picture, &later.picture, 20) > SIDE * SIDE / 10);
+    const uint32_t right = 20 * SECONDS / METERS_A_PIXEL, down = 6 * SECONDS / METERS_A_PIXEL;
+    for (uint32_t y = 0; y + down < SIDE; y++)
+        for (uint32_t x = 0; x + right < SIDE; x++)
+            assert_double_equal(linear_at(&later.picture, x + right, y + down, 1), linear_at(&set.picture, x, y, 1),
+                                0.04);
+    stage_close_renderer(&later);
+    stage_close(&set);
+}
+
+// Seen from just below, a cloud is where its shadow is.
+static void clouds_lie_over_their_shadows(void **state)
+{
+    stage set = open_land(*state, 20000);
+    myr_sky_desc sky = noon();
+    sky.cloud_coverage = 0.5;
+    outdoors_set_sky(&set, &sky);
+    stage below = stage_share(*state, &set, 0);
+    stage_draw(&set);
+    below.frame.camera.target[1] = 200;
+    stage_draw(&below);
+    uint32_t agreeing = 0;
+    for (uint32_t y = 0; y < SIDE; y++)
+        for (uint32_t x = 0; x < SIDE; x++)
+            agreeing +=
+                (linear_at(&set.picture, x, y, 1) < 0.5) == (linear_at(&below.picture, x, SIDE - 1 - y, 1) > 0.15);
+    assert_true(agreeing > SIDE * SIDE * 0.8);
+    stage_close_renderer(&below);
+    stage_close(&set);
+}
+
+static void a_picture_depends_on_no_earlier_frame_and_on_no_tiles(void **state)
+{
+    myr_error error;
+    stage set = outdoors_open(*state, 230, 120, "clouds");
+    outdoors_add_dense_balls(&set, (dvec3){0, 2, -4}, 3);
+    myr_instance wall = outdoors_add_plate(&set, (dvec3){0, 0, -2}, (dvec3){9, 0, 0}, (dvec3){0, 1.2, 0}, 1);
+    stage_look(&set, (dvec3){0}, (dvec3){0, 2, -4}, 45);
+
+    set.frame.samples = 2;
+    myr_sky_desc sky = noon();
+    outdoors_set_sky(&set, &sky);
+    assert_ok(myr_scene_set_sun(set.scene, &(myr_sun){.direction = {0, 1, 0}}, &error));
+    stage_draw(&set);
+    set_time(&set, 300);
+    stage_draw(&set);
+    assert_ok(myr_scene_remove_instance(set.scene, wall, &error));
+    stage_draw(&set);
+
+    stage fresh = stage_share(*state, &set, 0);
+    renderer_limit_lists(fresh.renderer, TOO_FEW_FOR_THE_BALLS);
+    assert_true(stage_draw(&fresh)->tiles > 1);
+    assert_int_equal(differing_pixels(&set.picture, &fresh.picture, 1), 0);
+    stage_close_renderer(&fresh);
+    stage_close(&set);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(shadows_cover_about_the_share_asked_for),
+        cmocka_unit_test(shadows_drift_with_the_wind),
+        cmocka_unit_test(clouds_lie_over_their_shadows),
+        cmocka_unit_test(a_picture_depends_on_no_earlier_frame_and_on_no_tiles),
+    };
+    return cmocka_run_group_tests(tests, device_setup, device_teardown);
+}
