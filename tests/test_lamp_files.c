@@ -59,7 +59,7 @@ static void slips_and_excess_are_refused_by_name(void **state)
         {"'lamps':[{'colour':[1,1,1]}]", MYR_ERROR_FORMAT, "lamps[0]: unknown key \"colour\"; did you mean \"color\""},
         {"'lamps':[{},{'outer_angle':20}]", MYR_ERROR_FORMAT, "lamps[1]: \"outer_angle\" needs \"type\": \"spot\""},
         {"'lamps':[{'type':'spot','inner_angle':50}]", MYR_ERROR_ARGUMENT, "inner <= outer"},
-        {"'lamps':[{'type':'spot','direction':[0,0,0]}]", MYR_ERROR_ARGUMENT, "not zero"},
+        {"'lamps':[{'type':'spot','direction':[0,0,0]}]", MYR_ERROR_ARGUMENT, "not be zero"},
         {"'lamps':[{'positions':[[0,0,0],[1,2]]}]", MYR_ERROR_FORMAT, "positions[1]: expected a list of 3"},
         {"'lamps':[{'positions':[],'position':[0,0,0]}]", MYR_ERROR_FORMAT, "not both"},
         {"'lamps':[{'count':[2,2,2]}]", MYR_ERROR_FORMAT, "\"spacing\""},
@@ -88,7 +88,7 @@ static void the_api_checks_its_arguments(void **state)
     for (size_t i = 0; i < 2 * COUNT_OF(numbers); i++) {
         double kept = *numbers[i / 2];
         *numbers[i / 2] = i % 2 ? NAN : INFINITY;
-        assert_fails(myr_scene_add_lamp(scene, &desc, &error).id, MYR_ERROR_ARGUMENT, "'s ");
+        assert_fails(myr_scene_add_lamp(scene, &desc, &error).id, MYR_ERROR_ARGUMENT, "must be from");
         *numbers[i / 2] = kept;
     }
     assert_fails(myr_scene_attach_lamp(scene, (myr_model){1}, &desc, &error), MYR_ERROR_ARGUMENT, "no model");

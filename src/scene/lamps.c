@@ -1,4 +1,4 @@
-#include "scene/state.h"
+#include "scene/file/scene_file.h"
 
 myr_lamp_desc myr_lamp_default_desc(void)
 {
@@ -37,32 +37,16 @@ double lamp_range(const myr_lamp_desc *desc, double exposure)
     return sqrt(peak * exp2(exposure) / faintest);
 }
 
-static bool is_up_to(double value, double limit)
-{
-    return value >= 0 && value <= limit;
-}
-
 bool check_lamp(const myr_lamp_desc *desc, myr_error *error)
 {
-    if ((unsigned)desc->type > MYR_LAMP_SPOT)
-        return FAIL(error, MYR_ERROR_ARGUMENT, "there is no type of lamp %d", desc->type);
-    for (int i = 0; i < 3; i++) {
-        if (!is_up_to(fabs(desc->position[i]), MAX_LAMP_LENGTH))
-            return FAIL(error, MYR_ERROR_ARGUMENT, "a lamp's position must be from -1e12 to 1e12");
-        if (!is_up_to(desc->color[i], MAX_BRIGHTNESS) || !is_up_to(desc->intensity, MAX_BRIGHTNESS))
-            return FAIL(error, MYR_ERROR_ARGUMENT, "a lamp's colour and intensity must be from 0 to 1e9");
-    }
-    if (!is_up_to(desc->range, MAX_LAMP_LENGTH) || !is_up_to(desc->radius, MAX_LAMP_LENGTH))
-        return FAIL(error, MYR_ERROR_ARGUMENT, "a lamp's range and radius must be from 0 to 1e12");
-    if (!is_up_to(desc->flicker, 1) || !is_up_to(desc->flicker_rate, MAX_FLICKER_RATE))
-        return FAIL(error, MYR_ERROR_ARGUMENT, "a lamp's flicker must be from 0 to 1, and its rate from 0 to %d",
-                    MAX_FLICKER_RATE);
+    if (!check_fields(lamp_kind.shared, desc, error))
+        return false;
     if (desc->type == MYR_LAMP_POINT)
         return true;
     if (!isnormal(dvec3_length(dvec3_load(desc->direction))))
-        return FAIL(error, MYR_ERROR_ARGUMENT, "a spot's direction must be finite and not zero");
-    return (is_up_to(desc->outer_angle, 90) && is_up_to(desc->inner_angle, desc->outer_angle)) ||
-           FAIL(error, MYR_ERROR_ARGUMENT, "a spot's angles are %g and %g; they need 0 <= inner <= outer <= 90",
+        return FAIL(error, MYR_ERROR_ARGUMENT, "a spot's direction must not be zero");
+    return desc->inner_angle <= desc->outer_angle ||
+           FAIL(error, MYR_ERROR_ARGUMENT, "a spot's angles are %g and %g; they need inner <= outer",
                 desc->inner_angle, desc->outer_angle);
 }
 
@@ -244,9 +228,8 @@ void lamps_remove_carrier(scene_lamps *lamps, myr_instance instance)
 
 bool myr_scene_set_occlusion(myr_scene *scene, const myr_occlusion_desc *desc, myr_error *error)
 {
-    if (desc && (!is_up_to(desc->radius, MAX_LAMP_LENGTH) || !is_up_to(desc->strength, MAX_OCCLUSION_STRENGTH)))
-        return FAIL(error, MYR_ERROR_ARGUMENT, "occlusion needs a radius from 0 to 1e12 and a strength from 0 to %d",
-                    MAX_OCCLUSION_STRENGTH);
+    if (desc && !check_fields(occlusion_kind.own, desc, error))
+        return false;
     scene->lamps.occlusion = desc ? *desc : (myr_occlusion_desc){0};
     scene->lamps.occlusion_is_set = true;
     return true;

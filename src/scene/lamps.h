@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "myriad/lamps.h"
 
-enum { LAMPS_PER_BLOCK = 16, CARRIER_BUCKETS = 4096, MAX_FLICKER_RATE = 100, MAX_OCCLUSION_STRENGTH = 4 };
+enum { LAMPS_PER_BLOCK = 16, CARRIER_BUCKETS = 4096 };
 
 #define MAX_LAMP_LENGTH 1e12
 

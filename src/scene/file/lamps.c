@@ -2,8 +2,7 @@
 #include "scene/file/scene_file.h"
 
 typedef struct lamp_entry {
-    myr_lamp_desc desc;
-    uint32_t type;
+    myr_lamp_desc desc; // first, so that its fields also check the API's
     json_t *positions;
     uint32_t count[3];
     double spacing[3];
@@ -18,7 +17,7 @@ static const char *const type_names[] = {[MYR_LAMP_POINT] = "point", [MYR_LAMP_S
 
 static const field lamp_fields[] = {
     {"position", LAMP(desc.position), FIELD_NUMBERS, 3, ANY_COORDINATE},
-    {"type", LAMP(type), FIELD_CHOICE, .choices = type_names},
+    {"type", LAMP(desc.type), FIELD_CHOICE, .choices = type_names},
     {"direction", LAMP(desc.direction), FIELD_NUMBERS, 3, ANY_COORDINATE},
     {"color", LAMP(desc.color), FIELD_NUMBERS, 3, .max = MAX_BRIGHTNESS},
     {"intensity", LAMP(desc.intensity), FIELD_NUMBERS, 1, .max = MAX_BRIGHTNESS},
@@ -28,7 +27,11 @@ static const field lamp_fields[] = {
     {"radius", LAMP(desc.radius), FIELD_NUMBERS, 1, .max = MAX_LAMP_LENGTH},
     {"shadows", LAMP(desc.shadows), .type = FIELD_FLAG},
     {"flicker", LAMP(desc.flicker), FIELD_NUMBERS, 1, .max = 1},
-    {"flicker_rate", LAMP(desc.flicker_rate), FIELD_NUMBERS, 1, .max = MAX_FLICKER_RATE},
+    {"flicker_rate", LAMP(desc.flicker_rate), FIELD_NUMBERS, 1, .max = 100},
+    {0},
+};
+
+static const field copy_fields[] = {
     {"positions", LAMP(positions), .type = FIELD_JSON},
     {"count", LAMP(count), FIELD_INTEGERS, 3, 1, MYR_MAX_LAMPS},
     {"spacing", LAMP(spacing), FIELD_SCALE, 3, ANY_COORDINATE},
@@ -38,11 +41,11 @@ static const field lamp_fields[] = {
 
 static const field occlusion_fields[] = {
     {"radius", offsetof(myr_occlusion_desc, radius), FIELD_NUMBERS, 1, .max = MAX_LAMP_LENGTH},
-    {"strength", offsetof(myr_occlusion_desc, strength), FIELD_NUMBERS, 1, .max = MAX_OCCLUSION_STRENGTH},
+    {"strength", offsetof(myr_occlusion_desc, strength), FIELD_NUMBERS, 1, .max = 4},
     {0},
 };
 
-const object_kind lamp_kind = {.own = lamp_fields};
+const object_kind lamp_kind = {copy_fields, lamp_fields};
 const object_kind occlusion_kind = {.own = occlusion_fields};
 
 static bool check_keys(const json_t *object, const lamp_entry *entry, myr_error *error)
@@ -55,7 +58,7 @@ static bool check_keys(const json_t *object, const lamp_entry *entry, myr_error 
         return FAIL(error, MYR_ERROR_FORMAT, "give both \"count\" and \"spacing\", or neither");
     const char *const spot_keys[] = {"direction", "inner_angle", "outer_angle"};
     for (size_t i = 0; i < COUNT_OF(spot_keys); i++)
-        if (entry->type != MYR_LAMP_SPOT && json_object_get(object, spot_keys[i]))
+        if (entry->desc.type != MYR_LAMP_SPOT && json_object_get(object, spot_keys[i]))
             return FAIL(error, MYR_ERROR_FORMAT, "\"%s\" needs \"type\": \"spot\"", spot_keys[i]);
     return true;
 }
@@ -66,7 +69,6 @@ static bool read_entry(const scene_file *file, json_t *object, lamp_entry *entry
     *entry = (lamp_entry){usual, .count = {1, 1, 1}};
     if (!read_object(object, lamp_kind, entry, error) || !check_keys(object, entry, error))
         return false;
-    entry->desc.type = (myr_lamp_type)entry->type;
     if (!json_object_get(object, "inner_angle"))
         entry->desc.inner_angle = entry->desc.outer_angle * usual.inner_angle / usual.outer_angle;
     double total = (double)entry->count[0] * entry->count[1] * entry->count[2] *
