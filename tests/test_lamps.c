@@ -212,6 +212,25 @@ static void flicker_is_smooth_bounded_and_repeatable(void **state)
     plates_close(&plates);
 }
 
+// Head-on, the GGX lobe is 1 / (4 pi roughness^4).
+static void frosted_glass_glows_before_a_lamp(void **state)
+{
+    plate_stage plates = plates_open(*state, 1, 1);
+    material frosted = default_material();
+    frosted.base_color = (vec4){1, 0.5F, 1, 1};
+    frosted.metallic = frosted.specular = 0;
+    frosted.roughness = 0.6F;
+    frosted.transmission = 1;
+    plates.square = stage_add_material(&plates.set, shape_square(), frosted);
+    plates_add(&plates, (dvec3){0}, 1);
+    stage_look(&plates.set, (dvec3){0, 0, 8}, (dvec3){0}, 5);
+    plates_add_lamp(&plates, point_lamp((dvec3){0, 0, -2}, 0, 100));
+    double backdrop = brightness_at(&plates, 0);
+    plates_add_lamp(&plates, point_lamp((dvec3){0, 0, -2}, 4, 100));
+    assert_double_equal(brightness_at(&plates, 0) - backdrop, 0.5 / (4 * M_PI * pow(0.6, 4)), 0.01);
+    plates_close(&plates);
+}
+
 static void a_models_lamps_add_to_the_studio(void **state)
 {
     myr_error error;
@@ -263,6 +282,7 @@ int main(void)
         cmocka_unit_test(the_picture_follows_every_change),
         cmocka_unit_test(instances_carry_the_lamps_of_their_model),
         cmocka_unit_test(flicker_is_smooth_bounded_and_repeatable),
+        cmocka_unit_test(frosted_glass_glows_before_a_lamp),
         cmocka_unit_test(a_models_lamps_add_to_the_studio),
         cmocka_unit_test(the_heat_map_shows_only_the_tiles_that_a_lamp_reaches),
     };

@@ -65,6 +65,16 @@ bool lamp_arrives(uint index, vec3 position, vec3 normal, float uncertainty, flo
     return share > 0;
 }
 
+// Through glass from behind: the lobe of the lamp's mirror image, as in KHR_materials_transmission.
+vec3 transmit_light(lit_point point, lamp_arrival arrival)
+{
+    if (point.transmitted == vec3(0))
+        return vec3(0);
+    vec3 mirrored = reflect(arrival.to_light, point.it.normal);
+    return point.transmitted * glossy_lobe(point.it.normal, point.it.roughness, point.to_viewer, mirrored,
+                                           unit(mirrored + point.to_viewer), arrival.source_radius);
+}
+
 // `point` lies in that pixel of the tile: on its opaque surface, or in front of it.
 vec3 lamp_light(lit_point point, uvec2 pixel)
 {
@@ -75,7 +85,8 @@ vec3 lamp_light(lit_point point, uvec2 pixel)
     lamp_arrival arrival;
     for (bin_walk walk = walk_items_at(pixel, dot(point.position, view.forward)); next_item(walk, index);)
         if (lamp_arrives(index, point.position, point.it.face, point.uncertainty, 0, arrival))
-            light += reflect_light(point, arrival.to_light, arrival.source_radius) * arrival.irradiance;
+            light += (reflect_light(point, arrival.to_light, arrival.source_radius) + transmit_light(point, arrival)) *
+                     arrival.irradiance;
     return light;
 }
 

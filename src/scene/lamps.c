@@ -46,8 +46,8 @@ bool check_lamp(const myr_lamp_desc *desc, myr_error *error)
     if (!isnormal(dvec3_length(dvec3_load(desc->direction))))
         return FAIL(error, MYR_ERROR_ARGUMENT, "a spot's direction must not be zero");
     return desc->inner_angle <= desc->outer_angle ||
-           FAIL(error, MYR_ERROR_ARGUMENT, "a spot's angles are %g and %g; they need inner <= outer",
-                desc->inner_angle, desc->outer_angle);
+           FAIL(error, MYR_ERROR_ARGUMENT, "a spot's angles are %g and %g; they need inner <= outer", desc->inner_angle,
+                desc->outer_angle);
 }
 
 bool lamps_reserve(scene_lamps *lamps, uint64_t count, uint64_t shadowed, myr_error *error)
