@@ -16,6 +16,7 @@ enum { MYR_MAX_LAMPS = 65536, MYR_MAX_SHADOWED_LAMPS = 1024 };
 // Units, falloff and cone are those of glTF's KHR_lights_punctual.
 typedef struct myr_lamp_desc {
     myr_lamp_type type;
+    bool shadows;
     double position[3];
     double direction[3]; // in which a spot shines; any length
     double color[3];     // linear
@@ -23,8 +24,7 @@ typedef struct myr_lamp_desc {
     double range;        // where its light has faded to nothing; 0 is where it would no longer show
     // Degrees from a spot's axis, up to 90: it has full strength within the first and none beyond the second.
     double inner_angle, outer_angle;
-    double radius; // of the source, which widens highlights. What lies within it casts no shadow
-    bool shadows;
+    double radius;       // of the source, which widens highlights. What lies within it casts no shadow
     double flicker;      // from 0 to 1: the largest share by which its intensity strays, with the scene's time
     double flicker_rate; // changes a second, up to 100
 } myr_lamp_desc;

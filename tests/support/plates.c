@@ -27,7 +27,8 @@ void plates_close(plate_stage *plates)
 
 myr_instance plates_add(plate_stage *plates, dvec3 center, double half_side)
 {
-    assert_true(plates->plate_count < MAX_PLATES);
+    if (plates->plate_count >= MAX_PLATES)
+        fail_test(__FILE__, __LINE__, "too many plates");
     plates->plates[plates->plate_count++] = (plate){center, half_side};
     return stage_place(&plates->set, plates->square, moved_and_scaled(center, half_side));
 }
