@@ -9,15 +9,12 @@ struct soft_box {
 };
 
 const soft_box SOFT_BOXES[] = {
-    soft_box(normalize(vec3(KEY_DIRECTION)), vec3(1.00, 0.94, 0.86) * 1.08, vec2(0.36, 0.26)),
-    soft_box(normalize(vec3(0.86, 0.10, 0.46)), vec3(0.80, 0.88, 1.00) * 0.20, vec2(0.22, 0.50)),  // fill
-    soft_box(normalize(vec3(0.62, 0.42, -0.72)), vec3(0.88, 0.94, 1.00) * 0.62, vec2(0.40, 0.20)), // rim
+    soft_box(normalize(vec3(KEY_DIRECTION)), vec3(1.00, 0.955, 0.90) * 1.08, vec2(0.36, 0.26)),
+    soft_box(normalize(vec3(0.86, 0.10, 0.46)), vec3(0.88, 0.93, 1.00) * 0.20, vec2(0.22, 0.50)),  // fill
+    soft_box(normalize(vec3(0.62, 0.42, -0.72)), vec3(0.93, 0.96, 1.00) * 0.62, vec2(0.40, 0.20)), // rim
 };
 
-const vec3 STUDIO_CEILING = vec3(0.31, 0.335, 0.385), STUDIO_FLOOR = vec3(0.135, 0.125, 0.118);
-
-// Metals show only the room, which would leave them much darker than the paint beside them.
-const float REFLECTION_LIFT = 1.9;
+const vec3 STUDIO_CEILING = vec3(0.325, 0.34, 0.37), STUDIO_FLOOR = vec3(0.135, 0.125, 0.118);
 
 vec3 studio_diffuse(vec3 normal, float key_share)
 {
@@ -46,10 +43,12 @@ float soft_box_reflection(soft_box lamp, vec3 direction, float alpha)
 vec3 studio_reflection(vec3 direction, float roughness, float key_share)
 {
     float alpha = roughness * roughness, blur = 0.03 + 1.6 * alpha;
-    // The wall darkens towards the floor, which gives curved metal a horizon.
-    vec3 wall = STUDIO_CEILING * mix(0.3, 1.25, smoothstep(-0.4 - blur, 0.7 + blur, direction.y));
-    vec3 light = mix(STUDIO_FLOOR * (1.1 + 0.5 * direction.y), wall, smoothstep(-blur, blur, direction.y + 0.3)) *
-                 REFLECTION_LIFT;
+    // Dark walls between a bright ceiling and the lit floor are what make polish look polished. A flat face that looks
+    // at the camera would mirror only the wall, so a reflector stands there.
+    float wall = mix(0.10, 0.45, smoothstep(0.55 - blur, 1.0 + blur, direction.z));
+    float room = mix(wall, 0.6 + 0.5 * direction.y, smoothstep(-blur, blur, direction.y - 0.42));
+    room = mix(0.40 + 0.25 * direction.y, room, smoothstep(-blur, blur, direction.y + 0.36));
+    vec3 light = mix(vec3(1, 0.98, 0.96), vec3(0.96, 0.98, 1.03), 0.5 + 0.5 * direction.y) * room;
     [[unroll]] for (int i = 0; i < SOFT_BOXES.length(); i++)
         light += SOFT_BOXES[i].irradiance *
                  (soft_box_reflection(SOFT_BOXES[i], direction, alpha) * (i == 0 ? key_share : 1));
