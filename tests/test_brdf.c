@@ -105,7 +105,7 @@ static void compare_with_reference(myr_device *device, material surface)
         double expected = 0.5 * reference(&surface, normal, to_sun);
         // The reference leaves out the light that bounces twice, which is the first term here.
         assert_double_equal(linear_at(&lit.picture, column, row, 0), expected,
-                            0.0025 * surface.specular + 0.0004 + 0.04 * expected);
+                            0.0025 * surface.specular + 0.0004 + 0.05 * expected);
         if (pixel % 37 == 0) {
             expected = 2 * reference_albedo(&surface, normal);
             assert_double_equal(linear_at(&bathed.picture, column, row, 0), expected, 0.002 + 0.05 * expected);

@@ -23,19 +23,32 @@ vec3 to_camera(vec3 direction)
     return direction * mat3(view.right, view.up, -view.forward);
 }
 
-// Irradiance over pi. The studio's key is part of its surroundings, and `key_share` of it arrives.
-vec3 surrounding_diffuse(lit_point point, float key_share)
+// A rough surface reflects closer to its normal than a mirror does.
+vec3 lobe_direction(lit_point point, vec3 normal, float roughness)
 {
-    return (LIGHTS & LIGHT_STUDIO) != 0 ? studio_diffuse(to_camera(point.it.normal), key_share)
-                                        : ambient_diffuse(point.position, point.it.normal, point.to_viewer);
+    return normalize(mix(reflect(-point.to_viewer, normal), normal, roughness * roughness * 0.9));
 }
 
-vec3 surrounding_reflection(lit_point point, vec3 normal, float roughness, float key_share)
+ambient_point surroundings_of(lit_point point)
 {
-    // A rough surface reflects closer to its normal than a mirror does.
-    vec3 direction = normalize(mix(reflect(-point.to_viewer, normal), normal, roughness * roughness * 0.9));
+    return locate_ambient(point.position, point.it.face, point.to_viewer, point.it.normal,
+                          lobe_direction(point, point.it.normal, point.it.roughness));
+}
+
+// Irradiance over pi. The studio's key is part of its surroundings, and `key_share` of it arrives.
+vec3 surrounding_diffuse(lit_point point, ambient_point around, float key_share)
+{
+    return (LIGHTS & LIGHT_STUDIO) != 0 ? studio_diffuse(to_camera(point.it.normal), key_share)
+                                        : ambient_diffuse(around, point.it.normal);
+}
+
+vec3 surrounding_reflection(lit_point point, ambient_point around, vec3 normal, float roughness, float key_share)
+{
+    vec3 direction = lobe_direction(point, normal, roughness);
+    // A rough lobe still reaches the key when the surface has turned away from it.
+    key_share *= mix(1, clamp(2 * dot(normal, lights.sun_direction), 0.0, 1.0), min(3 * roughness, 1.0));
     return (LIGHTS & LIGHT_STUDIO) != 0 ? studio_reflection(to_camera(direction), roughness, key_share)
-                                        : ambient_reflection(point.position, direction, roughness);
+                                        : ambient_reflection(around, direction, roughness);
 }
 
 // Light that is kept out bounces back in, the more so off a bright surface (Jimenez and others, "Practical Realtime
@@ -55,14 +68,15 @@ float glossy_openness(float openness, float facing, float roughness)
 // `openness` is the share of it that other surfaces let through.
 vec3 surrounding_light(lit_point point, float openness, float key_share)
 {
+    ambient_point around = surroundings_of(point);
     vec3 glossy = vec3(0);
     for (int layer = 0; layer < (point.coat > 0 ? 2 : 1); layer++)
         glossy += (layer == 0 ? point.glossy : vec3(point.coat)) *
-                  surrounding_reflection(point, layer == 0 ? point.it.normal : point.it.coat_normal,
+                  surrounding_reflection(point, around, layer == 0 ? point.it.normal : point.it.coat_normal,
                                          layer == 0 ? point.it.roughness : point.it.coat_roughness, key_share);
     vec3 diffuse = point.diffuse + point.sheen;
     return glossy * glossy_openness(min(openness, point.it.occlusion), point.facing, point.it.roughness) +
-           diffuse * surrounding_diffuse(point, key_share) *
+           diffuse * surrounding_diffuse(point, around, key_share) *
                min(diffuse_openness(openness, diffuse), point.it.occlusion);
 }
 

@@ -6,6 +6,7 @@
 void deferred_free(deferred_frame *state, myr_device *device)
 {
     lighting_free(&state->lights, device);
+    baker_destroy(state->baked, device);
     sky_free(&state->sky, device);
     decals_free(&state->decals, device);
     occlusion_free(&state->occlusion, device);
@@ -19,9 +20,11 @@ static bool update_lights(deferred_frame *state, frame_context *context, const d
                              scene->lights->sun.angular_diameter / 2 * RADIANS_PER_DEGREE};
     if (!sky_update(&state->sky, context, scene, desc, &sources, error))
         return false;
-    if (!sources.has_sun && !sources.sky && !scene->lights->environment.pixels && !lamps_replace_studio(scene->lamps))
+    if (!sources.has_sun && !sources.sky && !scene->lights->environment.pixels && !lamps_replace_studio(scene->lamps) &&
+        !bake_replaces_studio(scene))
         sources = studio_sources(&desc->camera);
-    return lighting_update(&state->lights, context, scene, desc, &sources, error);
+    return lighting_update(&state->lights, context, scene, desc, &sources, error) &&
+           bake_update(&state->baked, &state->lights, context, scene, desc, error);
 }
 
 bool deferred_prepare(deferred_frame *state, frame_context *context, const drawable_scene *scene,
@@ -62,6 +65,6 @@ bool deferred_declare(deferred_frame *state, screen *on, myr_error *error)
         on->radiance = declare_opaque_shading(&state->lights, &state->sky, on, SHOW_FINAL);
     declare_layers(&state->lights, &state->sky, on);
     if (!on->shown && !on->radiance) // the view of something that the frame does without
-        show_buffer(on, on->distances, (shown_buffer){ITEM_COUNT, .stride = 1});
+        show_buffer(on, on->distances, (shown_buffer){ITEM_FLOAT, .stride = 1});
     return true;
 }

@@ -3,11 +3,13 @@
 
 #include "light/decals.h"
 #include "light/occlusion.h"
+#include "render/bake.h"
 #include "sky/sky.h"
 
 // What lasts from one frame to the next. Zero is ready for use.
 typedef struct deferred_frame {
     lighting lights;
+    baker *baked;
     sky_state sky;
     decal_set decals;
     occlusion_state occlusion;

@@ -89,10 +89,9 @@ vec3 seen_through(stack layers, uvec2 pixel, vec3 ray)
     if (behind.a >= 1)
         return behind.rgb;
     vec2 place = from_center(source) * 2 / vec2(view.picture_width, view.picture_height);
-    vec3 distant =
-        has_sky() || (AMBIENT & AMBIENT_ENVIRONMENT) != 0
-            ? ambient_reflection(position_at(source, 1), ray_through(source), sqrt(layers.blur)) * lights.exposure
-            : before_tone_curve(studio_backdrop(lights.backdrop, place));
+    vec3 distant = has_sky() || (AMBIENT & AMBIENT_ENVIRONMENT) != 0
+                       ? distant_reflection(ray_through(source), sqrt(layers.blur)) * lights.exposure
+                       : before_tone_curve(studio_backdrop(lights.backdrop, place));
     return behind.rgb + (1 - behind.a) * distant;
 }
 

@@ -34,9 +34,9 @@ vec3 shade_surface(uvec2 pixel, float distance, vec3 ray)
     case SHOW_CASCADES:
         return cascade_color(point.position, point.noise) * mix(0.3, 1, sunlit_share(point));
     case SHOW_IRRADIANCE:
-        return surrounding_diffuse(point, 1) * lights.exposure;
+        return surrounding_diffuse(point, surroundings_of(point), 1) * lights.exposure;
     case SHOW_REFLECTIONS:
-        return surrounding_reflection(point, it.normal, it.roughness, 1) * lights.exposure;
+        return surrounding_reflection(point, surroundings_of(point), it.normal, it.roughness, 1) * lights.exposure;
     }
     return surface_radiance(point, pixel, HAS_OCCLUSION ? occlusion[index] : 1, sun_filter(point.position));
 }
