@@ -61,7 +61,7 @@ static bool add_poses(myr_scene *scene, player *performing, myr_error *error)
         rows += pose_row_count(source, &source->motion.deformers[i]);
     if (rows > INT32_MAX / sizeof(vec4))
         return FAIL(error, MYR_ERROR_LIMIT, "the scene's poses take more than 2 GiB; bake the animation of crowds");
-    if (!ARRAY_RESERVE(cast->rows, rows, error) ||
+    if (!ARRAY_RESERVE(cast->rows, rows + 1, error) ||
         !ARRAY_RESERVE(cast->poses, cast->poses.count + source->placement_count + 1, error) ||
         !(performing->first_actor =
               troupe_add_actors(cast, source->placement_count, true, instances_stir(&scene->instances), error)))

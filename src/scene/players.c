@@ -1,9 +1,5 @@
 #include "scene/state.h"
 
-#define FOR_PARTS(index, ordinal, scene, first_part)                                                                   \
-    for (uint32_t index = (first_part), ordinal = 0; (index) != NO_INDEX;                                              \
-         (index) = (scene)->instances.parts.items[index].next, (ordinal)++)
-
 void players_free(myr_scene *scene)
 {
     scene_players *players = &scene->players;
@@ -25,6 +21,11 @@ static bool performs(const pack *source)
 static uint32_t model_of(const myr_scene *scene, uint32_t first_part)
 {
     return scene->instances.parts.items[first_part].model_id;
+}
+
+static uint32_t next_part(const myr_scene *scene, uint32_t index)
+{
+    return scene->instances.parts.items[index].next;
 }
 
 // NULL if the instance is none.
@@ -110,8 +111,7 @@ static void place_parts(myr_scene *scene, uint32_t first_part, const myr_transfo
     const player *performing = followed_player(scene, first_part);
     const pack *source = scene->packs.items[performing->model_id - 1];
     uint32_t first_mesh = scene->models.items[performing->model_id - 1].first_mesh;
-    FOR_PARTS(index, ordinal, scene, first_part)
-    {
+    for (uint32_t index = first_part, ordinal = 0; index != NO_INDEX; index = next_part(scene, index), ordinal++) {
         const placement *rest = &source->placements[ordinal];
         bool moves = part_moves(performing, ordinal);
         if (only_moving && !moves)
@@ -131,9 +131,10 @@ static void place_parts(myr_scene *scene, uint32_t first_part, const myr_transfo
 static void cast_parts(myr_scene *scene, uint32_t first_part)
 {
     const player *performing = followed_player(scene, first_part);
-    if (performing->first_actor)
-        FOR_PARTS(index, ordinal, scene, first_part)
-    instances_cast(&scene->instances, index, performing->first_actor + ordinal);
+    if (!performing->first_actor)
+        return;
+    for (uint32_t index = first_part, ordinal = 0; index != NO_INDEX; index = next_part(scene, index), ordinal++)
+        instances_cast(&scene->instances, index, performing->first_actor + ordinal);
 }
 
 void players_add_instance(myr_scene *scene, uint32_t first_part, const myr_transform *transform)
@@ -154,8 +155,7 @@ void players_add_instance(myr_scene *scene, uint32_t first_part, const myr_trans
 static bool remember_parts(myr_scene *scene, uint32_t first_part, bool only_moving, myr_error *error)
 {
     const player *performing = followed_player(scene, first_part);
-    FOR_PARTS(index, ordinal, scene, first_part)
-    {
+    for (uint32_t index = first_part, ordinal = 0; index != NO_INDEX; index = next_part(scene, index), ordinal++) {
         if (only_moving && !part_moves(performing, ordinal))
             continue;
         if (!instances_remember(&scene->instances, index, error))
@@ -248,8 +248,7 @@ static bool time_frames(myr_scene *scene, uint32_t first_part, const playback_ti
 {
     instance_set *set = &scene->instances;
     const pack *source = scene->packs.items[model_of(scene, first_part) - 1];
-    FOR_PARTS(index, ordinal, scene, first_part)
-    {
+    for (uint32_t index = first_part, ordinal = 0; index != NO_INDEX; index = next_part(scene, index), ordinal++) {
         actor old = slot_role(set, set->parts.items[index].slot), role = timed_role(source, ordinal, old, timing);
         if ((role.phase != old.phase || role.rate != old.rate) && !instances_set_role(set, index, role, error))
             return false;
@@ -291,7 +290,7 @@ static bool refresh_players(myr_scene *scene, uint32_t model_id, myr_error *erro
 
 static void touch_parts(myr_scene *scene, uint32_t first_part)
 {
-    for (uint32_t index = first_part; index != NO_INDEX; index = scene->instances.parts.items[index].next)
+    for (uint32_t index = first_part; index != NO_INDEX; index = next_part(scene, index))
         instances_touch(&scene->instances, index);
 }
 

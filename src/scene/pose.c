@@ -248,7 +248,7 @@ void pose_describe(const pose_inputs *in, uint32_t index, const posed_placement 
                         .birth = pose->birth};
     subject it = find_subject(in, index, placed->bent);
     if (it.shape)
-        describe_bending(&it, &placed->transform, pose, rows ? rows + pose->first_row : NULL);
+        describe_bending(&it, &placed->transform, pose, rows + pose->first_row);
     if (in->sway->bend > 0 || in->sway->flutter > 0)
         describe_sway(in, &placed->transform, pose);
     pose->kinds |= pose->fade_distance > 0 ? FEATURE_FADING : 0;
