@@ -55,8 +55,7 @@ visible_cluster describe(cluster_candidate candidate, cluster header)
     uint material_index = MESH(candidate.mesh_index).material_base + header.material_index;
     uint traits = MATERIAL(material_index).flags, flags = 0;
     if ((traits & MATERIAL_DOUBLE_SIDED) == 0 && view.draws_back_faces == 0)
-        flags = INSTANCE_MIRRORED(INSTANCE(candidate.instance_index).mirrored) != 0 ? VISIBLE_CULL_ANTICLOCKWISE
-                                                                                    : VISIBLE_CULL_CLOCKWISE;
+        flags = is_mirrored(candidate.instance_index) ? VISIBLE_CULL_ANTICLOCKWISE : VISIBLE_CULL_CLOCKWISE;
     if ((traits & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND)) != 0)
         flags |= VISIBLE_ALPHA_TESTED;
     float transmission = MATERIAL(material_index).transmission, opacity = instance_opacity(candidate.instance_index);

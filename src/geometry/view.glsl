@@ -85,8 +85,9 @@ affine relative_to_eye(affine placed, projection camera)
 
 affine instance_transform(uint index)
 {
-    vec4 x = INSTANCE(index).rows[0], y = INSTANCE(index).rows[1], z = INSTANCE(index).rows[2];
-    ivec3 steps = ivec3(INSTANCE(index).fine_translation) << ivec3(22, 12, 2) >> 22;
+    Instances slots = Instances(first_view.instances); // a variable, for the reason given at POSE in motion.glsl
+    vec4 x = slots.items[index].rows[0], y = slots.items[index].rows[1], z = slots.items[index].rows[2];
+    ivec3 steps = ivec3(slots.items[index].fine_translation) << ivec3(22, 12, 2) >> 22;
     precise vec3 fine = abs(vec3(x.w, y.w, z.w)) * FINE_STEP * vec3(steps);
     return affine(x, y, z, fine);
 }
