@@ -13,6 +13,7 @@ void graph_free(graph *frame, myr_device *device)
     free(frame->order.items);
     free(frame->entries.items);
     free(frame->blocks.items);
+    free(frame->largest.items);
     free(frame->parameter_bytes.items);
     *frame = (graph){0};
 }

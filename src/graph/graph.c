@@ -30,8 +30,20 @@ graph_resource graph_import(graph *frame, const char *name, gpu_buffer *buffer, 
     return add_entry(frame, (graph_entry){.name = name, .size = size, .imported = buffer, .original = original});
 }
 
+static uint64_t largest_size(graph *frame, const char *name, uint64_t size)
+{
+    for (size_t i = 0; i < frame->largest.count; i++)
+        if (frame->largest.items[i].name == name)
+            return frame->largest.items[i].size = MAX(frame->largest.items[i].size, size);
+    return ARRAY_PUSH(frame->largest, ((graph_entry){name, size}), &frame->failure) ? size : 0;
+}
+
 graph_resource graph_buffer(graph *frame, const char *name, uint64_t size)
 {
+    if (frame->keeps_sizes)
+        size = largest_size(frame, name, size);
+    else
+        frame->largest.count = 0;
     return add_entry(frame, (graph_entry){.name = name, .size = size});
 }
 

@@ -89,6 +89,10 @@ typedef struct graph {
     ARRAY(graph_block) blocks;
     ARRAY(uint8_t) parameter_bytes;
     const char *stage; // of the passes added from now on; static. A stage always has a timer
+    // While this is set, a transient is as large as any of its name has been. Frames that shrink then keep their plan,
+    // where a new one might need a block to grow.
+    bool keeps_sizes;
+    ARRAY(graph_entry) largest;
     myr_error failure;
 } graph;
 
