@@ -63,7 +63,7 @@ MYR_API bool myr_scene_remove_probe(myr_scene *scene, myr_probe probe, myr_error
 typedef struct myr_volume_desc {
     myr_bake_region region;
     double spacing; // between nodes; 0 makes about 4,000 of them
-    uint32_t rays;  // from each node, from 64; 0 picks a number to suit the device
+    uint32_t rays;  // from each node, from 64; 0 is 512, or as many as fit
 } myr_volume_desc;
 
 // A volume that covers the scene.

@@ -46,13 +46,3 @@ vec3 ambient_reflection(ambient_point point, vec3 direction, float roughness)
         near.rgb += reflection_without_probes(point.volumes, direction, roughness) * (1 - near.a);
     return near.rgb;
 }
-
-vec3 ambient_diffuse(vec3 position, vec3 normal, vec3 to_viewer)
-{
-    return distant_diffuse(normal);
-}
-
-vec3 ambient_reflection(vec3 position, vec3 direction, float roughness)
-{
-    return distant_reflection(direction, roughness);
-}

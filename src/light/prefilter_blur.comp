@@ -65,5 +65,6 @@ void main()
     vec2 folded = vec2(index % (side + 1), index / (side + 1)) * 2 / side - 1;
     vec3 direction = unfold_direction(folded);
     vec3 light = SOURCE != SOURCE_CELLS && level == 0 ? source_light(direction) : blur(direction, level);
-    Target(parameters.map.texels).texels[texel] = pack_light(light);
+    Target target = Target(parameters.map.texels);
+    target.texels[texel] = pack_light(light);
 }

@@ -25,15 +25,17 @@ WRITTEN_AT_ADDRESS(BakeNodes, bake_node, 16);
 WRITTEN_AT_ADDRESS(BakeRays, bake_ray, 8);
 WRITTEN_AT_ADDRESS(WordPairs, uvec2, 8);
 
-// They have names, as glslc may crash on an assignment through a reference that has none.
+// They have names, as glslc may crash or hang on an assignment through a reference that has none.
 Surfels surfel_array = Surfels(lights.surfels);
 WordPairs glow_array = WordPairs(lights.glows);
+BakeRays ray_array = BakeRays(lights.rays);
+BakeNodes node_array = BakeNodes(lights.arrays[min(lights.volume, VOLUME_LIMIT - 1)].node_list);
 
 #define surfels surfel_array.items
 #define glows glow_array.items
-#define rays BakeRays(lights.rays).items
+#define rays ray_array.items
 #define own_volume lights.ambient.volumes[lights.volume]
-#define nodes BakeNodes(lights.arrays[lights.volume].node_list).items
+#define nodes node_array.items
 
 const uint RECORD_PAIRS = 2 * NODE_RECORD_ROWS;
 const float WIDEST_SHARING = 4; // spacings

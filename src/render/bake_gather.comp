@@ -42,12 +42,13 @@ void main()
     barrier();
     if (node >= lights.end)
         return;
+    WordPairs solved = WordPairs(lights.arrays[lights.volume].solved);
     for (uint term = slice; term < HARMONIC_TERMS; term += SLICES) {
         // The rays are not spread quite evenly, but even light must come out even.
         vec4 value = (mean_term(term) - mean_term(0) * mean_term(HARMONIC_TERMS + term)) * IRRADIANCE_FACTORS[term];
         // The sum of all bounces, were every surface lit as this node is. A few passes from here stand for very many.
         if (has_flag(BAKE_GUESSES))
             value = term == 0 ? value / max(1 - mean_term(1), 1.0 / lights.ray_count) : vec4(0);
-        WordPairs(lights.arrays[lights.volume].solved).items[node * RECORD_PAIRS + term] = pack_term(value);
+        solved.items[node * RECORD_PAIRS + term] = pack_term(value);
     }
 }

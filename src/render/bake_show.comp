@@ -32,6 +32,16 @@ uint find_stand_ins(baked_volume volume, volume_arrays arrays, uint node)
     return seeing != 0 ? seeing : darkest;
 }
 
+// A living node is smoothed with the neighbours that it sees, in opposite pairs so that a gradient stays as it is.
+uint with_neighbors(uint reach)
+{
+    uint sources = OWN_BIT;
+    for (uint axis = 0, stride = 1; axis < 3; axis++, stride *= 3, reach >>= 4)
+        if ((reach & 3) != 0 && (reach & 12) != 0)
+            sources |= OWN_BIT << stride | OWN_BIT >> stride;
+    return sources;
+}
+
 void main()
 {
     uint index = lights.turn + gl_WorkGroupID.y, node = gl_GlobalInvocationID.x;
@@ -39,8 +49,11 @@ void main()
     uvec3 counts = grid_counts(lights.ambient.volumes[index]);
     if (node >= counts.x * counts.y * counts.z)
         return;
-    bool dead = (BakeNodes(arrays.node_list).items[node].reach & NODE_DEAD) != 0;
-    uint sources = dead ? find_stand_ins(lights.ambient.volumes[index], arrays, node) : OWN_BIT;
+    uint reach = BakeNodes(arrays.node_list).items[node].reach;
+    uint sources =
+        (reach & NODE_DEAD) != 0 ? find_stand_ins(lights.ambient.volumes[index], arrays, node) : with_neighbors(reach);
+    Terms eased = Terms(arrays.eased);
+    WordPairs records = WordPairs(lights.ambient.volumes[index].records);
     vec4 sums[HARMONIC_TERMS];
     [[unroll]] for (uint term = 0; term < HARMONIC_TERMS; term++)
         sums[term] = vec4(0);
@@ -52,8 +65,8 @@ void main()
     [[unroll]] for (uint term = 0; term < HARMONIC_TERMS; term++) {
         vec4 shown = sums[term] / bitCount(sources);
         if (lights.pace < 1)
-            shown = mix(Terms(arrays.eased).items[node * HARMONIC_TERMS + term], shown, lights.pace);
-        Terms(arrays.eased).items[node * HARMONIC_TERMS + term] = shown;
-        WordPairs(lights.ambient.volumes[index].records).items[node * RECORD_PAIRS + term] = pack_term(shown);
+            shown = mix(eased.items[node * HARMONIC_TERMS + term], shown, lights.pace);
+        eased.items[node * HARMONIC_TERMS + term] = shown;
+        records.items[node * RECORD_PAIRS + term] = pack_term(shown);
     }
 }

@@ -8,7 +8,7 @@ static_assert(VOLUME_LIMIT == MYR_MAX_VOLUMES && PROBE_LIMIT == MYR_MAX_PROBES &
                   MYR_MAX_VOLUME_NODES <= 1 << FEEDER_VOLUME_SHIFT && SCOUT_RAYS <= LEAST_NODE_RAYS,
               "shaders have room for what a scene may hold");
 
-enum { CPU_RAYS = 256, GPU_RAYS = 512, DEFAULT_RESOLUTION = 256 };
+enum { DEFAULT_RAYS = 512, DEFAULT_RESOLUTION = 256 };
 
 // The CPU driver may read a little past the end of an array.
 enum { SPARE_BYTES = 256 };
@@ -92,8 +92,7 @@ bool make_targets(baker *state, myr_error *error)
     free_targets(state, device);
     for (size_t i = 0; i < probes->regions.count; i++) {
         bake_target made = {probes->regions.items[i], .resolution = 1};
-        if (!lay_out_region(&made.source, state->scene->bounds, gpu_get_traits(device)->is_cpu ? CPU_RAYS : GPU_RAYS,
-                            &made.layout, error))
+        if (!lay_out_region(&made.source, state->scene->bounds, DEFAULT_RAYS, &made.layout, error))
             return false;
         made.origin = dvec3_load(made.layout.region.center);
         if (!ARRAY_PUSH(state->targets, made, error))
