@@ -39,13 +39,13 @@ void declare_bloom(const post_buffers *buffers, graph *frame, const held_picture
     plane first = plane_halved(source->planes.light, post_address(buffers, POST_BLOOM));
     uint32_t count = level_count(source->planes.light.height);
     frame->stage = "bloom";
-    bloom_parameters parameters = {source->planes, first};
+    bloom_parameters parameters = {source->planes.light, first};
+    parameters.source.address = source->planes.details; // which begin with the true light
     for (uint32_t level = 0; level < count; level++) {
-        graph_add(frame, &(graph_pass){"bloom, down",
-                                       .uses = {[1] = WRITES(chain), READS(source->light), READS(source->details)},
-                                       PARAMETERS(parameters), .kernel = {&shader_bloom_down_comp, NULL, {level == 0}},
+        graph_add(frame, &(graph_pass){"bloom, down", .uses = {[1] = WRITES(chain), READS(source->details)},
+                                       PARAMETERS(parameters), .kernel.shader = &shader_bloom_down_comp,
                                        POST_GROUPS(parameters.target)});
-        parameters.source.light = parameters.target;
+        parameters.source = parameters.target;
         parameters.target = plane_level(parameters.target, 1);
     }
     // Two passes cost less than one for each level, and the first does most of the work on few texels.

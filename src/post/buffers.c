@@ -4,19 +4,19 @@ static const char *const names[POST_BUFFER_COUNT] = {
     [POST_SUMS] = "sums of samples",
     [POST_DETAIL_SUMS] = "sums of details",
     [POST_LIGHT] = "antialiased light",
-    [POST_OTHER_LIGHT] = "past light",
-    [POST_DETAILS] = "antialiased distances",
-    [POST_OTHER_DETAILS] = "past distances",
-    [POST_TRACKS] = "pixel tracks",
-    [POST_OTHER_TRACKS] = "past pixel tracks",
+    [POST_DETAILS] = "true light",
+    [POST_MEANS] = "pixel means",
     [POST_SLOPES] = "pixel slopes",
-    [POST_OTHER_SLOPES] = "past pixel slopes",
+    [POST_TRACKS] = "pixel tracks",
+    [POST_PAST_DETAILS] = "past true light",
+    [POST_PAST_MEANS] = "past pixel means",
+    [POST_PAST_SLOPES] = "past pixel slopes",
+    [POST_PAST_TRACKS] = "past pixel tracks",
     [POST_LAYERS + LAYER_NEAR] = "the near layer",
     [POST_LAYERS + LAYER_FAR] = "the far layer",
     [POST_LAYERS + LAYER_BEHIND] = "the hidden layer",
     [POST_REACHES] = "tiles of blur",
-    [POST_FOCUSED] = "focused light",
-    [POST_FOCUSED_DETAILS] = "focused distances",
+    [POST_FOCUSED_DETAILS] = "focused true light",
     [POST_BLOOM] = "the bloom chain",
     [POST_LUT] = "the grading LUT",
     [POST_NOISE] = "blue noise",
@@ -54,10 +54,10 @@ uint64_t post_address(const post_buffers *buffers, post_buffer which)
     return buffers->held[which] ? buffers->held[which]->address : 0;
 }
 
-held_picture post_picture(const post_buffers *buffers, post_buffer light, post_buffer details,
-                          const myr_frame_desc *desc)
+held_picture post_picture(const post_buffers *buffers, post_buffer details, const myr_frame_desc *desc)
 {
-    return (held_picture){{{post_address(buffers, light), desc->width, desc->height}, post_address(buffers, details)},
-                          buffers->resources[light],
-                          buffers->resources[details]};
+    return (held_picture){
+        {{post_address(buffers, POST_LIGHT), desc->width, desc->height}, post_address(buffers, details)},
+        buffers->resources[POST_LIGHT],
+        buffers->resources[details]};
 }

@@ -7,18 +7,18 @@
 typedef enum post_buffer {
     POST_SUMS,
     POST_DETAIL_SUMS,
-    // The whole picture. A temporal frame writes one of each pair and reads the other.
     POST_LIGHT,
-    POST_OTHER_LIGHT,
+    // A temporal frame writes the first four and reads the others, and then they change places.
     POST_DETAILS,
-    POST_OTHER_DETAILS,
-    POST_TRACKS,
-    POST_OTHER_TRACKS,
+    POST_MEANS,
     POST_SLOPES,
-    POST_OTHER_SLOPES,
+    POST_TRACKS,
+    POST_PAST_DETAILS,
+    POST_PAST_MEANS,
+    POST_PAST_SLOPES,
+    POST_PAST_TRACKS,
     POST_LAYERS, // and those up to LAYER_COUNT
     POST_REACHES = POST_LAYERS + LAYER_COUNT,
-    POST_FOCUSED,
     POST_FOCUSED_DETAILS,
     POST_BLOOM,
     POST_LUT,
@@ -50,8 +50,7 @@ typedef struct held_picture {
     graph_resource light, details;
 } held_picture;
 
-held_picture post_picture(const post_buffers *buffers, post_buffer light, post_buffer details,
-                          const myr_frame_desc *desc);
+held_picture post_picture(const post_buffers *buffers, post_buffer details, const myr_frame_desc *desc);
 
 #define POST_GROUPS(area)                                                                                              \
     .groups = {DIVIDE_UP((area).width, POST_GROUP_WIDTH), DIVIDE_UP((area).height, POST_GROUP_HEIGHT)}

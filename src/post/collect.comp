@@ -3,11 +3,13 @@
 #include "geometry/screen.glsl"
 #include "post/planes.glsl"
 
+#include "post/averaging.glsl"
+
 PARAMETERS(collect_parameters);
 READ_ARRAY(2, uvec2, radiance);
 READ_ARRAY(3, float, distances);
 UPDATE_ARRAY(4, vec4, sums);
-UPDATE_ARRAY(5, vec2, detail_sums); // of the true light's brightest channel; and the least distance
+UPDATE_ARRAY(5, uvec4, detail_sums); // the sum of the true light; the least and the mean confusion
 
 void main()
 {
@@ -15,20 +17,21 @@ void main()
     if (offset.x >= parameters.kept.width || offset.y >= parameters.kept.height || is_spoiled())
         return;
     uint index = pixel_index(place - uvec2(view.left, view.top));
-    vec4 light = unpack_radiance(radiance[index]), sum = compress(parameters.curve, light);
-    vec2 details = vec2(brightest(light.rgb), distances[index]);
+    vec4 light = unpack_radiance(radiance[index]), sum = compress(light);
+    vec2 confusions = vec2(confusion_at(parameters.lens, distances[index]));
     if (view.sample_index > 0) {
+        uvec4 words = detail_sums[index];
+        vec2 before = unpackSnorm2x16(words.w);
         sum += sums[index];
-        details = vec2(details.x + detail_sums[index].x, min(details.y, detail_sums[index].y));
+        light.rgb += uintBitsToFloat(words.rgb);
+        confusions = vec2(min(confusions.x, before.x), mix(before.y, confusions.y, 1.0 / (view.sample_index + 1)));
     }
     if (view.sample_index + 1 < view.sample_count) {
         sums[index] = sum;
-        detail_sums[index] = details;
+        detail_sums[index] = uvec4(floatBitsToUint(light.rgb), packSnorm2x16(confusions));
         return;
     }
-    light = expand(parameters.curve, sum / view.sample_count);
-    float gain = details.x / view.sample_count / max(brightest(light.rgb), 1e-20);
-    // Rounding in the flat end of the curve can add light.
-    light.rgb *= min(gain, 1.0);
-    store_pixel(parameters.target, ivec2(place), light, pixel_details(details.y, gain));
+    vec3 true_light = light.rgb / view.sample_count;
+    store_pixel(parameters.target, ivec2(place), expand(sum / view.sample_count, true_light),
+                pixel_details(true_light, confusions.x, confusions.y));
 }

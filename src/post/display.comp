@@ -21,7 +21,7 @@ vec4 sharp_light(vec2 place)
     vec4 sum = vec4(0), low = vec4(1e9), high = vec4(0);
     for (int y = 0; y < 4; y++) {
         for (int x = 0; x < 4; x++) {
-            vec4 light = light_at(parameters.source.light, first + ivec2(x, y) - 1);
+            vec4 light = light_at(parameters.source, first + ivec2(x, y) - 1);
             sum += light * (across[x] * down[y]);
             if (x % 3 != 0 && y % 3 != 0) {
                 low = min(low, light);
@@ -46,15 +46,15 @@ void main()
     if (offset.x >= settings.area.width || offset.y >= settings.area.height)
         return;
     vec2 from = source_of(place);
-    vec4 light = TAKES(FINISH_DISTORTION) ? sharp_light(from) : light_at(parameters.source.light, ivec2(place));
+    vec4 light = TAKES(FINISH_DISTORTION) ? sharp_light(from) : light_at(parameters.source, ivec2(place));
     if (TAKES(FINISH_ABERRATION)) {
         vec2 shift = (from - picture_size() / 2) * (parameters.aberration / 2);
-        vec4 red = bilinear_light(parameters.source.light, from - shift);
-        vec4 blue = bilinear_light(parameters.source.light, from + shift);
+        vec4 red = bilinear_light(parameters.source, from - shift);
+        vec4 blue = bilinear_light(parameters.source, from + shift);
         light = vec4(red.r, light.g, blue.b, max(light.a, max(red.a, blue.a)));
     }
     if (TAKES(FINISH_BLOOM)) {
-        vec3 glow = bilinear_light(halved(parameters.source.light, parameters.glow), from / 2).rgb;
+        vec3 glow = bilinear_light(halved(parameters.source, parameters.glow), from / 2).rgb;
         light.rgb = TAKES(FINISH_SHOWS_GLOW) ? glow : mix(light.rgb, glow, parameters.bloom);
         // Glow over the backdrop covers as little of it as can show its brightness.
         if (!TAKES(FINISH_LINEAR))

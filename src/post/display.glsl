@@ -2,10 +2,12 @@
 #include "base/color.glsl"
 #include "post/display.h"
 
+const float NEUTRAL_REFLECTANCE = 0.04, NEUTRAL_KNEE = 0.8 - NEUTRAL_REFLECTANCE, NEUTRAL_DESATURATION = 0.15;
+
 // Khronos PBR Neutral: colours stay true up to a knee, and highlights roll off towards white.
 vec3 tonemap_neutral(vec3 color)
 {
-    const float reflectance = 0.04, knee = 0.8 - reflectance, desaturation = 0.15;
+    const float reflectance = NEUTRAL_REFLECTANCE, knee = NEUTRAL_KNEE, desaturation = NEUTRAL_DESATURATION;
     float darkest = min(color.r, min(color.g, color.b));
     color -= darkest < 2 * reflectance ? darkest - darkest * darkest / (4 * reflectance) : reflectance;
     float peak = max(color.r, max(color.g, color.b));

@@ -11,6 +11,10 @@ struct blurry {
     float radius; // in pixels
 };
 
+// What a near surface hides is guessed by blurring. What it only veils is blurred too, from this share of cover on, or
+// it would be cut off at the surface's sharp outline.
+const float VEIL_BEGINS = 0.2;
+
 const blurry NOTHING = blurry(vec4(0), 0, 0);
 
 void add(inout blurry sum, blurry mean, float share)
@@ -27,7 +31,7 @@ blurry mean_of(blurry sum)
 
 void store_blurry(plane layer, ivec2 texel, blurry mean)
 {
-    vec3 shares = vec3(mean.light.a, sqrt(mean.weight), mean.radius / parameters.lens.max_radius);
+    vec3 shares = vec3(mean.light.a, sqrt(mean.weight), mean.radius / parameters.max_radius);
     uvec3 steps = uvec3(clamp(shares, 0.0, 1.0) * vec3(255, 4095, 4095) + 0.5);
     PAIR_AT(layer, texel) = uvec2(pack_shared_exponent(mean.light.rgb), steps.x | steps.y << 8 | steps.z << 20);
 }
@@ -37,7 +41,7 @@ blurry blurry_at(plane layer, ivec2 texel)
     uvec2 words = PAIR_AT(layer, texel);
     vec3 shares = vec3(words.y & 255, words.y >> 8 & 4095, words.y >> 20) * (1 / vec3(255, 4095, 4095));
     return blurry(vec4(unpack_shared_exponent(words.x), shares.x), shares.y * shares.y,
-                  shares.z * parameters.lens.max_radius);
+                  shares.z * parameters.max_radius);
 }
 
 plane blurred_layer(uint layer)
@@ -56,13 +60,6 @@ plane layer_level(uint layer, uint level)
 {
     plane blurred = blurred_layer(layer);
     return descend(moved_to(blurred, next_level(blurred).address), level);
-}
-
-// Negative before the focus.
-float confusion_radius(float distance)
-{
-    thin_lens lens = parameters.lens;
-    return clamp(lens.at_infinity + lens.by_nearness / distance, -lens.max_radius, lens.max_radius);
 }
 
 // Halving and doubling blur as much as a radius of 2 does. Below that, a share of the light stays sharp.

@@ -47,7 +47,7 @@ blurry gather(uint layer, uint level, vec2 place, float largest, vec2 limits)
 // nothing that is sharper, as that stands before it. What lies behind near light is blurred just as much as that is.
 blurry blur_layer(uint layer, ivec2 texel, float own)
 {
-    vec2 limits = vec2(layer == LAYER_BEHIND ? own : 0, layer == LAYER_NEAR ? parameters.lens.max_radius : own);
+    vec2 limits = vec2(layer == LAYER_BEHIND ? own : 0, layer == LAYER_NEAR ? parameters.max_radius : own);
     blurry sum = NOTHING;
     float left = 1;
     for (uint level = 0; level < parameters.level_count && left > 0; level++) {
@@ -70,6 +70,10 @@ void main()
     blurry near = NOTHING;
     for (uint layer = 0; layer < LAYER_COUNT; layer++) {
         blurry own = blurry_at(layer_level(layer == LAYER_FAR ? LAYER_FAR : LAYER_NEAR, 0), texel), blurred = NOTHING;
+        if (layer == LAYER_BEHIND) {
+            own.radius = mix(near.radius, own.radius, own.weight);
+            own.weight = own.weight > 0 || near.weight > VEIL_BEGINS / 2 ? 1 : 0;
+        }
         if (layer == LAYER_NEAR || (own.weight > 0 && (layer == LAYER_FAR || near.weight < 0.99)))
             blurred = blur_layer(layer, texel, own.radius);
         if (layer == LAYER_NEAR)

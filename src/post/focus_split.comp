@@ -11,8 +11,8 @@ void split_pixels(ivec2 texel, inout blurry sums[LAYER_COUNT])
     for (int i = 0; i < 4; i++) {
         ivec2 pixel = 2 * texel + ivec2(i & 1, i >> 1);
         pixel_details details = details_at(parameters.source, pixel);
-        float radius = confusion_radius(details.distance);
-        blurry it = blurry(light_at(parameters.source.light, pixel) * vec4(vec3(details.gain), 1), 0.25, abs(radius));
+        float radius = details.least_confusion * parameters.max_radius;
+        blurry it = blurry(vec4(details.true_light, light_at(parameters.source.light, pixel).a), 0.25, abs(radius));
         float near = blurred_share(min(radius, 0.0));
         add(sums[LAYER_NEAR], it, near);
         add(sums[LAYER_FAR], it, blurred_share(max(radius, 0.0)));

@@ -16,17 +16,11 @@ SHARED_STRUCT(plane) {
 // The whole picture, before the tone curve.
 SHARED_STRUCT(whole_picture) {
     plane light;      // as pack_radiance writes it
-    uint64_t details; // a word for each pixel: see pixel_details
+    uint64_t details; // two words for each pixel: see pixel_details
 };
 
 SHARED_STRUCT(pixel_area) {
     uint32_t left, top, width, height;
-};
-
-// An invertible stand-in for the tone curve, under which samples are averaged so that bright edges stay smooth. It is
-// straight up to `knee`, and then approaches `knee + room`.
-SHARED_STRUCT(sample_curve) {
-    float knee, room;
 };
 
 // A set of these is specialisation constant 0 of the passes that finish pixels.
@@ -62,23 +56,33 @@ SHARED_STRUCT(finish_settings) {
 
 SHARED_STRUCT(display_parameters) {
     finish_settings finish;
-    whole_picture source;
+    plane source;
     uint64_t glow; // at half the size
     float bloom, distortion, aberration;
+};
+
+// The circle of confusion of a distance d is `at_infinity + by_nearness / d`, as a share of the widest that is drawn.
+// It is negative before the focus.
+SHARED_STRUCT(thin_lens) {
+    float at_infinity, by_nearness;
 };
 
 SHARED_STRUCT(collect_parameters) {
     whole_picture target;
     pixel_area kept;
-    sample_curve curve;
+    thin_lens lens;
+};
+
+// Each has two words for a pixel: see history.glsl.
+SHARED_STRUCT(history_planes) {
+    uint64_t details, means, slopes, tracks;
 };
 
 SHARED_STRUCT(temporal_parameters) {
-    whole_picture target, history;
-    uint64_t tracks, past_tracks; // two words for each pixel: see pixel_track
-    uint64_t slopes, past_slopes; // likewise: see pixel_ramp
-    pixel_area area;              // of the target, to write
-    sample_curve curve;
+    plane target;
+    history_planes next, past;
+    pixel_area area; // of the target, to write
+    thin_lens lens;
     float scale;           // drawn pixels to one of the target
     float exposure_change; // a factor for the history; 0 if there is none
 };
@@ -95,7 +99,7 @@ SHARED_STRUCT(temporal_parameters) {
 #define MAX_SUMMED_LEVELS 12
 
 SHARED_STRUCT(bloom_parameters) {
-    whole_picture source;
+    plane source;
     plane target; // for a sum, the finest level, which it replaces
     uint32_t level_count;
     float weights[MAX_SUMMED_LEVELS];
@@ -107,17 +111,12 @@ SHARED_STRUCT(bloom_parameters) {
 #define LAYER_COUNT 3u
 #define BAND_OVERLAP 0.25F // the top share of a level's radii, which it shares with the next
 
-// The circle of confusion of a distance d has the radius `at_infinity + by_nearness / d`, negative before the focus.
-SHARED_STRUCT(thin_lens) {
-    float at_infinity, by_nearness, max_radius; // pixels
-};
-
 SHARED_STRUCT(focus_parameters) {
     whole_picture source, target;
     // Each has its blurred result at half the picture's size, then levels from that size down.
     uint64_t layers[LAYER_COUNT];
-    plane reaches; // levels of the largest near and far radius in each workgroup's texels
-    thin_lens lens;
+    plane reaches;       // levels of the largest near and far radius in each workgroup's texels
+    float max_radius;    // of a circle of confusion, in pixels
     float kernel_radius; // in texels, at any level
     uint32_t level, level_count;
 };

@@ -83,43 +83,33 @@ float tent_weight(ivec2 offset)
 }
 
 struct pixel_details {
-    float distance;
-    // The pixel's true light over the one that is stored, which is dimmer where a bright sample met dark ones.
-    float gain;
+    // The plain mean of the samples. The pixel's own light is dimmer where a bright sample met dark ones.
+    vec3 true_light;
+    // Of the samples' circles of confusion, as in thin_lens. They differ where a surface ends before another.
+    float least_confusion, mean_confusion;
 };
 
-uint pack_details(pixel_details it)
+float confusion_at(thin_lens lens, float distance)
 {
-    return floatBitsToUint(max(it.distance, 1e-30)) + (1u << 10) >> 11 << 12 |
-           uint(min(log2(max(it.gain, 1.0)) * 256 + 0.5, 4095.0));
+    return clamp(lens.at_infinity + lens.by_nearness / max(distance, 1e-30), -1.0, 1.0);
 }
 
+// Square roots keep small circles apart.
 pixel_details details_at(whole_picture picture, ivec2 place)
 {
-    uint word = WORD_AT(moved_to(picture.light, picture.details), place);
-    return pixel_details(uintBitsToFloat(word >> 12 << 11), exp2(float(word & 4095) / 256));
+    uvec2 words = PAIR_AT(moved_to(picture.light, picture.details), place);
+    float root = float(int(words.y) >> 23) / 255, excess = float(words.y >> 16 & 127) / 127, least = root * abs(root);
+    return pixel_details(unpack_radiance(words).rgb, least, least + 2 * excess * excess);
 }
 
 void store_pixel(whole_picture picture, ivec2 place, vec4 light, pixel_details details)
 {
+    float least = details.least_confusion;
+    uint root = int(round(sign(least) * sqrt(abs(least)) * 255));
+    uint excess = uint(sqrt(clamp((details.mean_confusion - least) / 2, 0.0, 1.0)) * 127 + 0.5);
     PAIR_AT(picture.light, place) = pack_radiance(light);
-    WORD_AT(moved_to(picture.light, picture.details), place) = pack_details(details);
-}
-
-// These take and give colours that are multiplied by their coverage.
-
-vec4 compress(sample_curve curve, vec4 light)
-{
-    float peak = brightest(light.rgb), excess = peak - curve.knee * light.a, room = curve.room * light.a;
-    return excess > 0 ? vec4(light.rgb * ((curve.knee * light.a + excess * room / (excess + room)) / peak), light.a)
-                      : light;
-}
-
-vec4 expand(sample_curve curve, vec4 color)
-{
-    float peak = brightest(color.rgb), excess = peak - curve.knee * color.a, room = curve.room * color.a;
-    float left = max(room - excess, room * 1e-5 + 1e-20);
-    return excess > 0 ? vec4(color.rgb * ((curve.knee * color.a + excess * room / left) / peak), color.a) : color;
+    PAIR_AT(moved_to(picture.light, picture.details), place) =
+        pack_radiance(vec4(details.true_light, 0)) | uvec2(0, root << 23 | excess << 16);
 }
 
 #endif

@@ -34,19 +34,21 @@ bool post_collects(const post_state *post)
 
 static bool hold_pictures(post_state *post, myr_device *device, myr_error *error)
 {
-    uint64_t pixels = post_collects(post) ? (uint64_t)post->desc.width * post->desc.height : 0;
+    uint64_t size = post_collects(post) ? plane_bytes((plane){0, post->desc.width, post->desc.height}) : 0;
     post_buffers *buffers = &post->buffers;
     bool is_temporal = post->desc.temporal;
-    for (post_buffer which = POST_LIGHT; which <= POST_SLOPES; which += 2) {
-        gpu_buffer *written = buffers->held[which];
-        buffers->held[which] = buffers->held[which + is_temporal];
-        buffers->held[which + is_temporal] = written;
-        uint64_t size = pixels * (which == POST_DETAILS ? sizeof(uint32_t) : sizeof(uvec2));
-        if (!post_hold(buffers, device, which, is_temporal || which <= POST_DETAILS ? size : 0, error) ||
-            !post_hold(buffers, device, which + 1, is_temporal ? size : 0, error))
+    for (post_buffer which = POST_DETAILS; which < POST_PAST_DETAILS; which++) {
+        post_buffer past = which + POST_PAST_DETAILS - POST_DETAILS;
+        if (is_temporal) {
+            gpu_buffer *written = buffers->held[which];
+            buffers->held[which] = buffers->held[past];
+            buffers->held[past] = written;
+        }
+        if (!post_hold(buffers, device, which, is_temporal || which == POST_DETAILS ? size : 0, error) ||
+            !post_hold(buffers, device, past, is_temporal ? size : 0, error))
             return false;
     }
-    return true;
+    return post_hold(buffers, device, POST_LIGHT, size, error);
 }
 
 bool post_begin(post_state *post, frame_context *context, const myr_frame_desc *desc, bool is_linear, myr_error *error)
@@ -69,20 +71,6 @@ bool post_begin(post_state *post, frame_context *context, const myr_frame_desc *
            finish_upload(&post->tables, buffers, context, effects, error);
 }
 
-static sample_curve curve_like(myr_tonemap tonemap)
-{
-    return (const sample_curve[]){[MYR_TONEMAP_NEUTRAL] = {0.76F, 0.24F},
-                                  [MYR_TONEMAP_ACES] = {0.25F, 0.45F},
-                                  [MYR_TONEMAP_REINHARD] = {0, 1},
-                                  [MYR_TONEMAP_NONE] = {1e5F, 1}}[tonemap];
-}
-
-// `age` is 1 for the last frame's.
-static held_picture collected(const post_state *post, int age)
-{
-    return post_picture(&post->buffers, POST_LIGHT + age, POST_DETAILS + age, &post->desc);
-}
-
 // The pixels of the picture that a tile of the drawn size stands for.
 static pixel_area enlarged(const view_request *request, const myr_frame_desc *desc)
 {
@@ -93,28 +81,32 @@ static pixel_area enlarged(const view_request *request, const myr_frame_desc *de
                         (kept.top + kept.height) * desc->height / request->picture_height - top};
 }
 
+static history_planes planes_from(const post_buffers *buffers, post_buffer details)
+{
+    return (history_planes){post_address(buffers, details), post_address(buffers, details + 1),
+                            post_address(buffers, details + 2), post_address(buffers, details + 3)};
+}
+
 static void declare_temporal(const post_state *post, const screen *on, graph_resource light)
 {
     const post_buffers *buffers = &post->buffers;
-    held_picture target = collected(post, 0), history = collected(post, 1);
-    temporal_parameters parameters = {target.planes,
-                                      history.planes,
-                                      post_address(buffers, POST_TRACKS),
-                                      post_address(buffers, POST_OTHER_TRACKS),
-                                      post_address(buffers, POST_SLOPES),
-                                      post_address(buffers, POST_OTHER_SLOPES),
+    const graph_resource *held = buffers->resources;
+    temporal_parameters parameters = {{post_address(buffers, POST_LIGHT), post->desc.width, post->desc.height},
+                                      planes_from(buffers, POST_DETAILS),
+                                      planes_from(buffers, POST_PAST_DETAILS),
                                       enlarged(on->request, &post->desc),
-                                      curve_like(post->desc.tonemap),
+                                      describe_lens(&post->desc),
                                       (float)on->request->picture_height / (float)post->desc.height,
                                       post->exposure_change};
     graph_add(on->frame,
-              &(graph_pass){
-                  "temporal antialiasing",
-                  .uses = {SCREEN_USES(on), READS(light), READS(on->distances), READS(on->motion), READS(history.light),
-                           READS(history.details), READS(buffers->resources[POST_OTHER_TRACKS]),
-                           READS(buffers->resources[POST_OTHER_SLOPES]), WRITES(target.light), WRITES(target.details),
-                           WRITES(buffers->resources[POST_TRACKS]), WRITES(buffers->resources[POST_SLOPES])},
-                  PARAMETERS(parameters), .kernel.shader = &shader_temporal_comp, POST_GROUPS(parameters.area)});
+              &(graph_pass){"temporal antialiasing",
+                            .uses = {SCREEN_USES(on), READS(light), READS(on->distances), READS(on->motion),
+                                     READS(held[POST_PAST_DETAILS]), READS(held[POST_PAST_MEANS]),
+                                     READS(held[POST_PAST_SLOPES]), READS(held[POST_PAST_TRACKS]),
+                                     WRITES(held[POST_LIGHT]), WRITES(held[POST_DETAILS]), WRITES(held[POST_MEANS]),
+                                     WRITES(held[POST_SLOPES]), WRITES(held[POST_TRACKS])},
+                            PARAMETERS(parameters), .kernel = {&shader_temporal_comp, NULL, {post->desc.tonemap}},
+                            POST_GROUPS(parameters.area)});
 }
 
 // With one sample nothing is summed, but something must be bound.
@@ -126,14 +118,15 @@ static graph_use use_of_sums(const post_state *post, const screen *on, post_buff
 
 static void declare_collection(const post_state *post, const screen *on, graph_resource light)
 {
-    held_picture target = collected(post, 0);
-    collect_parameters parameters = {target.planes, area_of(on->request->kept), curve_like(post->desc.tonemap)};
+    held_picture target = post_picture(&post->buffers, POST_DETAILS, &post->desc);
+    collect_parameters parameters = {target.planes, area_of(on->request->kept), describe_lens(&post->desc)};
     graph_add(
         on->frame,
         &(graph_pass){"collect samples",
                       .uses = {SCREEN_USES(on), READS(light), READS(on->distances), use_of_sums(post, on, POST_SUMS),
                                use_of_sums(post, on, POST_DETAIL_SUMS), WRITES(target.light), WRITES(target.details)},
-                      PARAMETERS(parameters), .kernel.shader = &shader_collect_comp, POST_GROUPS(parameters.kept)});
+                      PARAMETERS(parameters), .kernel = {&shader_collect_comp, NULL, {post->desc.tonemap}},
+                      POST_GROUPS(parameters.kept)});
 }
 
 static uint32_t steps_of(const post_state *post)
@@ -161,13 +154,13 @@ bool post_declare_sample(post_state *post, const screen *on, graph_resource pict
     myr_device *device = on->context->device;
     uint64_t summed = on->request->sample_count > 1 ? tile_pixels(on->request->area) : 0;
     if (!post_hold(&post->buffers, device, POST_SUMS, summed * sizeof(vec4), error) ||
-        !post_hold(&post->buffers, device, POST_DETAIL_SUMS, post_collects(post) ? summed * sizeof(vec2) : 0, error))
+        !post_hold(&post->buffers, device, POST_DETAIL_SUMS, post_collects(post) ? summed * sizeof(vec4) : 0, error))
         return false;
     post_import(&post->buffers, on->frame);
     declare_meter(&post->buffers, on);
     screen source = *on;
     if ((post->show == SHOW_FOCUS && effects->f_number == 0) || (post->show == SHOW_BLOOM && effects->bloom == 0))
-        show_buffer(&source, on->distances, (shown_buffer){ITEM_COUNT, .stride = 1});
+        show_buffer(&source, on->distances, (shown_buffer){ITEM_FLOAT, .stride = 1});
     graph_resource light = source.shown ? source.shown : source.radiance;
     on->frame->stage = "antialiasing";
     if (post->desc.temporal)
@@ -179,14 +172,14 @@ bool post_declare_sample(post_state *post, const screen *on, graph_resource pict
     return true;
 }
 
-void post_declare_effects(post_state *post, graph *frame)
+void post_declare_effects(const post_state *post, graph *frame)
 {
     const myr_effects_desc *effects = &post->desc.effects;
-    post->finished = collected(post, 0);
+    held_picture picture = post_picture(&post->buffers, POST_DETAILS, &post->desc);
     if (effects->f_number > 0)
-        post->finished = declare_focus(&post->buffers, frame, &post->desc, &post->finished, post->show == SHOW_FOCUS);
+        picture = declare_focus(&post->buffers, frame, &post->desc, &picture, post->show == SHOW_FOCUS);
     if (effects->bloom > 0)
-        declare_bloom(&post->buffers, frame, &post->finished, effects->bloom_spread);
+        declare_bloom(&post->buffers, frame, &picture, effects->bloom_spread);
 }
 
 void post_declare_display(const post_state *post, graph *frame, tile band, graph_resource picture)
@@ -194,19 +187,19 @@ void post_declare_display(const post_state *post, graph *frame, tile band, graph
     const post_buffers *buffers = &post->buffers;
     const myr_effects_desc *effects = &post->desc.effects;
     display_parameters parameters = {describe_finish(buffers, &post->desc, band, post->backdrop),
-                                     post->finished.planes,
+                                     {post_address(buffers, POST_LIGHT), post->desc.width, post->desc.height},
                                      post_address(buffers, POST_BLOOM),
                                      (float)effects->bloom,
                                      (float)effects->distortion,
                                      (float)effects->chromatic_aberration};
-    graph_resource light = buffers->resources[buffers->held[POST_FOCUSED] ? POST_FOCUSED : POST_LIGHT];
     frame->stage = "display";
-    graph_add(
-        frame,
-        &(graph_pass){
-            "display",
-            .uses = {[1] = WRITES(picture), READS(light), READS(buffers->resources[POST_BLOOM]), FINISH_USES(buffers)},
-            PARAMETERS(parameters), .kernel = {&shader_display_comp, NULL, {steps_of(post)}}, POST_GROUPS(band)});
+    graph_add(frame, &(graph_pass){"display",
+                                   .uses = {[1] = WRITES(picture),
+                                            READS(buffers->resources[POST_LIGHT]),
+                                            READS(buffers->resources[POST_BLOOM]),
+                                            FINISH_USES(buffers)},
+                                   PARAMETERS(parameters), .kernel = {&shader_display_comp, NULL, {steps_of(post)}},
+                                   POST_GROUPS(band)});
 }
 
 void post_free(post_state *post, myr_device *device)

@@ -18,7 +18,6 @@ typedef struct post_state {
     bool is_linear;
     uint64_t backdrop;     // as in the screen
     float exposure_change; // since the history was drawn; 0 if there is none
-    held_picture finished; // what the display reads
 } post_state;
 
 // Leaves only the effects that a view of the frame has any use for.
@@ -33,7 +32,7 @@ bool post_collects(const post_state *post);
 bool post_declare_sample(post_state *post, const screen *on, graph_resource picture, myr_error *error);
 
 // These follow the last sample. In a graph of their own, they follow post_import.
-void post_declare_effects(post_state *post, graph *frame);
+void post_declare_effects(const post_state *post, graph *frame);
 void post_declare_display(const post_state *post, graph *frame, tile band, graph_resource picture);
 
 void post_free(post_state *post, myr_device *device);

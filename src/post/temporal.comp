@@ -7,6 +7,7 @@
 #include "post/planes.glsl"
 
 #include "geometry/gbuffer.glsl"
+#include "post/averaging.glsl"
 #include "post/history.glsl"
 
 PARAMETERS(temporal_parameters);
@@ -18,13 +19,53 @@ const float SAMPLES_IN_MOTION = 6;
 // More would let a glint that few samples catch make the bloom twinkle.
 const float MAX_GAIN = 64;
 
-// The 3x3 samples around a pixel, compressed.
+#define PAST(name) moved_to(parameters.target, parameters.past.name)
+#define NEXT(name) moved_to(parameters.target, parameters.next.name)
+
+// The samples around the workgroup's pixels, compressed.
+const ivec2 PATCH = ivec2(POST_GROUP_WIDTH, POST_GROUP_HEIGHT) + 2;
+shared vec4 patch_colors[PATCH.x * PATCH.y];
+shared float patch_distances[PATCH.x * PATCH.y];
+
+// In the tile, where whole numbers are halfway between samples.
+vec2 drawn_place(ivec2 pixel)
+{
+    return (vec2(pixel) + 0.5 - vec2(size_of(parameters.target)) / 2) * parameters.scale +
+           vec2(view.picture_width, view.picture_height) / 2 - vec2(view.left, view.top) - view.jitter;
+}
+
+uint drawn_index(ivec2 place)
+{
+    return pixel_index(clamp(place, ivec2(0), ivec2(view.width, view.height) - 1));
+}
+
+void fill_patch(ivec2 corner)
+{
+    for (int i = int(gl_LocalInvocationIndex); i < PATCH.x * PATCH.y; i += int(POST_GROUP_WIDTH * POST_GROUP_HEIGHT)) {
+        uint index = drawn_index(corner + ivec2(i % PATCH.x, i / PATCH.x));
+        patch_colors[i] = compress(unpack_radiance(radiance[index]));
+        patch_distances[i] = distances[index];
+    }
+}
+
+// The 3x3 samples around a pixel.
 struct neighbourhood {
-    vec4 own, smoothed, low, high, mean, deviation;
-    vec2 offset; // of its own sample, in the target's pixels
-    float own_peak, own_distance, nearest, thin_contrast;
-    uint nearest_index;
+    int middle;  // in the patch
+    vec2 offset; // of that sample from the pixel's centre, in drawn pixels
+    vec4 low, high, mean, deviation;
+    float nearest, thin_contrast;
+    int nearest_number;
 };
+
+ivec2 neighbour(int number)
+{
+    return ivec2(number % 3, number / 3) - 1;
+}
+
+int patch_index(neighbourhood around, int number)
+{
+    return around.middle + neighbour(number).y * PATCH.x + neighbour(number).x;
+}
 
 float ridge(float before, float middle, float after)
 {
@@ -36,55 +77,60 @@ float stronger(float a, float b)
     return abs(a) > abs(b) ? a : b;
 }
 
-neighbourhood look_around(ivec2 pixel)
+neighbourhood look_around(vec2 place)
 {
-    vec2 place = (vec2(pixel) + 0.5 - vec2(size_of(parameters.target.light)) / 2) * parameters.scale +
-                 vec2(view.picture_width, view.picture_height) / 2 - vec2(view.left, view.top) - view.jitter;
-    ivec2 middle = ivec2(floor(place));
-    vec2 offset = vec2(middle) + 0.5 - place;
-    neighbourhood it = neighbourhood(vec4(0), vec4(0), vec4(1e9), vec4(0), vec4(0), vec4(0), offset / parameters.scale,
-                                     0, 0, 2 * NO_SURFACE, 0, 0);
-    float peaks[9], total = 0;
+    ivec2 middle = clamp(ivec2(place), ivec2(1), PATCH - 2);
+    neighbourhood it = neighbourhood(middle.y * PATCH.x + middle.x, 0.5 - fract(place), vec4(1e9), vec4(0), vec4(0),
+                                     vec4(0), 2 * NO_SURFACE, 0, 0);
+    float peaks[9];
     [[unroll]] for (int i = 0; i < 9; i++) {
-        ivec2 step = ivec2(i % 3, i / 3) - 1;
-        uint index = pixel_index(clamp(middle + step, ivec2(0), ivec2(view.width, view.height) - 1));
-        vec4 light = unpack_radiance(radiance[index]), color = compress(parameters.curve, light);
-        float distance = distances[index], weight = exp2(-4 * dot(offset + step, offset + step));
-        it.smoothed += color * weight;
-        total += weight;
+        vec4 color = patch_colors[patch_index(it, i)];
+        float distance = patch_distances[patch_index(it, i)];
         it.low = min(it.low, color);
         it.high = max(it.high, color);
-        it.mean += color / 9;
-        it.deviation += color * color / 9;
+        it.mean += color;
+        it.deviation += color * color;
         peaks[i] = brightest(color.rgb);
-        it.nearest_index = distance < it.nearest ? index : it.nearest_index;
+        it.nearest_number = distance < it.nearest ? i : it.nearest_number;
         it.nearest = min(it.nearest, distance);
-        if (i == 4) {
-            it.own = color;
-            it.own_peak = brightest(light.rgb);
-            it.own_distance = distance;
-        }
     }
-    it.smoothed /= total;
-    it.deviation = sqrt(max(it.deviation - it.mean * it.mean, 0.0));
+    it.mean /= 9;
+    it.deviation = sqrt(max(it.deviation / 9 - it.mean * it.mean, 0.0));
     it.thin_contrast = stronger(ridge(peaks[3], peaks[4], peaks[5]), ridge(peaks[1], peaks[4], peaks[7]));
     return it;
 }
 
-// `peak` is the brightest channel of the true light.
-pixel_ramp recall(ivec2 pixel, vec2 shift, out float peak)
+vec4 smoothed(neighbourhood around)
 {
-    plane slopes = moved_to(parameters.history.light, parameters.past_slopes);
+    vec4 sum = vec4(0);
+    float total = 0;
+    for (int i = 0; i < 9; i++) {
+        vec2 offset = around.offset + neighbour(i);
+        float weight = exp2(-4 * dot(offset, offset));
+        sum += patch_colors[patch_index(around, min(i, 8))] * weight;
+        total += weight;
+    }
+    return sum / total;
+}
+
+pixel_ramp recall(ivec2 pixel, vec2 shift, out vec3 true_light)
+{
     vec2 fraction = fract(shift);
     pixel_ramp ramps[4];
-    peak = 0;
+    true_light = vec3(0);
     [[unroll]] for (int i = 0; i < 4; i++) {
         ivec2 corner = ivec2(i & 1, i >> 1), from = pixel + ivec2(floor(shift)) + corner;
-        vec4 light = light_at(parameters.history.light, from) * vec4(vec3(parameters.exposure_change), 1);
-        ramps[i] = unpack_slopes(compress(parameters.curve, light), PAIR_AT(slopes, from));
-        peak += brightest(light.rgb) * details_at(parameters.history, from).gain * bilinear_weight(corner, fraction);
+        ramps[i] = unpack_slopes(light_at(PAST(means), from), PAIR_AT(PAST(slopes), from));
+        true_light += light_at(PAST(details), from).rgb * bilinear_weight(corner, fraction);
     }
-    return slide(slide(ramps[0], ramps[1], fraction.x), slide(ramps[2], ramps[3], fraction.x), fraction.y);
+    pixel_ramp ramp = slide(slide(ramps[0], ramps[1], fraction.x), slide(ramps[2], ramps[3], fraction.x), fraction.y);
+    // As a difference, since a mean may be a colour that the curve never gives.
+    if (parameters.exposure_change != 1) {
+        vec4 light = expand(ramp.mean, true_light);
+        ramp.mean += compress(light * vec4(vec3(parameters.exposure_change), 1)) - compress(light);
+    }
+    true_light *= parameters.exposure_change;
+    return ramp;
 }
 
 // Sets how many samples the history is worth, and narrows or widens the range that it must keep to.
@@ -111,59 +157,81 @@ void judge(pixel_track before, float expected_distance, inout neighbourhood arou
 // A step of least squares towards the pixel's own sample. Those around it stand in while there is little history.
 pixel_ramp learn(pixel_ramp past, neighbourhood around, inout float samples, out float past_share)
 {
-    float weight = max(abs(around.offset.x), abs(around.offset.y)) <= 0.5 ? 1 : 0;
+    vec2 offset = around.offset / parameters.scale;
+    float weight = max(abs(offset.x), abs(offset.y)) <= 0.5 ? 1 : 0;
     float stand_in = max(1 - samples / 2, 0.0), total = samples + weight + stand_in;
     past_share = samples / total;
     samples = min(samples + weight + stand_in / 4, MOST_SAMPLES);
     past.along *= 1 - stand_in;
     past.across *= 1 - stand_in;
-    vec4 miss = (around.own - past.mean - past.along * around.offset.x - past.across * around.offset.y) * weight;
-    vec2 lever = around.offset * (12 * (1 - stand_in) / max(total, SAMPLES_IN_MOTION));
-    return pixel_ramp(past.mean + (miss + (around.smoothed - past.mean) * stand_in) / total,
-                      past.along + miss * lever.x, past.across + miss * lever.y);
+    vec4 own = patch_colors[around.middle];
+    vec4 miss = (own - past.mean - past.along * offset.x - past.across * offset.y) * weight, change = miss;
+    if (stand_in > 0)
+        change += (smoothed(around) - past.mean) * stand_in;
+    vec2 lever = offset * (12 * (1 - stand_in) / max(total, SAMPLES_IN_MOTION));
+    return within(pixel_ramp(past.mean + change / total, past.along + miss * lever.x, past.across + miss * lever.y),
+                  min(around.low, own), max(around.high, own));
 }
 
-float expanded_peak(vec4 color)
+// The share of its light that a colour keeps when it is bounded, roughly: highlights near 1 stand for much more.
+float share_kept(vec4 before, vec4 after)
 {
-    return max(brightest(expand(parameters.curve, color).rgb), 1e-20);
+    vec2 peaks = vec2(brightest(before.rgb), brightest(after.rgb)) + 1e-20;
+    if (TONE_CURVE != TONEMAP_NONE)
+        peaks /= max(1 - peaks, 1e-4);
+    return min(peaks.y / peaks.x, 1.0);
 }
 
-void main()
+// An edge keeps to the nearer of its surfaces, or its circle of confusion would flicker.
+vec2 steady_confusions(float now, float nearest, ivec2 origin)
 {
-    uvec2 offset = gl_GlobalInvocationID.xy;
-    if (offset.x >= parameters.area.width || offset.y >= parameters.area.height || is_spoiled())
-        return;
-    ivec2 pixel = ivec2(offset + uvec2(parameters.area.left, parameters.area.top));
-    neighbourhood around = look_around(pixel);
-    pixel_motion moved = unpack_motion(motion[around.nearest_index]);
+    pixel_details past = details_at(whole_picture(parameters.target, parameters.past.details), origin);
+    float held = max(past.least_confusion, confusion_at(parameters.lens, nearest));
+    return vec2(min(mix(held, now, 1 / MOST_SAMPLES), now), mix(past.mean_confusion, now, 0.125));
+}
+
+void resolve(ivec2 pixel, ivec2 patch_corner)
+{
+    vec2 place = drawn_place(pixel);
+    neighbourhood around = look_around(place - patch_corner);
+    pixel_motion moved = unpack_motion(motion[drawn_index(ivec2(floor(place)) + neighbour(around.nearest_number))]);
     // Rounding in the motion of what holds still would slowly blur it.
     vec2 shift = length(moved.shift) < 0.004 ? vec2(0) : moved.shift / parameters.scale;
     pixel_track track = pixel_track(shift, around.nearest, 0, luminance(around.mean.rgb), around.thin_contrast);
     ivec2 origin = pixel + ivec2(round(shift));
     pixel_ramp ramp = pixel_ramp(vec4(0), vec4(0), vec4(0));
-    float distance = around.own_distance, past_peak = 0, past_share;
-    if (parameters.exposure_change > 0 && moved.distance >= 0 && holds(parameters.history.light, origin)) {
-        plane tracks = moved_to(parameters.history.light, parameters.past_tracks);
-        judge(unpack_track(PAIR_AT(tracks, origin)), moved.distance, around, track);
+    vec2 confusions = vec2(confusion_at(parameters.lens, patch_distances[around.middle]));
+    float past_share;
+    vec3 past_light = vec3(0);
+    if (parameters.exposure_change > 0 && moved.distance >= 0 && holds(parameters.target, origin)) {
+        judge(unpack_track(PAIR_AT(PAST(tracks), origin)), moved.distance, around, track);
         // What enters the picture has only the edge's history.
-        if (!holds(tracks, pixel + ivec2(sign(shift) * ceil(abs(shift) - 0.25))))
+        if (!holds(parameters.target, pixel + ivec2(sign(shift) * ceil(abs(shift) - 0.25))))
             track.samples = min(track.samples, 1.0);
-        pixel_ramp past = recall(pixel, shift, past_peak);
+        pixel_ramp past = recall(pixel, shift, past_light);
         ramp = within(past, around.low, around.high);
-        past_peak *= min(expanded_peak(ramp.mean) / expanded_peak(past.mean), 1.0);
-        // An edge keeps to the nearer of its surfaces, or its circle of confusion would flicker.
-        float held = max(details_at(parameters.history, origin).distance, around.nearest);
-        if (held < distance && track.samples > 0)
-            distance = 1 / mix(1 / held, 1 / distance, 1 / MOST_SAMPLES);
+        past_light *= share_kept(past.mean, ramp.mean);
+        if (track.samples > 0 && parameters.lens.at_infinity > 0)
+            confusions = steady_confusions(confusions.x, around.nearest, origin);
     }
-    ramp = within(learn(ramp, around, track.samples, past_share), min(around.low, around.own),
-                  max(around.high, around.own));
+    ramp = learn(ramp, around, track.samples, past_share);
+    vec3 true_light = mix(unpack_radiance(radiance[drawn_index(ivec2(floor(place)))]).rgb, past_light, past_share);
+    vec4 light = expand(ramp.mean, true_light);
+    true_light *= min(MAX_GAIN * brightest(light.rgb) / max(brightest(true_light), 1e-20), 1.0);
+    store_pixel(whole_picture(parameters.target, parameters.next.details), pixel, light,
+                pixel_details(true_light, confusions.x, confusions.y));
+    PAIR_AT(NEXT(means), pixel) = pack_radiance(ramp.mean);
+    PAIR_AT(NEXT(slopes), pixel) = pack_slopes(ramp);
+    PAIR_AT(NEXT(tracks), pixel) = pack_track(track);
+}
 
-    vec4 light = expand(parameters.curve, ramp.mean);
-    float peak = max(brightest(light.rgb), 1e-20), true_peak = mix(around.own_peak, past_peak, past_share);
-    // Near the flat end of the curve, the least overshoot would be a flash.
-    light.rgb *= min(max(true_peak, parameters.curve.knee + 4 * parameters.curve.room) / peak, 1.0);
-    store_pixel(parameters.target, pixel, light, pixel_details(distance, min(true_peak / peak, MAX_GAIN)));
-    PAIR_AT(moved_to(parameters.target.light, parameters.tracks), pixel) = pack_track(track);
-    PAIR_AT(moved_to(parameters.target.light, parameters.slopes), pixel) = pack_slopes(ramp);
+void main()
+{
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy + uvec2(parameters.area.left, parameters.area.top));
+    ivec2 patch_corner = ivec2(floor(drawn_place(pixel - ivec2(gl_LocalInvocationID.xy)))) - 1;
+    fill_patch(patch_corner);
+    barrier();
+    if (gl_GlobalInvocationID.x < parameters.area.width && gl_GlobalInvocationID.y < parameters.area.height &&
+        !is_spoiled())
+        resolve(pixel, patch_corner);
 }

@@ -41,13 +41,8 @@ const object_kind effects_kind = {effects_fields, effect_numbers};
 
 bool effects_check(const myr_effects_desc *effects, myr_error *error)
 {
-    for (const field *spec = effect_numbers; spec->name; spec++) {
-        const double *values = (const double *)((const char *)effects + (spec->offset - EFFECTS(desc)));
-        for (uint32_t i = 0; i < spec->length; i++)
-            if (!(values[i] >= spec->min && values[i] <= spec->max))
-                return FAIL(error, MYR_ERROR_ARGUMENT, "%s is %g; it must be from %g to %g", spec->name, values[i],
-                            spec->min, spec->max);
-    }
+    if (!check_fields(effect_numbers, &(scene_effects){*effects}, error))
+        return false;
     if (effects->auto_exposure && effects->exposure_range[0] >= effects->exposure_range[1])
         return FAIL(error, MYR_ERROR_ARGUMENT, "exposure_range must rise from its first number to its second");
     if (effects->f_number > 0 && (effects->f_number < 0.01 || effects->unit_metres < 1e-12 || effects->max_blur == 0))
