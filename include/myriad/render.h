@@ -137,7 +137,7 @@ typedef struct myr_frame_pass {
     uint8_t uses[MYR_MAX_TARGETS]; // 0, MYR_USE_READ, or MYR_USE_WRITE, which may also read
 } myr_frame_pass;
 
-// The frame graph, with passes and targets in the order of their first use.
+// The frame graph, with passes in the order in which they run.
 typedef struct myr_frame_anatomy {
     uint32_t pass_count, target_count;
     myr_frame_pass passes[MYR_MAX_PASSES];

@@ -1,6 +1,6 @@
 #include "render/anatomy.h"
 
-#include "base/maths.h"
+#include "base/shared.h"
 #include "graph/describe.h"
 
 void anatomy_clear(myr_frame_anatomy *anatomy)
@@ -11,14 +11,29 @@ void anatomy_clear(myr_frame_anatomy *anatomy)
 
 // These add what they do not find, and give NULL only when the list is full.
 
-static myr_frame_pass *find_pass(myr_frame_anatomy *anatomy, const pass_note *note)
+// Graphs differ in their passes, so each is put after the one that ran before it in its own graph. `next` is that
+// place, or NO_INDEX at the start of a graph. Stores run early, and say nothing about a pass's place.
+static myr_frame_pass *find_pass(myr_frame_anatomy *anatomy, const pass_note *note, uint32_t *next)
 {
+    myr_frame_pass *passes = anatomy->passes;
     uint32_t index = 0;
-    while (index < anatomy->pass_count && strcmp(anatomy->passes[index].name, note->name) != 0)
+    while (index < anatomy->pass_count && strcmp(passes[index].name, note->name) != 0)
         index++;
-    if (index == anatomy->pass_count && index < MYR_MAX_PASSES)
-        anatomy->passes[anatomy->pass_count++] = (myr_frame_pass){note->name, note->stage};
-    return index < MYR_MAX_PASSES ? &anatomy->passes[index] : NULL;
+    if (index == MYR_MAX_PASSES)
+        return NULL;
+    bool is_new = index == anatomy->pass_count;
+    if (!is_new && !note->shader)
+        return &passes[index];
+    myr_frame_pass pass = is_new ? (myr_frame_pass){note->name, note->stage} : passes[index];
+    anatomy->pass_count += is_new;
+    uint32_t place = *next == NO_INDEX ? index : is_new ? *next : MAX(index + 1, *next) - 1;
+    if (place < index)
+        memmove(passes + place + 1, passes + place, (index - place) * sizeof pass);
+    else
+        memmove(passes + index, passes + index + 1, (place - index) * sizeof pass);
+    passes[place] = pass;
+    *next = place + 1;
+    return &passes[place];
 }
 
 static myr_frame_target *find_target(myr_frame_anatomy *anatomy, const resource_note *note)
@@ -31,9 +46,9 @@ static myr_frame_target *find_target(myr_frame_anatomy *anatomy, const resource_
     return index < MYR_MAX_TARGETS ? &anatomy->targets[index] : NULL;
 }
 
-static void add_pass(myr_frame_anatomy *anatomy, const pass_note *note)
+static void add_pass(myr_frame_anatomy *anatomy, const pass_note *note, uint32_t *next)
 {
-    myr_frame_pass *pass = find_pass(anatomy, note);
+    myr_frame_pass *pass = find_pass(anatomy, note, next);
     if (!pass)
         return;
     pass->runs++;
@@ -50,8 +65,9 @@ static void add_pass(myr_frame_anatomy *anatomy, const pass_note *note)
 void anatomy_add(myr_frame_anatomy *anatomy, const graph *frame)
 {
     pass_note note;
+    uint32_t next = NO_INDEX;
     for (size_t index = 0; graph_describe_pass(frame, index, &note); index++)
-        add_pass(anatomy, &note);
+        add_pass(anatomy, &note, &next);
     uint64_t held, declared;
     graph_transient_bytes(frame, &held, &declared);
     anatomy->transient_bytes = MAX(anatomy->transient_bytes, held);
