@@ -244,7 +244,7 @@ static void a_scene_file_bakes_a_crowd_with_random_clocks(void **state)
     assert_double_equal(drawable.wind.strength, 0.25, 0);
     int quarters[2][4] = {0};
     for (uint32_t slot = 0; slot < drawable.cell_count * CELL_INSTANCES; slot++) {
-        uint32_t bits = drawable.instances[slot].mirrored;
+        uint32_t bits = drawable.instances[slot].traits;
         if (drawable.instances[slot].mesh_index == NO_INDEX)
             continue;
         actor role = drawable.cast->actors.items[INSTANCE_ACTOR(bits)].now.role;

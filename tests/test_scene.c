@@ -250,7 +250,7 @@ static void bad_handles_and_transforms_are_refused(void **state)
     assert_int_equal(prepared(scene).cells[0].slot_count, 0);
     myr_transform mirror = placed_at(0, 0, 0, -2);
     assert_ok(myr_scene_move_instance(scene, reused, &mirror, &error));
-    assert_int_equal(INSTANCE_MIRRORED(prepared(scene).instances[0].mirrored), 1);
+    assert_int_equal(INSTANCE_MIRRORED(prepared(scene).instances[0].traits), 1);
     myr_info info = myr_scene_info(scene);
     assert_int_equal(info.instances, 1);
     assert_int_equal(info.instanced_triangles, 4);

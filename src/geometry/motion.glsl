@@ -17,7 +17,7 @@ ARRAY_AT_ADDRESS(TableRows, uvec4, 16);
 
 bool is_mirrored(uint instance)
 {
-    return INSTANCE_MIRRORED(INSTANCE(instance).mirrored) != 0;
+    return INSTANCE_MIRRORED(INSTANCE(instance).traits) != 0;
 }
 
 // The wind on one plant, in its mesh's coordinates.
@@ -40,7 +40,7 @@ posing pose_now(uint instance)
 {
     posing at = posing(MOMENT_NOW, 0, Poses(MOMENT(MOMENT_NOW).poses), actor(0, 0, 0, 0), instance_transform(instance),
                        gust(vec3(0), vec3(0), vec3(0), 0));
-    uint index = INSTANCE_ACTOR(INSTANCE(instance).mirrored);
+    uint index = INSTANCE_ACTOR(INSTANCE(instance).traits);
     if (HAS(FEATURES_THAT_BEND | FEATURE_FADING) && index != 0) {
         at.role = ACTOR(index);
         at.kinds = POSE(at).kinds;
@@ -242,7 +242,7 @@ float instance_opacity(uint instance)
 {
     if (!HAS(FEATURE_FADING))
         return 1;
-    float opacity = float(MAX_TRANSPARENCY - INSTANCE_TRANSPARENCY(INSTANCE(instance).mirrored)) / MAX_TRANSPARENCY;
+    float opacity = float(MAX_TRANSPARENCY - INSTANCE_TRANSPARENCY(INSTANCE(instance).traits)) / MAX_TRANSPARENCY;
     posing at = pose_now(instance);
     if (DOES(at, FEATURE_FADING)) {
         float range = distance(transform_point(at.placed, POSE(at).center), first_view.motion.viewer);

@@ -10,7 +10,7 @@ bool is_newborn(posing at)
 // Turns `at` back to the last frame, and returns how its transform differed.
 affine rewind(inout posing at, uint instance)
 {
-    uint index = INSTANCE_ACTOR(INSTANCE(instance).mirrored);
+    uint index = INSTANCE_ACTOR(INSTANCE(instance).traits);
     affine shift = affine(vec4(0), vec4(0), vec4(0), vec3(0));
     posing then = at;
     if (PAST(index).frame == view.motion.frame) {
@@ -33,7 +33,7 @@ vec3 previous_position(surface_point point)
 {
     uint instance = point.owner.instance_index;
     vec3 place = point.positions * point.weights, shifted = vec3(0);
-    if (view.motion.has_changed != 0 && INSTANCE_ACTOR(INSTANCE(instance).mirrored) != 0) {
+    if (view.motion.has_changed != 0 && INSTANCE_ACTOR(INSTANCE(instance).traits) != 0) {
         posing at = pose_now(instance);
         affine shift = rewind(at, instance);
         if (HAS(FEATURES_THAT_BEND))

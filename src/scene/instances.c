@@ -118,7 +118,7 @@ void slot_set_translation(instance_set *set, size_t slot, dvec3 translation)
 
 static uint32_t slot_actor(const instance_set *set, size_t slot)
 {
-    return INSTANCE_ACTOR(set->slots.items[slot].mirrored);
+    return INSTANCE_ACTOR(set->slots.items[slot].traits);
 }
 
 static bool has_own_actor(const instance_set *set, size_t slot)
@@ -155,7 +155,7 @@ static void direct_own_actor(instance_set *set, uint32_t slot, actor role)
 
 static void name_actor(instance_set *set, uint32_t slot, uint32_t index)
 {
-    uint32_t *bits = &set->slots.items[slot].mirrored;
+    uint32_t *bits = &set->slots.items[slot].traits;
     *bits = INSTANCE_BITS(INSTANCE_MIRRORED(*bits), INSTANCE_TRANSPARENCY(*bits), index);
 }
 
@@ -203,7 +203,7 @@ bool instances_set_role(instance_set *set, uint32_t part_index, actor role, myr_
 
 void instances_set_opacity(instance_set *set, uint32_t part_index, double opacity)
 {
-    uint32_t slot = set->parts.items[part_index].slot, *bits = &set->slots.items[slot].mirrored;
+    uint32_t slot = set->parts.items[part_index].slot, *bits = &set->slots.items[slot].traits;
     uint32_t transparency = (uint32_t)lrint((1 - opacity) * MAX_TRANSPARENCY);
     if (transparency == INSTANCE_TRANSPARENCY(*bits))
         return;
@@ -222,8 +222,8 @@ void instances_place(instance_set *set, uint32_t part_index, uint32_t mesh_index
         placed->rows[row] = (vec4){(float)rows[row][0], (float)rows[row][1], (float)rows[row][2], 0};
     slot_set_translation(set, slot, dvec3_sub((dvec3){rows[0][3], rows[1][3], rows[2][3]}, set->origin));
     placed->max_scale = (float)(transform_max_scale(transform) * (1 + 2 * FLT_EPSILON));
-    placed->mirrored = INSTANCE_BITS((uint32_t)(transform_determinant(transform) < 0),
-                                     INSTANCE_TRANSPARENCY(placed->mirrored), INSTANCE_ACTOR(placed->mirrored));
+    placed->traits = INSTANCE_BITS((uint32_t)(transform_determinant(transform) < 0),
+                                   INSTANCE_TRANSPARENCY(placed->traits), INSTANCE_ACTOR(placed->traits));
     placed->mesh_index = placed->max_scale > 0 ? mesh_index : NO_INDEX;
     if (has_own_actor(set, slot))
         direct_own_actor(set, slot, slot_role(set, slot));

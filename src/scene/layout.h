@@ -8,7 +8,7 @@
 #define MAX_TRANSPARENCY 127u
 #define MAX_ACTORS 0x1000000u
 
-// The parts of mesh_instance.mirrored.
+// The parts of mesh_instance.traits.
 #define INSTANCE_MIRRORED(bits) ((bits) & 1u) // whether the transform turns triangles inside out
 #define INSTANCE_TRANSPARENCY(bits) ((bits) >> 1 & MAX_TRANSPARENCY)
 #define INSTANCE_ACTOR(bits) ((bits) >> 8)
@@ -21,7 +21,7 @@ SHARED_STRUCT(mesh_instance) {
     vec4 rows[3];        // from cluster positions to the scene
     uint32_t mesh_index; // counted through the scene's models in order; NO_INDEX marks an empty slot
     float max_scale;     // no length grows by more
-    uint32_t mirrored;
+    uint32_t traits;     // see INSTANCE_BITS
     // What rounding took from the translation: three signed numbers of 10 bits, each in FINE_STEP times its size. They
     // keep a survey point to a fraction of a millimetre when the scene's origin is a continent away.
     uint32_t fine_translation;
