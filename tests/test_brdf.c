@@ -136,10 +136,29 @@ static void each_extension_follows_its_formula(void **state)
         compare_with_reference(*state, cases[i]);
 }
 
+static void a_leaf_passes_its_share_of_sunlight(void **state)
+{
+    myr_error error;
+    material leaf = white(0, 1);
+    leaf.diffuse_transmission = 1.0F / 3;
+    for (int coated = 0; coated < 2; coated++) {
+        leaf.specular = coated ? 0 : 1;
+        stage set = stage_open(*state, NULL, SIDE, SIDE, 0);
+        stage_place(&set, stage_add_material(&set, shape_square(), leaf), IDENTITY_TRANSFORM);
+        stage_look(&set, (dvec3){0, 0, 5}, (dvec3){0}, 30);
+        stage_furnace(&set, 0);
+        assert_ok(myr_scene_set_sun(set.scene, &(myr_sun){{0.6, 0, -0.8}, {1, 1, 1}, M_PI, 1}, &error));
+        stage_draw(&set);
+        assert_double_equal(linear_at(&set.picture, SIDE / 2, SIDE / 2, 0), 0.8 / 3, 0.006);
+        stage_close(&set);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_white_material_vanishes_in_a_furnace),
+        cmocka_unit_test(a_leaf_passes_its_share_of_sunlight),
         cmocka_unit_test(each_extension_follows_its_formula),
     };
     return cmocka_run_group_tests(tests, device_setup, device_teardown);

@@ -110,6 +110,7 @@ typedef struct myr_material_desc {
     double specular, specular_color[3]; // the colour may pass 1
     double clearcoat, clearcoat_roughness, clearcoat_normal_scale;
     double sheen_color[3], sheen_roughness;
+    double diffuse_transmission; // for leaves and cloth: the share of diffuse light that leaves by the far side
     double transmission;
     double thickness; // in the mesh's units; 0 is a thin wall
     // What is left of white light after this distance inside, in the scene's units. A distance of 0 absorbs nothing.

@@ -9,6 +9,7 @@ struct surface {
     vec3 color;
     vec3 normal, face; // `face` is the triangle's own
     float metallic, roughness, occlusion;
+    float diffuse_transmission;
     vec3 emission; // times the exposure
     bool unlit;
     bool coated;      // otherwise the rest are those of a bare dielectric
@@ -20,12 +21,13 @@ struct surface {
     vec3 coat_normal;
 };
 
-const uint SURFACE_UNLIT = 1u << 30, SURFACE_COATED = 1u << 31;
+// The top two bits of the first word. A translucent surface has its diffuse transmission in the place of its metal.
+const uint SURFACE_BARE = 0, SURFACE_UNLIT = 1, SURFACE_COATED = 2, SURFACE_TRANSLUCENT = 3;
 
 surface bare_surface()
 {
-    return surface(vec3(1), vec3(0, 1, 0), vec3(0, 1, 0), 0, 1, 1, vec3(0), false, false, vec3(0.04), 1, vec3(0), 0, 0,
-                   0, vec3(0, 1, 0));
+    return surface(vec3(1), vec3(0, 1, 0), vec3(0, 1, 0), 0, 1, 1, 0, vec3(0), false, false, vec3(0.04), 1, vec3(0), 0,
+                   0, 0, vec3(0, 1, 0));
 }
 
 uint quantize(float value, uint bits)
@@ -65,9 +67,14 @@ vec3 unpack_direction(uint word, uint bits)
 
 uvec4 pack_surface(surface it)
 {
-    return uvec4(pack_color(it.color, 10) | (it.unlit ? SURFACE_UNLIT : 0) | (it.coated ? SURFACE_COATED : 0),
-                 pack_direction(it.normal, 13) | quantize(it.occlusion, 6) << 26,
-                 pack_direction(it.face, 9) | quantize(it.roughness, 8) << 18 | quantize(it.metallic, 6) << 26,
+    bool translucent = it.diffuse_transmission > 0 && it.metallic < 0.5;
+    uint kind = it.unlit      ? SURFACE_UNLIT
+                : it.coated   ? SURFACE_COATED
+                : translucent ? SURFACE_TRANSLUCENT
+                              : SURFACE_BARE;
+    return uvec4(pack_color(it.color, 10) | kind << 30, pack_direction(it.normal, 13) | quantize(it.occlusion, 6) << 26,
+                 pack_direction(it.face, 9) | quantize(it.roughness, 8) << 18 |
+                     quantize(kind == SURFACE_TRANSLUCENT ? it.diffuse_transmission : it.metallic, 6) << 26,
                  pack_shared_exponent(it.emission));
 }
 
@@ -80,13 +87,14 @@ surface unpack_surface(uvec4 words)
 {
     surface it = bare_surface();
     it.color = unpack_color(words.x, 10);
-    it.unlit = (words.x & SURFACE_UNLIT) != 0;
-    it.coated = (words.x & SURFACE_COATED) != 0;
+    it.unlit = words.x >> 30 == SURFACE_UNLIT;
+    it.coated = words.x >> 30 == SURFACE_COATED;
     it.coat_normal = it.normal = unpack_normal(words);
     it.occlusion = dequantize(words.y >> 26, 6);
     it.face = unpack_direction(words.z, 9);
     it.roughness = dequantize(words.z >> 18, 8);
-    it.metallic = dequantize(words.z >> 26, 6);
+    it.diffuse_transmission = words.x >> 30 == SURFACE_TRANSLUCENT ? dequantize(words.z >> 26, 6) : 0;
+    it.metallic = dequantize(words.z >> 26, 6) - it.diffuse_transmission;
     it.emission = unpack_shared_exponent(words.w);
     return it;
 }
@@ -95,7 +103,7 @@ uvec4 pack_coating(surface it)
 {
     return uvec4(pack_color(it.reflectance, 8) | quantize(it.specular, 8) << 24,
                  pack_color(it.sheen, 8) | quantize(it.sheen_roughness, 8) << 24, pack_direction(it.coat_normal, 16),
-                 packUnorm2x16(vec2(it.coat, it.coat_roughness)));
+                 packUnorm4x8(vec4(it.coat, it.coat_roughness, it.metallic < 0.5 ? it.diffuse_transmission : 0, 0)));
 }
 
 void unpack_coating(uvec4 words, inout surface it)
@@ -105,8 +113,10 @@ void unpack_coating(uvec4 words, inout surface it)
     it.sheen = unpack_color(words.y, 8);
     it.sheen_roughness = dequantize(words.y >> 24, 8);
     it.coat_normal = unpack_direction(words.z, 16);
-    it.coat = unpackUnorm2x16(words.w).x;
-    it.coat_roughness = unpackUnorm2x16(words.w).y;
+    vec4 shares = unpackUnorm4x8(words.w);
+    it.coat = shares.x;
+    it.coat_roughness = shares.y;
+    it.diffuse_transmission = shares.z;
 }
 
 // Where what a pixel shows was in the last frame.

@@ -53,8 +53,9 @@ SHARED_STRUCT(material) {
     vec3 sheen_color;
     float sheen_roughness;
     float transmission;
-    float thickness; // in the mesh's units; 0 is a thin wall
-    vec3 absorption; // per unit of length in the scene: light falls by exp(-absorption * length)
+    float thickness;            // in the mesh's units; 0 is a thin wall
+    vec3 absorption;            // per unit of length in the scene: light falls by exp(-absorption * length)
+    float diffuse_transmission; // the share of diffuse light that leaves by the far side
 };
 
 #endif

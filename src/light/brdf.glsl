@@ -73,6 +73,12 @@ lit_point prepare_point(surface it, vec3 position, vec3 to_viewer, float transmi
     return point;
 }
 
+// The side that a shadow is looked up for.
+vec3 receiving_face(lit_point point, vec3 to_light)
+{
+    return point.it.diffuse_transmission > 0 && dot(point.it.face, to_light) < 0 ? -point.it.face : point.it.face;
+}
+
 // Without Fresnel's term, and times the cosine. A light of some size widens the lobe.
 float glossy_lobe(vec3 normal, float roughness, vec3 to_viewer, vec3 to_light, vec3 halfway, float source_radius)
 {
@@ -100,9 +106,11 @@ vec3 reflect_light(lit_point point, vec3 to_light, float source_radius)
     vec3 halfway = normalize(to_light + point.to_viewer + point.it.normal * 1e-6);
     float lit = max(dot(point.it.normal, to_light), 0.0), away = clamp(1 - dot(halfway, point.to_viewer), 0.0, 1.0);
     float fresnel = away * away * away * away * away;
-    vec3 light = point.diffuse * (lit / PI) + mix(point.head_on, vec3(point.grazing), fresnel) * point.under_sheen *
-                                                  glossy_lobe(point.it.normal, point.it.roughness, point.to_viewer,
-                                                              to_light, halfway, source_radius);
+    float scattered = mix(lit, max(-dot(point.it.normal, to_light), 0.0), point.it.diffuse_transmission);
+    vec3 light =
+        point.diffuse * (scattered / PI) +
+        mix(point.head_on, vec3(point.grazing), fresnel) * point.under_sheen *
+            glossy_lobe(point.it.normal, point.it.roughness, point.to_viewer, to_light, halfway, source_radius);
     if (point.it.coated)
         light += point.it.sheen * (point.under_coat * sheen_lobe(point, halfway, lit)) +
                  point.it.coat * mix(COAT_REFLECTANCE, 1, fresnel) *

@@ -84,7 +84,8 @@ vec3 lamp_light(lit_point point, uvec2 pixel)
     uint index;
     lamp_arrival arrival;
     for (bin_walk walk = walk_items_at(pixel, dot(point.position, view.forward)); next_item(walk, index);)
-        if (lamp_arrives(index, point.position, point.it.face, point.uncertainty, 0, arrival))
+        if (lamp_arrives(index, point.position, receiving_face(point, LAMP(index).bounds.center - point.position),
+                         point.uncertainty, 0, arrival))
             light += (reflect_light(point, arrival.to_light, arrival.source_radius) + transmit_light(point, arrival)) *
                      arrival.irradiance;
     return light;

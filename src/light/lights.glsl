@@ -82,10 +82,11 @@ vec3 surrounding_light(lit_point point, float openness, float key_share)
 
 float sunlit_share(lit_point point)
 {
-    bool faces_sun =
-        max(dot(point.it.normal, lights.sun_direction), dot(point.it.coat_normal, lights.sun_direction)) > 0;
+    bool faces_sun = point.it.diffuse_transmission > 0 || max(dot(point.it.normal, lights.sun_direction),
+                                                              dot(point.it.coat_normal, lights.sun_direction)) > 0;
     return (LIGHTS & LIGHT_SUN) != 0 && faces_sun
-               ? sun_visibility(point.position, point.it.face, point.uncertainty, point.noise)
+               ? sun_visibility(point.position, receiving_face(point, lights.sun_direction), point.uncertainty,
+                                point.noise)
                : 0;
 }
 

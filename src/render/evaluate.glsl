@@ -165,6 +165,7 @@ surface evaluate_surface(surface_point point, vec3 to_viewer, uint limit, out tr
     it.metallic = OWN(metallic);
     it.roughness = OWN(roughness);
     it.emission = OWN(emissive);
+    it.diffuse_transmission = OWN(diffuse_transmission);
     if (limit >= CLASS_EXTENDED && flags >> CLASS_SHIFT == CLASS_EXTENDED)
         start_extensions(point, it, through);
     relief bumps = relief(vec3(0), vec3(0), 0, 0);

@@ -30,6 +30,7 @@ static const struct {
                BOTH(clearcoat_normal_scale, clearcoat_normal_scale, 1),
                BOTH(sheen_color, sheen_color, 3),
                BOTH(sheen_roughness, sheen_roughness, 1),
+               BOTH(diffuse_transmission, diffuse_transmission, 1),
                BOTH(transmission, transmission, 1),
                BOTH(thickness, thickness, 1)};
 

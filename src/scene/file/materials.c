@@ -51,6 +51,7 @@ static const field material_fields[] = {
     {MATERIAL(clearcoat_normal_scale), SIGNED_FACTOR},
     {MATERIAL(sheen_color), FIELD_NUMBERS, 3, .max = 1},
     {MATERIAL(sheen_roughness), SHARE},
+    {MATERIAL(diffuse_transmission), SHARE},
     {MATERIAL(transmission), SHARE},
     {MATERIAL(thickness), FIELD_NUMBERS, 1, .max = MAX_COORDINATE},
     {MATERIAL(attenuation_color), FIELD_NUMBERS, 3, .max = 1},
