@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "gpu/gpu.h"
+#include "myriad/vulkan.h"
 
 #include <vma/vk_mem_alloc.h>
-#include <vulkan/vulkan.h>
 
 // The system's drivers, or the CPU driver alone, which is slow to load and so is kept apart.
 typedef struct driver_set {
@@ -23,6 +23,7 @@ struct myr_device {
     myr_device_info info;
     gpu_traits traits;
     driver_set drivers;
+    bool is_adopted; // the instance and the device are the host program's
     VkPhysicalDevice physical;
     VkPhysicalDeviceProperties properties;
     uint32_t queue_family;
@@ -62,10 +63,12 @@ void features_required(feature_chain *features);
 // Names the first requirement that `offered` lacks, or returns NULL.
 const char *features_missing(const feature_chain *offered);
 // Fills `info`, with the reason if the device is unusable.
-void describe_device(VkPhysicalDevice physical, myr_device_info *info, uint32_t *queue_family);
+void describe_device(VkPhysicalDevice physical, const myr_vulkan_extensions *extensions, myr_device_info *info,
+                     uint32_t *queue_family);
+bool queue_family_suits(VkPhysicalDevice physical, uint32_t family);
 
 // instance.c
-bool select_device(myr_device *device, const char *name, myr_error *error);
+bool select_device(myr_device *device, const char *name, const myr_vulkan_extensions *extensions, myr_error *error);
 void driver_set_close(driver_set *drivers);
 
 // device.c

@@ -40,11 +40,13 @@ static void read_traits(myr_device *device)
                                   .max_bound_bytes = device->properties.limits.maxStorageBufferRange};
 }
 
-static bool open_device(myr_device *device, myr_error *error)
+static bool open_device(myr_device *device, const myr_vulkan_extensions *wanted, myr_error *error)
 {
     feature_chain features;
     features_required(&features);
-    const char *extension = VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME;
+    const char *extensions[MYR_MAX_EXTENSIONS + 1] = {MYR_VULKAN_DEVICE_EXTENSION};
+    for (uint32_t i = 0; i < wanted->device_count; i++)
+        extensions[i + 1] = wanted->device[i];
     const VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                            .queueFamilyIndex = device->queue_family,
                                            .queueCount = 1,
@@ -53,13 +55,21 @@ static bool open_device(myr_device *device, myr_error *error)
                                        .pNext = &features.core,
                                        .queueCreateInfoCount = 1,
                                        .pQueueCreateInfos = &queue,
-                                       .enabledExtensionCount = 1,
-                                       .ppEnabledExtensionNames = &extension};
+                                       .enabledExtensionCount = wanted->device_count + 1,
+                                       .ppEnabledExtensionNames = extensions};
     if (!vulkan_ok(vkCreateDevice(device->physical, &create, NULL, &device->handle), "open the device", error))
         return false;
     vkGetDeviceQueue(device->handle, device->queue_family, 0, &device->queue);
+    return true;
+}
+
+static bool equip_device(myr_device *device, myr_error *error)
+{
+    read_traits(device);
     device->push_descriptors =
         (PFN_vkCmdPushDescriptorSetKHR)vkGetDeviceProcAddr(device->handle, "vkCmdPushDescriptorSetKHR");
+    if (!device->push_descriptors)
+        return FAIL(error, MYR_ERROR_ARGUMENT, "the device was opened without " MYR_VULKAN_DEVICE_EXTENSION);
 
     const VmaAllocatorCreateInfo allocator = {.flags = VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT,
                                               .physicalDevice = device->physical,
@@ -67,18 +77,28 @@ static bool open_device(myr_device *device, myr_error *error)
                                               .preferredLargeHeapBlockSize = 64 << 20,
                                               .instance = device->drivers.instance,
                                               .vulkanApiVersion = VK_API_VERSION_1_3};
-    return vulkan_ok(vmaCreateAllocator(&allocator, &device->allocator), "create the memory allocator", error);
+    return vulkan_ok(vmaCreateAllocator(&allocator, &device->allocator), "create the memory allocator", error) &&
+           pipelines_open(device, error);
 }
 
-myr_device *myr_device_create(const myr_device_desc *desc, myr_error *error)
+static myr_device *new_device(const myr_device_desc *desc, myr_error *error)
 {
     myr_device *device;
-    if (!ALLOCATE(device, 1, error))
+    if (ALLOCATE(device, 1, error))
+        device->memory_limit = desc && desc->memory_limit ? desc->memory_limit : UINT64_MAX;
+    return device;
+}
+
+myr_device *myr_vulkan_create_device(const myr_device_desc *desc, const myr_vulkan_extensions *extensions,
+                                     myr_error *error)
+{
+    if (extensions->instance_count > MYR_MAX_EXTENSIONS || extensions->device_count > MYR_MAX_EXTENSIONS) {
+        error_set(error, MYR_ERROR_LIMIT, "there may be at most %d extensions of each kind", MYR_MAX_EXTENSIONS);
         return NULL;
-    device->memory_limit = desc && desc->memory_limit ? desc->memory_limit : UINT64_MAX;
-    if (select_device(device, desc ? desc->name : NULL, error)) {
-        read_traits(device);
-        if (open_device(device, error) && pipelines_open(device, error))
+    }
+    myr_device *device = new_device(desc, error);
+    if (device && select_device(device, desc ? desc->name : NULL, extensions, error)) {
+        if (open_device(device, extensions, error) && equip_device(device, error))
             return device;
         error_prefix(error, "%s", device->info.name);
     }
@@ -86,16 +106,57 @@ myr_device *myr_device_create(const myr_device_desc *desc, myr_error *error)
     return NULL;
 }
 
+myr_device *myr_device_create(const myr_device_desc *desc, myr_error *error)
+{
+    return myr_vulkan_create_device(desc, &(myr_vulkan_extensions){0}, error);
+}
+
+static bool take_handles(myr_device *device, const myr_vulkan_handles *handles, myr_error *error)
+{
+    if (!handles || !handles->instance || !handles->physical_device || !handles->device || !handles->queue)
+        return FAIL(error, MYR_ERROR_ARGUMENT, "an instance, a physical device, a device and a queue are all needed");
+    describe_device(handles->physical_device, &(myr_vulkan_extensions){0}, &device->info, &device->queue_family);
+    if (device->info.unusable[0])
+        return FAIL(error, MYR_ERROR_DEVICE, "%s cannot be used: %s", device->info.name, device->info.unusable);
+    if (!queue_family_suits(handles->physical_device, handles->queue_family))
+        return FAIL(error, MYR_ERROR_ARGUMENT, "the queue must have graphics, compute and timestamps");
+    device->is_adopted = true;
+    device->drivers.instance = handles->instance;
+    device->physical = handles->physical_device;
+    device->handle = handles->device;
+    device->queue_family = handles->queue_family;
+    device->queue = handles->queue;
+    return true;
+}
+
+myr_device *myr_vulkan_adopt_device(const myr_device_desc *desc, const myr_vulkan_handles *handles, myr_error *error)
+{
+    myr_device *device = new_device(desc, error);
+    if (device && take_handles(device, handles, error) && equip_device(device, error))
+        return device;
+    myr_device_destroy(device);
+    return NULL;
+}
+
+myr_vulkan_handles myr_vulkan_get_handles(const myr_device *device)
+{
+    return (myr_vulkan_handles){device->drivers.instance, device->physical, device->handle, device->queue_family,
+                                device->queue};
+}
+
 void myr_device_destroy(myr_device *device)
 {
     if (!device)
         return;
-    if (device->handle) {
+    if (device->allocator) {
         pipelines_close(device);
         vmaDestroyAllocator(device->allocator);
-        vkDestroyDevice(device->handle, NULL);
     }
-    driver_set_close(&device->drivers);
+    if (!device->is_adopted) {
+        if (device->handle)
+            vkDestroyDevice(device->handle, NULL);
+        driver_set_close(&device->drivers);
+    }
     free(device);
 }
 

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { MOST_QUEUE_FAMILIES = 16 };
+
 #define FEATURE(member, description) {offsetof(feature_chain, member), description}
 
 static const struct {
@@ -35,11 +37,26 @@ static void chain_features(feature_chain *features)
     };
 }
 
+static void turn_on_required(feature_chain *features)
+{
+    for (size_t i = 0; i < COUNT_OF(required); i++)
+        *(VkBool32 *)((char *)features + required[i].offset) = VK_TRUE;
+}
+
 void features_required(feature_chain *features)
 {
     chain_features(features);
-    for (size_t i = 0; i < COUNT_OF(required); i++)
-        *(VkBool32 *)((char *)features + required[i].offset) = VK_TRUE;
+    turn_on_required(features);
+}
+
+void myr_vulkan_require_features(VkPhysicalDeviceFeatures *core, VkPhysicalDeviceVulkan12Features *v12,
+                                 VkPhysicalDeviceVulkan13Features *v13)
+{
+    feature_chain features = {{.features = *core}, *v12, *v13};
+    turn_on_required(&features);
+    *core = features.core.features;
+    *v12 = features.v12;
+    *v13 = features.v13;
 }
 
 const char *features_missing(const feature_chain *offered)
@@ -63,14 +80,19 @@ static bool has_extension(VkPhysicalDevice physical, const char *name)
     return found;
 }
 
-static bool find_queue_family(VkPhysicalDevice physical, uint32_t *family)
+bool queue_family_suits(VkPhysicalDevice physical, uint32_t family)
 {
     const VkQueueFlags needed = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
-    VkQueueFamilyProperties families[16];
+    VkQueueFamilyProperties families[MOST_QUEUE_FAMILIES];
     uint32_t count = COUNT_OF(families);
     vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
-    for (*family = 0; *family < count; ++*family)
-        if ((families[*family].queueFlags & needed) == needed && families[*family].timestampValidBits)
+    return family < count && (families[family].queueFlags & needed) == needed && families[family].timestampValidBits;
+}
+
+static bool find_queue_family(VkPhysicalDevice physical, uint32_t *family)
+{
+    for (*family = 0; *family < MOST_QUEUE_FAMILIES; ++*family)
+        if (queue_family_suits(physical, *family))
             return true;
     return false;
 }
@@ -85,7 +107,7 @@ static const char *missing_requirement(VkPhysicalDevice physical, const VkPhysic
     vkGetPhysicalDeviceFeatures2(physical, &offered.core);
     if (features_missing(&offered))
         return features_missing(&offered);
-    if (!has_extension(physical, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME))
+    if (!has_extension(physical, MYR_VULKAN_DEVICE_EXTENSION))
         return "push descriptors";
     // The compute rasteriser snaps to 1/256 pixel, and the hardware must agree or the two would leave cracks.
     if (properties->limits.subPixelPrecisionBits < 8)
@@ -97,7 +119,8 @@ static const char *missing_requirement(VkPhysicalDevice physical, const VkPhysic
     return NULL;
 }
 
-void describe_device(VkPhysicalDevice physical, myr_device_info *info, uint32_t *queue_family)
+void describe_device(VkPhysicalDevice physical, const myr_vulkan_extensions *extensions, myr_device_info *info,
+                     uint32_t *queue_family)
 {
     VkPhysicalDeviceDriverProperties driver = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &driver};
@@ -116,6 +139,8 @@ void describe_device(VkPhysicalDevice physical, myr_device_info *info, uint32_t 
             info->memory = MAX(info->memory, memory.memoryHeaps[heap].size);
 
     const char *missing = missing_requirement(physical, &all.properties, queue_family);
+    for (uint32_t i = 0; i < extensions->device_count && !missing; i++)
+        missing = has_extension(physical, extensions->device[i]) ? NULL : extensions->device[i];
     if (missing)
         snprintf(info->unusable, sizeof info->unusable, "it lacks %s", missing);
 }

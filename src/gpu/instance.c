@@ -14,6 +14,7 @@ typedef struct candidate {
 } candidate;
 
 typedef struct survey {
+    myr_vulkan_extensions extensions;
     driver_set system, cpu;
     candidate devices[MYR_MAX_DEVICES];
     uint32_t count;
@@ -28,7 +29,8 @@ static VkBool32 abort_on_finding(VkDebugUtilsMessageSeverityFlagBitsEXT severity
 }
 
 // `only_driver` may be NULL for the system's drivers.
-static VkResult driver_set_open(driver_set *drivers, const VkDirectDriverLoadingListLUNARG *only_driver)
+static VkResult driver_set_open(driver_set *drivers, const myr_vulkan_extensions *wanted,
+                                const VkDirectDriverLoadingListLUNARG *only_driver)
 {
     const char *layer = "VK_LAYER_KHRONOS_validation";
     const VkBool32 on = VK_TRUE;
@@ -40,12 +42,14 @@ static VkResult driver_set_open(driver_set *drivers, const VkDirectDriverLoading
                                                      COUNT_OF(settings), settings};
     const VkApplicationInfo application = {
         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Myriad", .apiVersion = VK_API_VERSION_1_3};
-    const char *extensions[3];
+    const char *extensions[MYR_MAX_EXTENSIONS + 3];
     VkInstanceCreateInfo create = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                    .pNext = only_driver,
                                    .pApplicationInfo = &application,
                                    .ppEnabledLayerNames = &layer,
                                    .ppEnabledExtensionNames = extensions};
+    for (uint32_t i = 0; i < wanted->instance_count; i++)
+        extensions[create.enabledExtensionCount++] = wanted->instance[i];
     if (only_driver)
         extensions[create.enabledExtensionCount++] = VK_LUNARG_DIRECT_DRIVER_LOADING_EXTENSION_NAME;
     bool validate = getenv("MYRIAD_VALIDATE") != NULL;
@@ -98,16 +102,17 @@ static void add_candidates(survey *found, VkInstance instance, bool cpu)
         candidate *device = &found->devices[found->count++];
         device->physical = physicals[i];
         device->discrete = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
-        describe_device(device->physical, &device->info, &device->queue_family);
+        describe_device(device->physical, &found->extensions, &device->info, &device->queue_family);
     }
 }
 
 static bool find_gpus(survey *found, myr_error *error)
 {
-    VkResult result = driver_set_open(&found->system, NULL);
+    VkResult result = driver_set_open(&found->system, &found->extensions, NULL);
     if (result == VK_SUCCESS)
         add_candidates(found, found->system.instance, false);
-    return result == VK_ERROR_INCOMPATIBLE_DRIVER || vulkan_ok(result, "start Vulkan", error);
+    return result == VK_ERROR_INCOMPATIBLE_DRIVER || result == VK_ERROR_EXTENSION_NOT_PRESENT ||
+           vulkan_ok(result, "start Vulkan", error);
 }
 
 // The library stays loaded: its threads and exit handlers outlive an instance.
@@ -123,7 +128,7 @@ static void find_cpu_driver(survey *found)
     uint32_t index = found->count;
     if (!entry)
         error_set(&error, MYR_ERROR_DEVICE, "%s", dlerror());
-    else if (vulkan_ok(driver_set_open(&found->cpu, &list), "start Vulkan", &error))
+    else if (vulkan_ok(driver_set_open(&found->cpu, &found->extensions, &list), "start Vulkan", &error))
         add_candidates(found, found->cpu.instance, true);
     if (found->count == index) {
         myr_device_info *info = &found->devices[found->count++].info;
@@ -195,9 +200,9 @@ static const candidate *choose(survey *found, const char *name, myr_error *error
     return NULL;
 }
 
-bool select_device(myr_device *device, const char *name, myr_error *error)
+bool select_device(myr_device *device, const char *name, const myr_vulkan_extensions *extensions, myr_error *error)
 {
-    survey found = {0};
+    survey found = {*extensions};
     const candidate *chosen = choose(&found, name && name[0] ? name : NULL, error);
     if (chosen) {
         driver_set *owner = chosen->info.is_cpu ? &found.cpu : &found.system;
