@@ -39,6 +39,7 @@ typedef struct view_request {
     fragment_listing listing;
     bool interactive, occlusion_culling, hardware_only;
     bool draws_back_faces;
+    const myr_camera *culling_camera; // NULL is `camera`; another rules out occlusion culling
 } view_request;
 
 // A view that draws only depth, of both faces of every surface, into a square map of floats.

@@ -168,6 +168,18 @@ static bool begin_sample(geometry *stage, bool interactive, uint32_t features, g
     return true;
 }
 
+// Of the whole picture and its pixels' centres, so that every tile, sample and frame keeps the same clusters.
+static geometry_view culling_view(const geometry *stage, view_request request)
+{
+    request.camera = *request.culling_camera;
+    request.area = (tile){0, 0, request.picture_width, request.picture_height};
+    request.sample_index = request.frame_number = 0;
+    request.sample_count = 1;
+    geometry_view view = camera_view(&request, stage->scene.origin, stage->scene.bounds);
+    attach_scene(stage, &view);
+    return view;
+}
+
 bool geometry_declare(geometry *stage, const view_request *request, gpu_commands *commands, graph *frame,
                       geometry_targets *targets, myr_error *error)
 {
@@ -186,6 +198,11 @@ bool geometry_declare(geometry *stage, const view_request *request, gpu_commands
                             "the depth pyramid", error))
         return false;
     inputs.view = &view;
+    geometry_view culling;
+    if (request->culling_camera) {
+        culling = culling_view(stage, *request);
+        inputs.culling_view = &culling;
+    }
     inputs.pyramid = history->pyramid;
     inputs.occlusion_culling = request->occlusion_culling;
     inputs.has_history = request->occlusion_culling && view.width == history->width && view.height == history->height;

@@ -9,7 +9,7 @@ typedef struct pass_builder {
     graph *frame;
     const pass_inputs *in;
     geometry_targets targets;
-    graph_resource deferred_slots, page_marks, page_reports;
+    graph_resource culling_view, deferred_slots, page_marks, page_reports;
     graph_resource first_nodes[2], clusters[2]; // by phase; the early phase defers into the late phase's
     graph_resource unused;                      // stands in for a list that a pass will not touch
 } pass_builder;
@@ -74,6 +74,7 @@ static void declare_resources(pass_builder *b)
         b->targets.fragments =
             graph_buffer(frame, "the list of fragments", (uint64_t)view->fragment_capacity * sizeof(listed_fragment));
     }
+    b->culling_view = in->culling_view ? graph_buffer(frame, "the culling view", sizeof *view) : b->targets.view;
     // Depth views have none, but their shaders name it.
     b->targets.pyramid =
         in->pyramid ? graph_import(frame, "the depth pyramid", in->pyramid, in->pyramid->size) : b->targets.view;
@@ -130,6 +131,9 @@ static void declare_setup(const pass_builder *b)
     graph_add(
         b->frame,
         &(graph_pass){NAME(b, PHASE_EARLY, "clear"), GRAPH_STORE, {WRITES(b->targets.counters)}, PARAMETERS(counters)});
+    if (b->in->culling_view)
+        graph_add(b->frame,
+                  &(graph_pass){"clear", GRAPH_STORE, {WRITES(b->culling_view)}, PARAMETERS(*b->in->culling_view)});
     if (b->in->has_history)
         clear(b, b->deferred_slots);
     if (b->in->view->report_pages)
@@ -139,7 +143,7 @@ static void declare_setup(const pass_builder *b)
 // Fills in what every culling pass has in common. `queue` is the kind that feeds it, or NO_INDEX.
 static void add_cull_pass(const pass_builder *b, cull_parameters parameters, uint32_t queue, graph_pass pass)
 {
-    pass.uses[0] = (graph_use)READS(b->targets.view);
+    pass.uses[0] = (graph_use)READS(b->culling_view);
     pass.uses[1] = (graph_use)WRITES(b->targets.counters);
     pass.uses[2] = (graph_use)READS(b->targets.pyramid);
     pass.kernel.constants[FEATURES_CONSTANT] = b->in->features & CULLING_FEATURES;

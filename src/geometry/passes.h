@@ -19,6 +19,7 @@ typedef struct geometry_targets {
 typedef struct pass_inputs {
     const geometry_view *view; // the first of them
     uint32_t view_count;
+    const geometry_view *culling_view; // NULL culls with `view`
     const gpu_textures *textures;
     gpu_buffer *pyramid, *depth_maps; // a camera has the one, and depth views the other
     gpu_buffer *summary;              // host memory for a geometry_summary and a report of every page
