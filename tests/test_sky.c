@@ -152,7 +152,7 @@ static void the_sun_shines_through_the_air_as_integration_says(void **state)
                             channel_of(light.key.irradiance, channel),
                         expected, 0.01);
             double glow = reference_scattering(&light.air, dvec3_load(sky.sun_direction), INFINITY, channel) *
-                          channel_of(light.key.irradiance, channel);
+                          channel_of(light.air.lights[0].irradiance, channel);
             double disc = light.heavens.sun_radiance.x + channel_of(light.heavens.sun_glare, channel);
             assert_near(linear_at(&set.picture, SIDE / 2, SIDE / 2, channel),
                         (expected * disc + glow) * exp2f(set.frame.exposure), 0.03);
@@ -301,10 +301,10 @@ static void the_scene_file_and_the_api_check_their_values(void **state)
     assert_false(myr_scene_get_sky(scene, &sky));
     myr_scene_destroy(scene);
     assert_fails(
-        myr_scene_open(
-            scratch_text("late.json", "{\"version\": 1, \"models\": {\"a\": {\"generate\": \"rock\", \"triangles\": "
-                                      "200}}, \"instances\": [{\"model\": \"a\"}], \"sky\": {\"hour\": 25}}"),
-            NULL, &error),
+        myr_scene_open(scratch_text("late.json",
+                                    "{\"version\": 1, \"models\": {\"a\": {\"generate\": \"rock\", \"triangles\": "
+                                    "200}}, \"instances\": [{\"model\": \"a\"}], \"sky\": {\"hour\": 25}}"),
+                       NULL, &error),
         MYR_ERROR_LIMIT, "hour");
 }
 

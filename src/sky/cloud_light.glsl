@@ -48,7 +48,7 @@ vec3 cloud_radiance(cloud_lighting lit, vec3 position, float width)
     }
     float up = clamp((height_from_eye(position) - sky.clouds.base) / sky.clouds.thickness, 0.0, 1.0);
     float once = mix(scattering_phase(lit.cosine, 0.55), scattering_phase(lit.cosine, 0.88), 0.3) * exp(-depth * 0.7);
-    float often = (0.165 - 0.05 * lit.cosine) * exp(-depth * 0.28) + 0.07 / (1 + depth * 0.11);
+    float often = (0.14 - 0.015 * lit.cosine) * exp(-depth * 0.28) + 0.07 / (1 + depth * 0.11);
     float open = 1 - 0.75 * smoothstep(-0.25, 0.45, above);
     vec3 sun = mix(lit.low_sun, lit.high_sun, sqrt(up)) * (once * 0.6 + often * mix(0.35, 1, open));
     // In a closed layer, light that enters the tops has no way out but up or down.

@@ -5,6 +5,8 @@
 static const double sun_irradiance = 5, real_disc_radius = 0.267 * RADIANS_PER_DEGREE;
 // A little blue, so that it is nearly white after the air at noon.
 static const dvec3 sun_color = {0.96, 1, 1.05};
+// Added to that of direct light in the golden hour.
+static const dvec3 golden_shift = {0.08, -0.14, -0.42};
 // The moon and the night are far brighter than in nature, and as blue as they seem to the eye in the dark.
 static const dvec3 full_moon_irradiance = {0.8, 1.12, 1.9}, night_glow = {0.022, 0.028, 0.044};
 static const double moon_share_in_air = 0.07;
@@ -111,7 +113,9 @@ daylight find_daylight(const myr_sky_desc *sky, double seconds, double eye_y, do
     light.heavens.sun_glare = vec3_from(dvec3_scale(sun_color, MIN(sun, 20 * sky->intensity)));
     light.heavens.moon_glare = vec3_from(dvec3_scale(full_moon_irradiance, 0.2 * moon));
     bool is_day = elevation > handover;
-    light.key = is_day ? shine(above.sun, sun_color, sun * ease(handover, handover + 1.5, elevation))
+    double golden = ease(28, 9, elevation) * ease(-3, 6, elevation);
+    dvec3 beam_color = dvec3_add(sun_color, dvec3_scale(golden_shift, golden));
+    light.key = is_day ? shine(above.sun, beam_color, sun * ease(handover, handover + 1.5, elevation))
                        : shine(above.moon, full_moon_irradiance, moon);
     dvec3 share = transmittance(&light.air.optics, height_above_ground(sky, scene_y), light.key.direction.y);
     vec3 outside = light.key.irradiance;
