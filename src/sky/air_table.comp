@@ -7,7 +7,7 @@ layout(local_size_x = SKY_GROUP_SIDE * SKY_GROUP_SIDE) in;
 WRITE_ARRAY(AIR_TABLE_BINDING, uvec2, air_table);
 
 const int SKY_STEPS = 32, AERIAL_STEPS = 6;
-const float OVERCAST_TRANSMISSION = 0.5;
+const float OVERCAST_TRANSMISSION = 0.8;
 
 // The light at a place, as it comes straight from a source and as mean radiance from all around.
 void light_at(vec4 place, distant_light source, out vec3 direct, out vec3 diffuse)

@@ -26,7 +26,7 @@ vec3 light_on_cloud(vec3 position)
     return sky.clouds.light.irradiance * transmittance_to_space(place.w, dot(place.xyz, sky.clouds.light.direction));
 }
 
-// Halves when only the coarser of the two small patterns can be seen. `width` is that of a ray.
+// 1 if both small patterns show in a ray of that width, 0.5 if only the coarser does, and 0 if neither.
 float cloud_detail(float width)
 {
     return 1 - (smoothstep(0.008, 0.025, width) + smoothstep(0.04, 0.15, width)) / 2;
@@ -53,7 +53,7 @@ vec3 cloud_radiance(cloud_lighting lit, vec3 position, float width)
     vec3 sun = mix(lit.low_sun, lit.high_sun, sqrt(up)) * (once * 0.6 + often * mix(0.35, 1, open));
     // In a closed layer, light that enters the tops has no way out but up or down.
     vec3 seeping =
-        lit.high_sun * (sky.air.overcast * max(sky.clouds.light.direction.y, 0.0) * (0.13 - 0.11 * max(above, 0.0)));
+        lit.high_sun * (sky.air.overcast * max(sky.clouds.light.direction.y, 0.0) * (0.19 - 0.15 * max(above, 0.0)));
     return sun + seeping * sky.air.overcast + lit.sky * (open * (1 + 0.12 * sky.air.fill)) +
            lit.ground * (0.4 * (1 - up));
 }
@@ -171,7 +171,7 @@ cloud_layer trace_cirrus(vec3 origin, vec3 ray, float spread, cloud_lighting lit
     return cloud_layer((light_on_cloud(position) * phase + lit.sky) * opacity, opacity, distance);
 }
 
-// The mean of the sky above a cloud, and the ground below it.
+// Looks at the sky ahead, behind and straight up, and then at the ground.
 cloud_lighting surround_clouds(vec3 ray)
 {
     vec3 sky_light = vec3(0), ground = vec3(0), level = unit(vec3(ray.x, 0, ray.z));

@@ -109,7 +109,8 @@ daylight find_daylight(const myr_sky_desc *sky, double seconds, double eye_y, do
     light.air.lights[0] = shine(above.sun, sun_color, sun);
     light.air.lights[1] = shine(above.moon, full_moon_irradiance, moon * moon_share_in_air);
     light.air.night_glow = vec3_from(dvec3_scale(night_glow, night * ease(0, -9, elevation)));
-    light.air.fill = (float)(ease(25, 3, elevation) + 2 * ease(3, -2, elevation) + 2 * ease(-2, -9, elevation));
+    light.air.fill = (float)(MAX(ease(25, 3, elevation), 0.8 * light.air.overcast) + 2 * ease(3, -2, elevation) +
+                             2 * ease(-2, -9, elevation));
     light.heavens.sun_glare = vec3_from(dvec3_scale(sun_color, MIN(sun, 20 * sky->intensity)));
     light.heavens.moon_glare = vec3_from(dvec3_scale(full_moon_irradiance, 0.2 * moon));
     bool is_day = elevation > handover;

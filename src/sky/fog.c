@@ -49,7 +49,7 @@ fog_values describe_fog(const drawable_scene *scene, const myr_frame_desc *desc)
                       .ambient_light = (float)source->ambient_light,
                       .lamplight = (float)source->lamplight,
                       .slices = grids[desc->quality].slices,
-                      .cell = MAX((uint32_t)lround(rows / grids[desc->quality].rows), 4),
+                      .cell = MAX((uint32_t)ceil(rows / grids[desc->quality].rows), 4),
                       .taps = grids[desc->quality].taps};
     place_slices(&fog, source, &desc->camera, scene->bounds);
     return fog;
