@@ -4,7 +4,7 @@
 #include "sky/atmosphere.glsl"
 #include "sky/cloud_shape.glsl"
 
-const int MOST_CLOUD_STEPS = 200, MOST_PORTIONS = 12, CLOUD_LIGHT_STEPS = 5;
+const int MOST_CLOUD_STEPS = 200, MOST_PORTIONS = 20, CLOUD_LIGHT_STEPS = 5;
 const float PORTION = 0.25;
 const float OPAQUE_CLOUD = 0.02; // a ray ends at this clearness
 
@@ -36,10 +36,10 @@ float cloud_detail(float width)
 vec3 cloud_radiance(cloud_lighting lit, vec3 position, float width)
 {
     // Steps towards the light grow. One more look, straight up, tells how much cloud hides the sky.
-    float depth = 0, reached = 0, size = 0.04, above = 0;
+    float depth = 0, reached = 0, size = 0.04, above = 0, detail = min(cloud_detail(width), 0.5);
     for (int i = 0; i <= CLOUD_LIGHT_STEPS; i++) {
         vec3 offset = i < CLOUD_LIGHT_STEPS ? sky.clouds.light.direction * (reached + size / 2) : vec3(0, 0.2, 0);
-        cloud_sample it = cloud_at(position + offset, i < 2 ? min(cloud_detail(width), 0.5) : 0, width + size * 0.3);
+        cloud_sample it = cloud_at(position + offset, i < 2 || i == CLOUD_LIGHT_STEPS ? detail : 0, width + size * 0.3);
         if (i < CLOUD_LIGHT_STEPS)
             depth += size * clamp(it.density + 0.1, 0.0, 1.0) * sky.clouds.extinction;
         above = it.body;
@@ -49,13 +49,13 @@ vec3 cloud_radiance(cloud_lighting lit, vec3 position, float width)
     float up = clamp((height_from_eye(position) - sky.clouds.base) / sky.clouds.thickness, 0.0, 1.0);
     float once = mix(scattering_phase(lit.cosine, 0.55), scattering_phase(lit.cosine, 0.88), 0.3) * exp(-depth * 0.7);
     float often = (0.14 - 0.015 * lit.cosine) * exp(-depth * 0.28) + 0.07 / (1 + depth * 0.11);
-    float open = 1 - 0.75 * smoothstep(-0.25, 0.45, above);
+    float open = 1 - 0.5 * smoothstep(-0.25, 0.3, above) - 0.4 * clamp(above / CLOUD_CORE, 0.0, 1.0);
     vec3 sun = mix(lit.low_sun, lit.high_sun, sqrt(up)) * (once * 0.6 + often * mix(0.35, 1, open));
     // In a closed layer, light that enters the tops has no way out but up or down.
     vec3 seeping =
         lit.high_sun * (sky.air.overcast * max(sky.clouds.light.direction.y, 0.0) * (0.19 - 0.15 * max(above, 0.0)));
     return sun + seeping * sky.air.overcast + lit.sky * (open * (1 + 0.12 * sky.air.fill)) +
-           lit.ground * (0.4 * (1 - up));
+           lit.ground * ((0.25 + 0.6 * open) * (1 - up));
 }
 
 // The mean of clamp(x, 0, 1) as x goes from `from` to `to`.
@@ -114,7 +114,8 @@ void step_through_cloud(inout cloud_march march, vec3 position, float width, flo
 }
 
 // `spread` is the angle between neighbouring rays. Lighting costs many steps, so opacity is gathered into a few equal
-// portions, each lit once at its mean distance. Neighbouring rays then also do their lighting together.
+// portions, each lit once at its mean distance. A gap ends a portion, whose mean would else lie in clear air.
+// Neighbouring rays then also do their lighting together.
 cloud_layer trace_cumulus(vec3 origin, vec3 ray, float spread, float step_scale, cloud_lighting lit)
 {
     vec2 span = cumulus_span(origin, ray);
@@ -130,7 +131,7 @@ cloud_layer trace_cumulus(vec3 origin, vec3 ray, float spread, float step_scale,
     float covered = 1e-6, distances = 0;
     for (int portion = 0; portion < MOST_PORTIONS; portion++) {
         while (march.unlit < PORTION && march.steps < MOST_CLOUD_STEPS && march.clearness > OPAQUE_CLOUD &&
-               march.distance - march.size < span.y && (march.unlit == 0 || march.density > -0.5))
+               march.distance - march.size < span.y && (march.unlit == 0 || march.density > 0))
             step_through_cloud(march, origin + ray * march.distance, march.distance * spread, step_scale);
         if (march.unlit == 0)
             break;
