@@ -114,8 +114,8 @@ void step_through_cloud(inout cloud_march march, vec3 position, float width, flo
 }
 
 // `spread` is the angle between neighbouring rays. Lighting costs many steps, so opacity is gathered into a few equal
-// portions, each lit once at its mean distance. A gap ends a portion, whose mean would else lie in clear air.
-// Neighbouring rays then also do their lighting together.
+// portions, each lit once at its mean distance. Neighbouring rays then also do their lighting together. A gap ends a
+// portion, whose mean would else lie in clear air.
 cloud_layer trace_cumulus(vec3 origin, vec3 ray, float spread, float step_scale, cloud_lighting lit)
 {
     vec2 span = cumulus_span(origin, ray);
