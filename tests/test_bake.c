@@ -316,6 +316,22 @@ static void interactive_frames_follow_the_light_and_stills_forget_them(void **st
     stage_close(&set);
 }
 
+static void interactive_frames_follow_the_scene_if_asked(void **state)
+{
+    myr_error error;
+    myr_instance wall;
+    stage set = open_red_wall(*state, (dvec3){0}, MYR_BAKE_ALWAYS, &wall);
+    set.frame.interactive = true;
+    stage_draw(&set);
+    assert_ok(myr_scene_remove_instance(set.scene, wall, &error));
+    int frames = 0;
+    for (; frames < 200 && by_the_wall(&set) > 0.02; frames++)
+        stage_draw(&set);
+    // A frame draws at most one of the 64 views.
+    assert_true(frames >= 64 && frames < 200);
+    stage_close(&set);
+}
+
 static void note_progress(void *user, const char *task, double fraction)
 {
     double *reached = user;
@@ -419,6 +435,7 @@ int main(void)
         cmocka_unit_test(a_mirror_shows_the_walls_where_they_are),
         cmocka_unit_test(overlaps_and_borders_have_no_edge),
         cmocka_unit_test(interactive_frames_follow_the_light_and_stills_forget_them),
+        cmocka_unit_test(interactive_frames_follow_the_scene_if_asked),
         cmocka_unit_test(each_way_of_updating_follows_what_it_says),
         cmocka_unit_test(bad_regions_are_refused),
         cmocka_unit_test(the_scene_file_has_them),

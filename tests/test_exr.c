@@ -21,7 +21,7 @@ static void run_ffmpeg(const char *input, const char *output)
     char command[256];
     assert_int_equal(chdir(scratch_path(".")), 0);
     snprintf(command, sizeof command, "ffmpeg -v error -y %s %s", input, output);
-    assert_int_equal(system(command), 0); // NOLINT(cert-env33-c)
+    assert_int_equal(system(command), 0); // NOLINT(bugprone-command-processor)
 }
 
 static void assert_pixel(vec3 read, int pixel, bool grey)

@@ -52,8 +52,14 @@ typedef struct exr_reader {
     exr_attr_box2i_t data, display;
     bool tiled;
     int32_t chunk_width, chunk_height, chunks_across, chunks_down;
-    int channels[3], channel_count; // 1 for grey
+    int channels[3];
+    bool is_grey; // it has only the first
 } exr_reader;
+
+static int channel_count(const exr_reader *reader)
+{
+    return reader->is_grey ? 1 : 3;
+}
 
 static int find_channel(const exr_attr_chlist_t *list, const char *layer, size_t layer_length, const char *name)
 {
@@ -71,7 +77,6 @@ static bool find_colors(exr_reader *reader, const exr_attr_chlist_t *list, const
     for (int i = 0; i < 3; i++)
         if ((reader->channels[i] = find_channel(list, layer, layer_length, names[i])) < 0)
             return false;
-    reader->channel_count = 3;
     return true;
 }
 
@@ -87,12 +92,12 @@ static bool choose_channels(exr_reader *reader, myr_error *error)
         colored = dot && find_colors(reader, list, name, dot + 1 - name);
     }
     if (!colored) {
-        reader->channel_count = 1;
+        reader->is_grey = true;
         reader->channels[0] = list->num_channels == 1 ? 0 : find_channel(list, "", 0, "Y");
         if (reader->channels[0] < 0 || find_channel(list, "", 0, "RY") >= 0)
             return FAIL(error, MYR_ERROR_UNSUPPORTED, "its channels are neither R, G and B nor grey");
     }
-    for (int i = 0; i < reader->channel_count; i++)
+    for (int i = 0; i < channel_count(reader); i++)
         if (list->entries[reader->channels[i]].x_sampling != 1 || list->entries[reader->channels[i]].y_sampling != 1)
             return FAIL(error, MYR_ERROR_UNSUPPORTED, "subsampled channels are not read");
     return true;
@@ -143,7 +148,7 @@ static bool unpack_chunk(const exr_reader *reader, const exr_chunk_info_t *chunk
 {
     exr_decode_pipeline_t decoder = EXR_DECODE_PIPELINE_INITIALIZER;
     exr_result_t result = exr_decoding_initialize(reader->context, 0, chunk, &decoder);
-    for (int i = 0; i < reader->channel_count && result == EXR_ERR_SUCCESS; i++) {
+    for (int i = 0; i < channel_count(reader) && result == EXR_ERR_SUCCESS; i++) {
         exr_coding_channel_info_t *channel = &decoder.channels[reader->channels[i]];
         channel->decode_to_ptr = (uint8_t *)(values + (size_t)i * chunk->width * chunk->height);
         channel->user_data_type = EXR_PIXEL_FLOAT;
@@ -173,7 +178,7 @@ static bool read_chunk(void *context, size_t index, uint32_t worker, myr_error *
     int32_t column = (int32_t)(index % reader->chunks_across), row = (int32_t)(index / reader->chunks_across);
     int64_t left = (int64_t)reader->data.min.x - reader->display.min.x + (int64_t)column * reader->chunk_width;
     int64_t top = (int64_t)reader->data.min.y - reader->display.min.y + (int64_t)row * reader->chunk_height;
-    int count = reader->channel_count;
+    int count = channel_count(reader);
     exr_chunk_info_t chunk;
     float *values = NULL;
     bool read = find_chunk(reader, column, row, &chunk, error) &&
