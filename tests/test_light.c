@@ -166,9 +166,10 @@ static void a_map_is_mirrored_diffused_and_shown_the_right_way_round(void **stat
         assert_ok(myr_scene_set_environment(set.scene, &desc, &error));
         stage_draw(&set);
         dvec3 normal;
-        // Averaged by the cosine, a direction comes to two thirds of the normal.
+        // Averaged by the cosine, a direction comes to two thirds of the normal. Towards the outline a pixel spans so
+        // many normals that a mirror is blurred.
         for (uint32_t pixel = 0; pixel < SIDE * SIDE; pixel++)
-            if (ball_normal(pixel, &normal))
+            if (ball_normal(pixel, &normal) && (!mirror || normal.z > 0.6))
                 assert_shows_direction(&set, pixel,
                                        mirror ? dvec3_sub(dvec3_scale(normal, 2 * normal.z), (dvec3){0, 0, 1})
                                               : dvec3_scale(normal, 2.0 / 3),
