@@ -144,14 +144,15 @@ static bool draw_frame(render_job *job, uint32_t number, uint32_t step, myr_read
     desc->camera = choose_camera(&job->camera, job->scene, (double)desc->width / desc->height, seconds);
     desc->elapsed_seconds = step / job->out.fps;
     desc->cut = step == 0 || (desc->temporal && step > 1);
-    int warm_up = myr_device_get_info(job->device)->is_cpu ? CPU_WARM_UP_FRAMES : GPU_WARM_UP_FRAMES;
-    for (int left = desc->temporal && desc->cut ? warm_up - 1 : 0; left > 0; left--) {
-        if (!myr_render(job->renderer, desc, NULL, error))
+    uint32_t warm_up = myr_device_get_info(job->device)->is_cpu ? CPU_WARM_UP_FRAMES : GPU_WARM_UP_FRAMES;
+    // The renderer also cuts by itself, where the camera jumps.
+    do {
+        if (!(readback ? myr_render_into(job->renderer, desc, readback, error)
+                       : myr_render(job->renderer, desc, NULL, error)))
             return false;
         desc->cut = false;
-    }
-    return readback ? myr_render_into(job->renderer, desc, readback, error)
-                    : myr_render(job->renderer, desc, NULL, error);
+    } while (desc->temporal && myr_renderer_stats(job->renderer)->temporal_frames < warm_up);
+    return true;
 }
 
 // A big cached pack is checked only as it is read, so damage may come to light in any frame.

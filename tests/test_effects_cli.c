@@ -69,6 +69,10 @@ static void a_sequence_is_temporal_and_clean_from_its_first_frame(void **state)
     RUN(0, "render", TURNING, "20,27", "-o", "rough##.png", "--samples", "1");
     assert_true(error_between("turn20.png", "exact20.png") < 0.5 * error_between("rough20.png", "exact20.png"));
     assert_true(error_between("turn27.png", "exact27.png") < 0.5 * error_between("rough27.png", "exact27.png"));
+    RUN(0, "render", SCENE, SMALL, "--no-effects", "--turntable", "1", "--fps", "9", "--frames", "8-9", "-o",
+        "jump##.png");
+    RUN(0, "render", TURNING, "0", "-o", "start##.png");
+    assert_true(error_between("jump09.png", "start00.png") < 0.5);
     json_t *stats = json_load_file("turn.json", 0, NULL), *frames = json_object_get(stats, "frames");
     assert_int_equal(json_array_size(frames), 8);
     for (size_t i = 0; i < 8; i++) {

@@ -208,8 +208,7 @@ static void effects_that_are_off_run_no_pass_and_hold_no_memory(void **state)
         index++;
     assert_true(index < anatomy->target_count);
     for (const myr_frame_pass *pass = anatomy->passes; pass < anatomy->passes + anatomy->pass_count; pass++)
-        assert_int_equal(pass->uses[index] == MYR_USE_READ, strcmp(pass->name, "display") == 0);
-    assert_string_equal(anatomy->passes[anatomy->pass_count - 1].name, "display");
+        assert_int_equal(pass->uses[index] == MYR_USE_READ, pass + 1 == anatomy->passes + anatomy->pass_count);
     const myr_frame_desc off = set.frame;
     const myr_image overlay = {1, 1, (uint8_t[4]){0}};
     const myr_effects_desc each[] = {{.bloom = 0.1},

@@ -11,8 +11,10 @@ typedef struct myr_lut myr_lut;
 MYR_API myr_lut *myr_lut_read(const char *path, myr_error *error);
 MYR_API void myr_lut_destroy(myr_lut *lut);
 
-// In the order in which they act. With every field zero, all are off.
+// With every field zero, all are off.
 typedef struct myr_effects_desc {
+    bool dither; // hides bands in the smooth gradients of an 8-bit picture
+
     // Brings the picture's middle tones to 18% grey. The frame's `exposure` then adds to that.
     bool auto_exposure;
     double exposure_range[2];  // the least and the most stops that it may choose, from -64 to 64
@@ -35,7 +37,6 @@ typedef struct myr_effects_desc {
     double brightness;  // from -1 to 1: added
     double contrast;    // from -1 to 1: distances from the middle grow by this share
     const myr_lut *lut; // NULL is none
-    bool dither;        // hides bands in smooth gradients
 
     // Stretched over the finished picture, and blended by its alpha. NULL is none.
     const myr_image *overlay;

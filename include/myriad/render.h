@@ -112,6 +112,7 @@ typedef struct myr_frame_stats {
     myr_pass_time passes[MYR_MAX_PASSES];
     uint32_t allocations, pipelines;    // created on the device during the frame; 0 in a steady one
     uint32_t drawn_width, drawn_height; // before it was scaled up
+    uint32_t temporal_frames;           // since the last cut, with this one; 0 if it was not temporal
     double exposure;                    // stops, with the automatic part
     double focus_distance;              // 0 with no depth of field
 } myr_frame_stats;

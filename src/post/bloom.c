@@ -7,7 +7,8 @@ enum { BLOOM_LEVELS = 7, NOMINAL_HEIGHT = 1080, FINE_LEVELS = 2 };
 // A large picture has more levels before the seven, so that its glow covers the same share of it.
 static uint32_t level_count(uint32_t height)
 {
-    return BLOOM_LEVELS + (uint32_t)MAX(lround(log2((double)height / NOMINAL_HEIGHT)), 0);
+    long extra = lround(log2((double)height / NOMINAL_HEIGHT));
+    return BLOOM_LEVELS + (uint32_t)CLAMP(extra, 0, MAX_SUMMED_LEVELS - BLOOM_LEVELS);
 }
 
 uint64_t bloom_bytes(uint32_t width, uint32_t height)

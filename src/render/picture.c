@@ -229,9 +229,10 @@ bool draw_picture(const picture_job *job, const myr_frame_desc *frame, myr_error
         return false;
     choose_drawn_size(state, desc);
     job->context->frame.keeps_sizes = desc->temporal && desc->target_milliseconds > 0;
-    state->temporal_frames = desc->cut ? 1 : state->temporal_frames % (1U << 30) + 1;
+    state->temporal_frames = desc->cut ? 1 : MAX(state->temporal_frames + 1, 1U);
     uint32_t usual_samples = gpu_get_traits(job->context->device)->is_cpu ? CPU_SAMPLES : GPU_SAMPLES;
     stats->samples = desc->samples ? desc->samples : desc->interactive || desc->temporal ? 1 : usual_samples;
+    stats->temporal_frames = desc->temporal ? state->temporal_frames : 0;
     stats->drawn_width = desc->width;
     stats->drawn_height = desc->height;
     stats->exposure = desc->exposure;

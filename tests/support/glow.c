@@ -1,5 +1,6 @@
 #include "support/glow.h"
 
+#include "myriad/lamps.h"
 #include "myriad/light.h"
 #include "support/test.h"
 
@@ -25,6 +26,8 @@ stage glow_open(myr_device *device, uint32_t width, uint32_t height)
     set.frame.tonemap = MYR_TONEMAP_NONE;
     stage_look(&set, (dvec3){0}, (dvec3){0, 0, -1}, FIELD_OF_VIEW);
     glow_set_sky(&set, (dvec3){0});
+    myr_error error;
+    assert_ok(myr_scene_set_occlusion(set.scene, NULL, &error));
     return set;
 }
 
