@@ -53,6 +53,9 @@ typedef struct myr_frame_desc {
     // Temporal frames may be drawn smaller and scaled up.
     float resolution_scale;    // from 0.25 to 1, along each side; 0 is 1
     float target_milliseconds; // above 0, the scale falls as far as half of that to keep the GPU's time within this
+    // If set, this camera picks the levels of detail and culls to its frustum, so that `camera` can look at what it
+    // keeps. There is then no occlusion culling.
+    const myr_camera *culling_camera;
 } myr_frame_desc;
 
 // 1920x1080, an error of 1 pixel, the final picture. The camera is left for the caller.
@@ -67,6 +70,16 @@ MYR_API const char *myr_view_name(uint32_t index);
 
 // Draws a frame and waits for it. Release `image` with myr_image_free; NULL draws without reading the picture back.
 MYR_API bool myr_render(myr_renderer *renderer, const myr_frame_desc *frame, myr_image *image, myr_error *error);
+
+typedef struct myr_pick {
+    bool hit;
+    double position[3];
+} myr_pick;
+
+// Finds the surface at (x, y), in pixels from the frame's top left corner, or else the nearest within three pixels. It
+// leaves the last frame's statistics and temporal history as they are.
+MYR_API bool myr_renderer_pick(myr_renderer *renderer, const myr_frame_desc *frame, double x, double y, myr_pick *pick,
+                               myr_error *error);
 
 // Memory that takes a frame's picture while the next frame is drawn. With several, drawing, reading back and encoding
 // all overlap, and no pixel is copied by the host.

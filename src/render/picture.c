@@ -28,7 +28,8 @@ static bool draw_tiles(drawing *work, uint32_t samples, view_consumer consumer, 
                             .frame_number = desc->temporal ? job->state->temporal_frames : 0,
                             .lod_error = desc->lod_error,
                             .interactive = desc->interactive,
-                            .occlusion_culling = desc->occlusion_culling,
+                            .culling_camera = desc->culling_camera,
+                            .occlusion_culling = desc->occlusion_culling && !desc->culling_camera,
                             .hardware_only = desc->raster == MYR_RASTER_HARDWARE};
     geometry_release_pages(job->context->geometry);
     if (!deferred_prepare(&job->state->deferred, job->context, job->scene, desc, &request, error))

@@ -19,7 +19,7 @@ bool readback_begin(myr_readback *readback, uint32_t width, uint32_t height, uin
 // The CPU driver's memory is the host's, so a piece needs no copy unless it must be put in its place.
 static bool is_written_in_place(const myr_readback *readback, tile area)
 {
-    return gpu_get_traits(readback->device)->is_cpu &&
+    return gpu_get_traits(readback->device)->is_cpu && !readback->divert &&
            (readback->elsewhere || (area.width == readback->width && area.height == readback->height));
 }
 
@@ -97,6 +97,11 @@ static bool start_copy(myr_readback *readback, tile area, myr_error *error)
 
 bool readback_deliver(myr_readback *readback, tile area, myr_error *error)
 {
+    if (readback->divert) {
+        gpu_begin(readback->commands);
+        readback->divert(readback->divert_user, readback->commands, readback->piece, area);
+        return gpu_submit(readback->commands, error);
+    }
     if (!is_written_in_place(readback, area) && !start_copy(readback, area, error))
         return false;
     if (!readback->elsewhere)

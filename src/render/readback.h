@@ -15,6 +15,9 @@ struct myr_readback {
     bool is_whole;      // the last frame was drawn to its end
     uint8_t *elsewhere; // if set, the picture goes there, and `pixels` holds only a piece
     gpu_buffer *piece, *pixels;
+    // If set, it records each piece's copy to somewhere on the device, and nothing comes to the host.
+    void (*divert)(void *user, gpu_commands *commands, gpu_buffer *piece, tile area);
+    void *divert_user;
 };
 
 // `elsewhere` may be NULL.

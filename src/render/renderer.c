@@ -3,6 +3,7 @@
 
 #include "base/jobs.h"
 #include "render/anatomy.h"
+#include "render/pick.h"
 #include "render/picture.h"
 
 struct myr_renderer {
@@ -105,11 +106,11 @@ static bool check_frame(const myr_frame_desc *desc, myr_error *error)
         return FAIL(error, MYR_ERROR_ARGUMENT, "there is no quality %d", desc->quality);
     if (find_view(desc->show) == NO_INDEX)
         return FAIL(error, MYR_ERROR_ARGUMENT, "there is no view named \"%s\"", desc->show);
-    return check_series(desc, error) && effects_check(&desc->effects, error) && camera_check(&desc->camera, error);
+    return check_series(desc, error) && effects_check(&desc->effects, error) && camera_check(&desc->camera, error) &&
+           (!desc->culling_camera || camera_check(desc->culling_camera, error));
 }
 
-static bool draw_frame(myr_renderer *renderer, const myr_frame_desc *desc, myr_readback *readback, bool delivers,
-                       myr_error *error)
+static bool begin_frame(myr_renderer *renderer, const myr_frame_desc *desc, drawable_scene *scene, myr_error *error)
 {
     frame_context *context = &renderer->context;
     if (!context->geometry) {
@@ -119,12 +120,18 @@ static bool draw_frame(myr_renderer *renderer, const myr_frame_desc *desc, myr_r
             geometry_limit_lists(context->geometry, renderer->list_limit);
         gpu_begin(context->commands);
     }
-    drawable_scene scene;
     context->observer = &renderer->desc.observer;
-    picture_job job = {&renderer->pictures, context, &scene, readback, delivers};
     scene_set_viewer(renderer->scene, dvec3_load(desc->camera.eye));
-    return scene_prepare(renderer->scene, &scene, error) &&
-           geometry_begin_frame(context->geometry, &scene, context->commands, error) && draw_picture(&job, desc, error);
+    return scene_prepare(renderer->scene, scene, error) &&
+           geometry_begin_frame(context->geometry, scene, context->commands, error);
+}
+
+// Uploads that were recorded but never run leave the GPU's copy of the scene incomplete.
+static void abandon_frame(myr_renderer *renderer)
+{
+    gpu_begin(renderer->context.commands);
+    graph_reset(&renderer->context.frame);
+    drop_scene_copy(renderer);
 }
 
 // The time that this takes is no part of a frame's.
@@ -150,11 +157,10 @@ static bool measure_frame(myr_renderer *renderer, const myr_frame_desc *desc, my
     context->watcher = desc->time_passes ? note_graph : NULL;
     context->watcher_user = renderer;
     anatomy_clear(&renderer->anatomy);
-    if (!draw_frame(renderer, desc, readback, delivers, error)) {
-        // Uploads that were recorded but never run leave the GPU's copy of the scene incomplete.
-        gpu_begin(context->commands);
-        graph_reset(&context->frame);
-        drop_scene_copy(renderer);
+    drawable_scene scene;
+    picture_job job = {&renderer->pictures, context, &scene, readback, delivers};
+    if (!begin_frame(renderer, desc, &scene, error) || !draw_picture(&job, desc, error)) {
+        abandon_frame(renderer);
         return false;
     }
     gpu_counts after = gpu_get_counts(context->device);
@@ -177,6 +183,24 @@ bool myr_render(myr_renderer *renderer, const myr_frame_desc *frame, myr_image *
         myr_image_free(&picture);
     if (image)
         *image = picture;
+    return ok;
+}
+
+bool myr_renderer_pick(myr_renderer *renderer, const myr_frame_desc *frame, double x, double y, myr_pick *pick,
+                       myr_error *error)
+{
+    if (!check_frame(frame, error))
+        return false;
+    if (!(x >= 0 && x <= frame->width && y >= 0 && y <= frame->height))
+        return FAIL(error, MYR_ERROR_ARGUMENT, "(%g, %g) is outside the picture", x, y);
+    frame_context *context = &renderer->context;
+    myr_frame_stats kept = context->stats;
+    drawable_scene scene;
+    context->watcher = NULL;
+    bool ok = begin_frame(renderer, frame, &scene, error) && pick_surface(context, frame, x, y, pick, error);
+    if (!ok)
+        abandon_frame(renderer);
+    context->stats = kept;
     return ok;
 }
 
