@@ -7,6 +7,7 @@ enum { MAX_FILE_BYTES = 256 << 20 };
 typedef struct root_entry {
     const char *schema, *description;
     uint32_t version;
+    double time;
     json_t *models, *instances, *grids, *scatters, *camera, *camera_path, *environment, *sun;
     json_t *lamps, *occlusion, *materials, *decals, *probes, *volumes, *sky, *fog, *wind, *effects;
 } root_entry;
@@ -17,6 +18,7 @@ static const field root_fields[] = {
     {"version", ROOT(version), FIELD_INTEGERS, 1, 1, SCENE_FILE_VERSION, .required = true},
     {"$schema", ROOT(schema), .type = FIELD_TEXT},
     {"description", ROOT(description), .type = FIELD_TEXT},
+    {"time", ROOT(time), FIELD_NUMBERS, 1, .max = 1e9},
     {"models", ROOT(models), FIELD_JSON, .required = true},
     {"instances", ROOT(instances), .type = FIELD_JSON},
     {"grids", ROOT(grids), .type = FIELD_JSON},
@@ -151,6 +153,8 @@ bool scene_file_load(myr_scene *scene, const char *path, myr_error *error)
     scene_file file = {.path = path, .scene = scene, .model_indices = json_object()};
     bool ok = read_root(&file, document, error) && fill_scene(&file, document, error) &&
               read_list(&file, "materials", json_object_get(document, "materials"), apply_material, error);
+    const json_t *time = json_object_get(document, "time");
+    ok = ok && (!time || scene->count_only || myr_scene_set_time(scene, json_number_value(time), error));
     free(file.models.items);
     free(file.instances.items);
     free(file.grids.items);
