@@ -114,6 +114,12 @@ static void a_moving_square_leaves_no_trail(void **state)
             assert_true(linear_at(&set.picture, x, y, 0) < 1.3 * linear_at(&set.picture, x, y, 1) + 0.02);
         assert_true(pixel_at(&set.picture, (uint32_t)left + 14, y)[1] < 60);
     }
+    draw_frames(&set, 8, 0);
+    assert_ok(myr_scene_remove_instance(set.scene, square, &error));
+    draw_frames(&set, 1, 0);
+    for (uint32_t y = 22; y < 42; y++)
+        for (uint32_t x = (uint32_t)left + 2; x < left + 14; x++)
+            assert_true(linear_at(&set.picture, x, y, 0) < 1.3 * linear_at(&set.picture, x, y, 1) + 0.02);
     stage_close(&set);
 }
 

@@ -46,6 +46,7 @@ struct pixel_track {
     // The contrast of a detail thinner than a pixel that it has lately seen, which the next samples may all miss.
     // Negative for a dark one.
     float thin_contrast;
+    bool is_solid; // the nearest surface took most of the samples, so the next ones cannot all miss it
 };
 
 const float SHIFT_PERIOD = 16, MOST_SAMPLES = 31;
@@ -54,7 +55,7 @@ uvec2 pack_track(pixel_track it)
 {
     uvec2 shift = ivec2(round(it.shift * (256 / SHIFT_PERIOD))) & 255;
     int thin = int(sign(it.thin_contrast) * sqrt(min(abs(it.thin_contrast), 1.0)) * 127);
-    return uvec2(packHalf2x16(vec2(0, it.mean_luminance)) | shift.y << 8 | shift.x,
+    return uvec2(packHalf2x16(vec2(0, it.mean_luminance)) | uint(it.is_solid) << 31 | shift.y << 8 | shift.x,
                  floatBitsToUint(max(it.nearest, 0.0)) >> 15 << 16 | uint(it.samples * 8 + 0.5) << 8 | thin & 255);
 }
 
@@ -62,8 +63,8 @@ pixel_track unpack_track(uvec2 words)
 {
     float root = float(int(words.y) << 24 >> 24) / 127;
     return pixel_track(vec2(uvec2(words.x, words.x >> 8) & 255) * (SHIFT_PERIOD / 256),
-                       uintBitsToFloat(words.y >> 16 << 15), float(words.y >> 8 & 255) / 8, unpackHalf2x16(words.x).y,
-                       root * abs(root));
+                       uintBitsToFloat(words.y >> 16 << 15), float(words.y >> 8 & 255) / 8,
+                       abs(unpackHalf2x16(words.x).y), root * abs(root), words.x >> 31 != 0);
 }
 
 // How far the two have moved apart in a frame.

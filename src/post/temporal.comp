@@ -15,7 +15,7 @@ READ_ARRAY(2, uvec2, radiance);
 READ_ARRAY(3, float, distances);
 READ_ARRAY(4, uvec2, motion);
 
-const float SAMPLES_IN_MOTION = 6;
+const float SAMPLES_IN_MOTION = 6, DEPTH_TOLERANCE = 0.03;
 // More would let a glint that few samples catch make the bloom twinkle.
 const float MAX_GAIN = 64;
 
@@ -100,6 +100,14 @@ neighbourhood look_around(vec2 place)
     return it;
 }
 
+bool is_solid(neighbourhood around)
+{
+    int count = 0;
+    [[unroll]] for (int i = 0; i < 9; i++)
+        count += int(patch_distances[patch_index(around, i)] < around.nearest * (1 + DEPTH_TOLERANCE / 2));
+    return count > 4;
+}
+
 vec4 smoothed(neighbourhood around)
 {
     vec4 sum = vec4(0);
@@ -137,8 +145,10 @@ pixel_ramp recall(ivec2 pixel, vec2 shift, out vec3 true_light)
 void judge(pixel_track before, float expected_distance, inout neighbourhood around, inout pixel_track track)
 {
     float slip = slip_between(before, track), speed = length(track.shift);
-    float uncovered = before.nearest < 0.97 * expected_distance ? smoothstep(0.5, 1.0, slip) : 0;
-    float doubt = max(smoothstep(0.25, 1.0, slip), min(speed / 32, 1.0)), thin = before.thin_contrast * (1 - doubt);
+    bool was_nearer = before.nearest < (1 - DEPTH_TOLERANCE) * expected_distance;
+    float uncovered = !was_nearer ? 0 : before.is_solid ? 1 : smoothstep(0.5, 1.0, slip);
+    float doubt = max(smoothstep(0.25, 1.0, slip), min(speed / 32, 1.0));
+    float thin = before.thin_contrast * (1 - max(doubt, uncovered));
     track.thin_contrast = stronger(track.thin_contrast, 0.94 * thin);
 
     float usual = luminance(around.deviation.rgb) + abs(thin) / 2 + 0.02 * track.mean_luminance + 1e-4;
@@ -152,6 +162,15 @@ void judge(pixel_track before, float expected_distance, inout neighbourhood arou
     around.low = max(around.low - vec4(vec3(0.6 * max(-thin, 0.0)), abs(thin)), 0.0);
     around.high += vec4(vec3(0.6 * max(thin, 0.0)), abs(thin));
     around.high.a = min(around.high.a, 1.0);
+}
+
+// Draws the history towards the mean until it is in range. Clamping each channel alone would make up new hues.
+pixel_ramp bounded(pixel_ramp past, neighbourhood around)
+{
+    vec3 away = past.mean.rgb - around.mean.rgb, span = around.high.rgb - around.low.rgb;
+    vec3 room = mix(around.mean.rgb - around.low.rgb, around.high.rgb - around.mean.rgb, greaterThan(away, vec3(0)));
+    past.mean.rgb = around.mean.rgb + away / max(brightest(abs(away) / (room + 0.05 * brightest(span) + 1e-9)), 1.0);
+    return within(past, around.low, around.high);
 }
 
 // A step of least squares towards the pixel's own sample. Those around it stand in while there is little history.
@@ -197,7 +216,8 @@ void resolve(ivec2 pixel, ivec2 patch_corner)
     pixel_motion moved = unpack_motion(motion[drawn_index(ivec2(floor(place)) + neighbour(around.nearest_number))]);
     // Rounding in the motion of what holds still would slowly blur it.
     vec2 shift = length(moved.shift) < 0.004 ? vec2(0) : moved.shift / parameters.scale;
-    pixel_track track = pixel_track(shift, around.nearest, 0, luminance(around.mean.rgb), around.thin_contrast);
+    pixel_track track =
+        pixel_track(shift, around.nearest, 0, luminance(around.mean.rgb), around.thin_contrast, is_solid(around));
     ivec2 origin = pixel + ivec2(round(shift));
     pixel_ramp ramp = pixel_ramp(vec4(0), vec4(0), vec4(0));
     vec2 confusions = vec2(confusion_at(parameters.lens, patch_distances[around.middle]));
@@ -209,7 +229,7 @@ void resolve(ivec2 pixel, ivec2 patch_corner)
         if (!holds(parameters.target, pixel + ivec2(sign(shift) * ceil(abs(shift) - 0.25))))
             track.samples = min(track.samples, 1.0);
         pixel_ramp past = recall(pixel, shift, past_light);
-        ramp = within(past, around.low, around.high);
+        ramp = bounded(past, around);
         past_light *= share_kept(past.mean, ramp.mean);
         if (track.samples > 0 && parameters.lens.at_infinity > 0)
             confusions = steady_confusions(confusions.x, around.nearest, origin);
