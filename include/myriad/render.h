@@ -128,6 +128,7 @@ typedef struct myr_frame_stats {
     uint32_t temporal_frames;           // since the last cut, with this one; 0 if it was not temporal
     double exposure;                    // stops, with the automatic part
     double focus_distance;              // 0 with no depth of field
+    double particle_milliseconds;       // stepping and drawing them
 } myr_frame_stats;
 
 // Figures of the last frame, valid until the next.
