@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(myriad VERSION 0.1.0 LANGUAGES C CXX)
 
 option(MYRIAD_TESTS "Build the tests" OFF)
+option(MYRIAD_WINDOW "Build myriad-window, which `view` and `life` open their windows with" ON)
 option(MYRIAD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(MYRIAD_WERROR "Treat warnings as errors" OFF)
 
@@ -34,6 +35,7 @@ find_library(DRACO draco REQUIRED)
 target_link_libraries(PkgConfig::LIBRARIES INTERFACE ${ASSIMP} ${DRACO} OpenEXR::OpenEXRCore)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/src/gpu/webgpu/[^/]*$") # web/CMakeLists.txt builds these
 add_library(myriad ${library_sources})
 target_include_directories(myriad PUBLIC include PRIVATE src)
 target_compile_definitions(myriad PRIVATE MYRIAD_VERSION="${PROJECT_VERSION}")
@@ -42,15 +44,22 @@ target_link_libraries(myriad PRIVATE PkgConfig::LIBRARIES meshoptimizer::meshopt
 include(cmake/shaders.cmake)
 include(cmake/cpu_driver.cmake)
 
-# The program sees include/ and not src/, so it can use nothing but the public API.
-file(GLOB program_sources CONFIGURE_DEPENDS app/*.c bench/*.c)
-add_executable(myriad_program ${program_sources})
+# The programs see include/ and not src/, so they can use nothing but the public API.
+file(GLOB command_sources CONFIGURE_DEPENDS app/*.c bench/*.c)
+list(REMOVE_ITEM command_sources ${PROJECT_SOURCE_DIR}/app/main.c)
+add_library(myriad_commands STATIC ${command_sources})
+target_include_directories(myriad_commands PUBLIC app bench)
+target_link_libraries(myriad_commands PUBLIC myriad PkgConfig::LIBRARIES meshoptimizer::meshoptimizer Threads::Threads m)
+add_executable(myriad_program app/main.c)
 set_target_properties(myriad_program PROPERTIES OUTPUT_NAME myriad)
-target_include_directories(myriad_program PRIVATE app bench)
-target_link_libraries(myriad_program PRIVATE myriad PkgConfig::LIBRARIES meshoptimizer::meshoptimizer Threads::Threads m)
+target_link_libraries(myriad_program PRIVATE myriad_commands)
 # The program runs with no environment activated, so it is told where the environment's ffmpeg is.
 find_program(MYRIAD_FFMPEG ffmpeg REQUIRED)
 set_property(SOURCE app/video.c APPEND PROPERTY COMPILE_DEFINITIONS MYRIAD_FFMPEG="${MYRIAD_FFMPEG}")
+
+if(MYRIAD_WINDOW)
+  include(cmake/window.cmake)
+endif()
 
 if(MYRIAD_TESTS)
   enable_testing()

@@ -22,6 +22,12 @@ dependencies:
   - meshoptimizer >=1.0,<2
   - draco >=1.5,<2
   - xxhash >=0.8,<1
+  # Windows
+  - glfw >=3.4,<4
+  - imgui >=1.92.8,<1.93
+  - xorg-xorgproto
+  - font-ttf-ubuntu
+  - xdotool # drives them in the tests
   # Files
   - jansson >=2.14,<3
   - assimp >=6,<7

@@ -1,7 +1,8 @@
+#include "life.h"
+
 #include "commands.h"
 #include "json_output.h"
 #include "life_explore.h"
-#include "life_system.h"
 #include "sequence.h"
 #include "settings.h"
 
@@ -21,7 +22,8 @@ typedef struct life_job {
     const char *rules_output, *state_output;
     double steps, zoom; // `steps` is NaN if it was not given
     uint32_t explored;
-    bool print_link;
+    bool print_link, is_paused;
+    window_settings window;
 
     life_system system;
     uint64_t first_frame_step, last_step; // counted from the start of this run
@@ -43,9 +45,15 @@ static const option life_options[] = {
     {"--explore", "N", "Rank N seeds, and draw a contact sheet of them", parse_count, JOB(explored), .min = 1,
      .max = MAX_EXPLORED},
     {"--zoom", "FACTOR", "Magnify the view", parse_number, JOB(zoom), .min = 0.001, .max = 100000},
+    {"--paused", NULL, "Open the window paused (Space)", parse_switch, JOB(is_paused)},
     {"--device", "NAME|INDEX|cpu", "Default: the best GPU, else the CPU driver", parse_text, JOB(device_choice.name)},
     {0},
 };
+
+static bool wants_window(const life_job *job)
+{
+    return !job->out.output && !job->out.stats_path && !job->rules_output && !job->state_output && !job->print_link;
+}
 
 static const char *usage_fault(const life_job *job)
 {
@@ -60,8 +68,8 @@ static const char *usage_fault(const life_job *job)
     if (job->explored && (rules_path(&job->choice) || job->choice.state_path || job->state_output || out->frames.rest ||
                           out->stats_path || out->skip_existing))
         return "--explore takes no rules file, states, --frames, --skip-existing or --stats";
-    if (!out->output && !out->stats_path && !job->rules_output && !job->state_output && !job->print_link)
-        return "this version has no window: add -o PICTURE.png, --save-state or --save-rules";
+    if (wants_window(job) && job->camera.turntable_seconds > 0)
+        return "--turntable needs -o";
     if (!out->output && out->frames.rest)
         return "--frames needs -o";
     return camera_settings_fault(&job->camera);
@@ -234,7 +242,28 @@ static int run(life_job *job, const char *command)
     return ok ? EXIT_SUCCESS : report_failure(&error);
 }
 
-int life_command(int argc, char **argv)
+static myr_life_view view_for_window(void *user, uint32_t width, uint32_t height)
+{
+    life_job *job = user;
+    job->picture.size[0] = width;
+    job->picture.size[1] = height;
+    return view_at(job, 0);
+}
+
+static int open_window(life_job *job, life_window_runner *run_window)
+{
+    return run_window(&(life_start){&job->system,
+                                    job->window,
+                                    job->device_choice.name,
+                                    {job->picture.size[0], job->picture.size[1]},
+                                    isnan(job->steps) ? 0 : (uint64_t)job->steps,
+                                    job->is_paused,
+                                    view_for_window,
+                                    job});
+}
+
+// Parsing reorders `argv`, and leaves `given` as it was.
+static int parse_and_run(int argc, char **argv, char **given, life_window_runner *run_window)
 {
     life_job job = {.out = DEFAULT_SEQUENCE,
                     .choice = default_system_settings(),
@@ -242,23 +271,44 @@ int life_command(int argc, char **argv)
                     .steps = NAN,
                     .zoom = 1};
     command_line line = {.usage = "[RULES.json | LINK] [OPTIONS]",
-                         .summary = "Simulates Particle Life, and writes pictures, video, states or rules.",
+                         .summary = "Simulates Particle Life in a window, or writes pictures, video, states or rules.",
                          .max_operands = 1,
                          .groups = {{system_options, &job.choice},
                                     {life_options, &job},
                                     {sequence_options, &job.out},
                                     {display_options, &job.picture},
-                                    {camera_options, &job.camera}}};
+                                    {camera_options, &job.camera},
+                                    {window_options, &job.window}}};
     if (!parse_command_line(&line, argc, argv))
         return line.exit_code;
     job.choice.source = line.operand_count ? line.operands[0] : NULL;
     if (usage_fault(&job))
         return usage_error(argv[0], "%s", usage_fault(&job));
+    if (wants_window(&job) && !run_window)
+        return hand_over_to_window(argc, given);
     int exit_code = job.out.output ? sequence_check_usage(&job.out, argv[0]) : EXIT_SUCCESS;
     if (exit_code == EXIT_SUCCESS)
         exit_code = load_system(&job.choice, argv[0], &job.system);
     if (exit_code == EXIT_SUCCESS)
-        exit_code = run(&job, argv[0]);
+        exit_code = wants_window(&job) ? open_window(&job, run_window) : run(&job, argv[0]);
     myr_life_free_state(&job.system.start);
     return exit_code;
+}
+
+int run_life_command(int argc, char **argv, life_window_runner *run_window)
+{
+    char **copy = (char **)calloc((size_t)argc + 1, sizeof *copy);
+    if (!copy) {
+        say("out of memory");
+        return EXIT_FAILURE;
+    }
+    memcpy((void *)copy, (const void *)argv, (size_t)argc * sizeof *argv);
+    int exit_code = parse_and_run(argc, copy, argv, run_window);
+    free((void *)copy);
+    return exit_code;
+}
+
+int life_command(int argc, char **argv)
+{
+    return run_life_command(argc, argv, NULL);
 }

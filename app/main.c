@@ -1,6 +1,6 @@
 #include "bench.h"
 #include "commands.h"
-#include "options.h"
+#include "windows.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -13,6 +13,7 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"render", "Draw a model, pack or scene file to a picture, a sequence or a video", render_command},
+    {"view", "Show one in a window", hand_over_to_window},
     {"build", "Build a model's streaming pack ahead of time", build_command},
     {"info", "List what a model, pack or scene file holds", info_command},
     {"life", "Simulate and draw Particle Life", life_command},

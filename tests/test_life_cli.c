@@ -116,7 +116,7 @@ static void faults_are_named_and_write_nothing(void **state)
         const char *message, *arguments[9];
     } cases[] = {
 #define LIFE "myriad", "life", "-o", "no.png"
-        {2, "no window", {"myriad", "life"}},
+        {2, "--turntable needs -o", {"myriad", "life", "--turntable", "2"}},
         {2, "--count", {LIFE, "--count", "99999999999"}},
         {2, "WIDTHxHEIGHT", {LIFE, "--world", "10x"}},
         {2, "--anneal needs", {LIFE, "--anneal", "2"}},

@@ -1,0 +1,10 @@
+// Gathering a window's events into its `input`.
+#pragma once
+
+#include "window.h"
+
+enum { SETTLING_FRAMES = 3 };
+
+void input_listen(window *view);
+// Forgets what has been handled.
+void input_reset(window *view);

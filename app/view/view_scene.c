@@ -1,0 +1,181 @@
+// Opening, reloading and playing the scene.
+#include "outputs.h"
+#include "paths.h"
+#include "viewer.h"
+
+#include <string.h>
+
+static void open_map(viewer *app, const char *path)
+{
+    myr_error error;
+    surroundings trial = app->around;
+    surroundings_use_map(&trial, path);
+    myr_environment_desc desc = trial.environment;
+    desc.path = path;
+    if (!chrome_check(&app->frame, myr_scene_set_environment(app->open.scene, &desc, &error), &error))
+        return;
+    trial.is_pending[PART_ENVIRONMENT] = false;
+    app->around = trial;
+}
+
+void viewer_open(viewer *app, const char *path)
+{
+    if (!has_extension(path, ".hdr") && !has_extension(path, ".exr"))
+        snprintf(app->wanted, sizeof app->wanted, "%s", path);
+    else if (app->open.scene)
+        open_map(app, path);
+    else
+        chrome_notice(&app->frame, "Open a model first, and then a map to light it");
+    window_wake(&app->view);
+}
+
+void viewer_close_scene(viewer *app)
+{
+    myr_renderer_destroy(app->renderer);
+    app->renderer = NULL;
+    free_loaded_scene(&app->open);
+}
+
+void viewer_set_time(viewer *app, double seconds)
+{
+    myr_error error;
+    app->time.seconds = seconds;
+    app->time.has_time = true;
+    app->time.plays &= chrome_check(&app->frame, myr_scene_set_time(app->open.scene, seconds, &error), &error);
+    if (app->time.follows_path)
+        app->desc.camera = viewer_home_camera(app);
+    pacing_disturb(&app->pace);
+}
+
+static bool has_same(const json_t *before, const json_t *after, const char *key)
+{
+    const json_t *old = json_object_get(before, key), *new = json_object_get(after, key);
+    return old == new || json_equal(old, new);
+}
+
+// As --animation reads it: a name goes before an index.
+static int32_t find_clip(const myr_scene *scene, const char *name)
+{
+    myr_clip_info clips[MOST_CLIPS];
+    uint32_t count = myr_model_clips(scene, LONE_MODEL, clips, MOST_CLIPS), index;
+    for (index = 0; index < count && index < MOST_CLIPS; index++)
+        if (strcmp(clips[index].name, name) == 0)
+            return (int32_t)index;
+    return read_digits(&name, INT32_MAX, &index) ? (int32_t)index : MYR_DEFAULT_CLIPS;
+}
+
+static void read_settings(viewer *app)
+{
+    const view_settings *settings = &app->settings;
+    const myr_scene *scene = app->open.scene;
+    myr_frame_desc usual = myr_frame_default_desc(), *desc = &app->desc;
+    desc->effects = usual.effects;
+    desc->tonemap = usual.tonemap;
+    desc->exposure = usual.exposure;
+    desc->quality = usual.quality;
+    apply_effect_settings(&settings->effects, &settings->picture, scene, desc);
+    surroundings_read(&app->around, scene, app->open.path, app->open.document);
+    if (settings->scene.environment)
+        surroundings_use_map(&app->around, settings->scene.environment);
+    app->around.is_edited[PART_SKY] |= settings->scene.sky.given;
+    memset(app->around.is_pending, 0, sizeof app->around.is_pending);
+    app->time.clip = settings->scene.animation ? find_clip(scene, settings->scene.animation) : MYR_DEFAULT_CLIPS;
+    snprintf(app->time.variant, sizeof app->time.variant, "%s", settings->scene.variant ? settings->scene.variant : "");
+    app->info = myr_scene_info(scene);
+    app->edits_emitters = false;
+}
+
+static void restart_time(viewer *app)
+{
+    const json_t *time = json_object_get(app->open.document, "time");
+    app->time.seconds = json_number_value(time);
+    app->time.has_time = time || app->settings.scene.animation;
+}
+
+static void reset_camera(viewer *app)
+{
+    app->time.follows_path = viewer_has_path(app);
+    app->desc.camera = viewer_home_camera(app);
+    app->way.share = 1;
+    viewer_freeze(app, false);
+}
+
+// A reload keeps the camera and the time, unless it is those that were changed in the file.
+static void adopt(viewer *app, loaded_scene *loaded)
+{
+    const json_t *before = app->open.document, *after = loaded->document;
+    bool is_same_file = strcmp(loaded->path, app->open.path) == 0, reloads = is_same_file && app->open.scene;
+    bool keeps_camera = reloads && has_same(before, after, "camera") && has_same(before, after, "camera_path");
+    bool keeps_time = reloads && has_same(before, after, "time");
+    if (!is_same_file && app->open.path[0]) {
+        app->settings.camera = (camera_settings){0};
+        app->settings.scene = app->loading.settings;
+    }
+    viewer_close_scene(app);
+    app->open = *loaded;
+    read_settings(app);
+    if (!reloads) {
+        app->time.plays = app->settings.plays || app->settings.camera.turntable_seconds > 0;
+        app->time.speed = 1;
+    }
+    if (!keeps_time)
+        restart_time(app);
+    if (!keeps_camera)
+        reset_camera(app);
+    if (app->time.has_time)
+        viewer_set_time(app, app->time.seconds);
+
+    myr_error error;
+    myr_device *device = app->view.screen.device;
+    const myr_renderer_desc desc = {.geometry_memory = (uint64_t)app->settings.device.memory_mib << 20,
+                                    .observer.warn = app->loading.desc.observer.warn};
+    app->frame.problem[0] = '\0';
+    app->renderer = myr_renderer_create(device, app->open.scene, &desc, &error);
+    chrome_check(&app->frame, app->renderer, &error);
+    app->pace = pacing_start(myr_device_get_info(device)->is_cpu);
+    app->is_announced = reloads;
+    window_set_title(&app->view, file_name(app->open.path));
+    window_log(&app->view, "opened %s", app->open.path);
+}
+
+// With no scene to keep, the file is watched until it is mended.
+static void reject(viewer *app, loaded_scene *loaded)
+{
+    chrome_problem(&app->frame, &loaded->error);
+    window_log(&app->view, "failed to open %s", loaded->path);
+    if (app->open.scene) {
+        free_loaded_scene(loaded);
+        return;
+    }
+    viewer_close_scene(app);
+    app->open = *loaded;
+}
+
+void viewer_follow_files(viewer *app)
+{
+    loaded_scene loaded;
+    if (loader_finish(&app->loading, &loaded))
+        (loaded.scene ? adopt : reject)(app, &loaded);
+    if (app->loading.is_running)
+        return;
+    if (!app->wanted[0] && app->open.changes && watcher_take(app->open.changes))
+        memcpy(app->wanted, app->open.path, sizeof app->wanted);
+    if (!app->wanted[0])
+        return;
+    myr_error error;
+    scene_settings settings = app->settings.scene;
+    if (app->open.path[0] && strcmp(app->wanted, app->open.path) != 0) // these were meant for the first file
+        settings.animation = settings.variant = NULL;
+    chrome_check(&app->frame, loader_start(&app->loading, app->wanted, &settings, &error), &error);
+    app->wanted[0] = '\0';
+}
+
+// A still, as `render` draws it.
+void viewer_screenshot(viewer *app)
+{
+    myr_error error;
+    myr_image picture;
+    viewer_arrive(app);
+    if (chrome_check(&app->frame, myr_render(app->renderer, &app->desc, &picture, &error), &error))
+        chrome_save_screenshot(&app->frame, &picture, app->open.path);
+}
