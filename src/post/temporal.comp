@@ -213,6 +213,7 @@ void resolve(ivec2 pixel, ivec2 patch_corner)
 {
     vec2 place = drawn_place(pixel);
     neighbourhood around = look_around(place - patch_corner);
+    uint own_index = drawn_index(ivec2(floor(place)));
     pixel_motion moved = unpack_motion(motion[drawn_index(ivec2(floor(place)) + neighbour(around.nearest_number))]);
     // Rounding in the motion of what holds still would slowly blur it.
     vec2 shift = length(moved.shift) < 0.004 ? vec2(0) : moved.shift / parameters.scale;
@@ -234,8 +235,11 @@ void resolve(ivec2 pixel, ivec2 patch_corner)
         if (track.samples > 0 && parameters.lens.at_infinity > 0)
             confusions = steady_confusions(confusions.x, around.nearest, origin);
     }
+    // What is seen past an edge is moved with the edge, so its history soon goes stale.
+    float parallax = distance(unpack_motion(motion[own_index]).shift, moved.shift) / parameters.scale;
+    track.samples = min(track.samples, max(1 / max(parallax, 1e-3), 2.0));
     ramp = learn(ramp, around, track.samples, past_share);
-    vec3 true_light = mix(unpack_radiance(radiance[drawn_index(ivec2(floor(place)))]).rgb, past_light, past_share);
+    vec3 true_light = mix(unpack_radiance(radiance[own_index]).rgb, past_light, past_share);
     vec4 light = expand(ramp.mean, true_light);
     true_light *= min(MAX_GAIN * brightest(light.rgb) / max(brightest(true_light), 1e-20), 1.0);
     store_pixel(whole_picture(parameters.target, parameters.next.details), pixel, light,
