@@ -8,7 +8,12 @@ static_assert(DEPTH_VIEWS_AT_ONCE * sizeof(geometry_view) <= GPU_MAX_UNIFORM_BYT
 
 enum { LIST_NODES, LIST_CLUSTERS, LIST_VISIBLE, LIST_TRIANGLES, LIST_SETUPS, LIST_BLOCKS, LIST_FRAGMENTS, LIST_COUNT };
 
-enum { FIRST_CAPACITY = 1 << 18, MOST_VISIBLE_CLUSTERS = 1 << (32 - TRIANGLE_BITS), MOST_ITEMS = 1 << 26 };
+enum {
+    AMPLE_POOL_BYTES = 1 << 28,
+    FIRST_CAPACITY = 1 << 18,
+    MOST_VISIBLE_CLUSTERS = 1 << (32 - TRIANGLE_BITS),
+    MOST_ITEMS = 1 << 26
+};
 
 // The depth that the camera's last sample left.
 typedef struct depth_history {
@@ -124,7 +129,10 @@ static void attach_scene(const geometry *stage, geometry_view *view)
 {
     streamer_state pool = streamer_get_state(stage->stream);
     view->cell_count = stage->scene.cell_count;
-    view->report_pages = pool.resident_pages < pool.pages;
+    // Which pages are in use matters only for eviction, and noting them takes the host longer than anything else.
+    view->report_pages = pool.resident_pages == pool.pages                                 ? REPORT_NO_PAGES
+                         : pool.bytes < pool.budget / 2 && pool.budget >= AMPLE_POOL_BYTES ? REPORT_MISSING_PAGES
+                                                                                           : REPORT_ALL_PAGES;
     view->missing_pages_spoil_frame = !stage->interactive;
     view->cell_capacity = stage->features & FEATURE_DEPTH_ONLY ? stage->capacities[LIST_NODES] : view->cell_count;
     view->node_capacity = stage->capacities[LIST_NODES];

@@ -78,6 +78,10 @@ SHARED_STRUCT(scene_mesh) {
     uint32_t top_sources[NODE_MAX_CHILDREN];
 };
 
+#define REPORT_NO_PAGES 0u
+#define REPORT_MISSING_PAGES 1u
+#define REPORT_ALL_PAGES 2u
+
 SHARED_STRUCT(geometry_view) {
     projection now;
     projection before; // that of the depth pyramid which the frame starts with

@@ -1,6 +1,6 @@
 // Recording, submitting and timing work.
 #include "base/maths.h"
-#include "gpu/backend.h"
+#include "gpu/replay.h"
 
 #include <string.h>
 
@@ -9,7 +9,10 @@ enum { MAX_SPANS = 1023, TIMERS_PER_RESET = 64, INLINE_WRITE_BYTES = 8192 };
 struct gpu_commands {
     myr_device *device;
     VkCommandPool pool;
-    VkCommandBuffer handle;
+    VkCommandBuffer list;
+    VkCommandBuffer handle; // that is being recorded: the list, or a run to keep
+    kept_runs kept;
+    kept_run *run_in_progress;
     VkFence fence;
     bool running;
     myr_error failure; // the first one since gpu_begin
@@ -41,7 +44,7 @@ gpu_commands *gpu_commands_create(myr_device *device, myr_error *error)
                                               .commandPool = commands->pool,
                                               .commandBufferCount = 1};
     if (result == VK_SUCCESS)
-        result = vkAllocateCommandBuffers(device->handle, &list, &commands->handle);
+        result = vkAllocateCommandBuffers(device->handle, &list, &commands->list);
     if (result == VK_SUCCESS)
         result = vkCreateFence(device->handle, &fence, NULL, &commands->fence);
     if (result == VK_SUCCESS)
@@ -68,6 +71,7 @@ void gpu_commands_destroy(gpu_commands *commands)
         return;
     VkDevice device = commands->device->handle;
     finish_running(commands, &commands->failure);
+    kept_runs_free(&commands->kept, commands->device);
     gpu_buffer_destroy(commands->device, commands->staging);
     vkDestroyQueryPool(device, commands->timestamps, NULL);
     vkDestroyFence(device, commands->fence, NULL);
@@ -138,6 +142,8 @@ static void start_recording(gpu_commands *commands)
                                             .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     myr_error *error = &commands->failure;
     commands->staged_bytes = 0;
+    commands->handle = commands->list;
+    commands->kept.list++;
     memset(commands->bound_textures, 0, sizeof commands->bound_textures);
     if (finish_running(commands, error) &&
         vulkan_ok(vkResetCommandPool(commands->device->handle, commands->pool, 0), "record GPU work", error) &&
@@ -217,6 +223,40 @@ bool gpu_wait(gpu_commands *commands, myr_error *error)
     for (uint32_t i = 0; i < commands->span_count; i++)
         commands->spans[i].milliseconds = (double)(MAX(ticks[i + 1], ticks[i]) - ticks[i]) * milliseconds_per_tick;
     return true;
+}
+
+static void execute_run(gpu_commands *commands, const kept_run *run)
+{
+    vkCmdExecuteCommands(commands->list, 1, &run->handle);
+    memset(commands->bound_textures, 0, sizeof commands->bound_textures);
+}
+
+bool gpu_begin_run(gpu_commands *commands, const void *description, size_t size)
+{
+    kept_run *run = command_handle(commands)
+                        ? kept_run_find(&commands->kept, commands->device, description, size, &commands->failure)
+                        : NULL;
+    if (run && run->recorded) {
+        execute_run(commands, run);
+        return false;
+    }
+    if ((commands->run_in_progress = run)) {
+        commands->handle = run->handle;
+        memset(commands->bound_textures, 0, sizeof commands->bound_textures);
+    }
+    return true;
+}
+
+void gpu_end_run(gpu_commands *commands)
+{
+    kept_run *run = commands->run_in_progress;
+    if (!run)
+        return;
+    commands->handle = commands->list;
+    VkResult result = vkEndCommandBuffer(run->handle);
+    run->recorded = command_handle(commands) && vulkan_ok(result, "record GPU work", &commands->failure);
+    if (run->recorded)
+        execute_run(commands, run);
 }
 
 void gpu_fill(gpu_commands *commands, gpu_buffer *target, uint64_t offset, uint64_t size, uint32_t word)

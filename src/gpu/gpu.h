@@ -120,6 +120,11 @@ typedef struct gpu_launch {
 
 void gpu_run(gpu_commands *commands, const gpu_launch *launch);
 
+// Brackets launches, barriers, fills and copies that may come again. The description is bytes that differ whenever
+// they do. If the first call is false, they were replayed from an earlier list: skip them and the second call.
+bool gpu_begin_run(gpu_commands *commands, const void *description, size_t size);
+void gpu_end_run(gpu_commands *commands);
+
 // Starts a span of GPU time, which lasts until the next mark or the end of the list. The names must be static.
 void gpu_mark(gpu_commands *commands, const char *stage, const char *pass);
 

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { SHORTEST_KEPT_RUN = 4 };
+
 void graph_free(graph *frame, myr_device *device)
 {
     for (size_t i = 0; i < frame->blocks.count; i++)
@@ -14,6 +16,7 @@ void graph_free(graph *frame, myr_device *device)
     free(frame->entries.items);
     free(frame->blocks.items);
     free(frame->largest.items);
+    free(frame->description.items);
     free(frame->parameter_bytes.items);
     *frame = (graph){0};
 }
@@ -31,38 +34,14 @@ static uint64_t size_of(const graph *frame, graph_resource resource)
     return frame->entries.items[resource - 1].size;
 }
 
-static void record_step(const graph *frame, const graph_step *step, gpu_commands *commands)
-{
-    const graph_pass *pass = &step->pass;
-    gpu_launch launch = {.kernel = pass->kernel,
-                         .textures = pass->textures,
-                         .parameters = frame->parameter_bytes.items + step->parameter_offset,
-                         .parameter_size = pass->parameter_size,
-                         .groups = {pass->groups[0], MAX(pass->groups[1], 1), MAX(pass->groups[2], 1)},
-                         .indirect = buffer_of(frame, pass->indirect),
-                         .indirect_offset = pass->indirect_offset,
-                         .width = pass->width,
-                         .height = pass->height,
-                         .margin = pass->margin};
-    for (int binding = 0; binding < GPU_MAX_BINDINGS; binding++)
-        launch.bindings[binding] = buffer_of(frame, pass->uses[binding].resource);
-
-    switch (pass->action) {
-    case GRAPH_RUN:
-        gpu_run(commands, &launch);
-        break;
-    case GRAPH_CLEAR:
-        gpu_fill(commands, launch.bindings[0], 0, size_of(frame, pass->uses[0].resource), 0);
-        break;
-    case GRAPH_STORE:
-        gpu_write(commands, launch.bindings[0], 0, launch.parameters, launch.parameter_size);
-        break;
-    case GRAPH_COPY:
-        gpu_copy(commands, launch.bindings[0], 0, launch.bindings[1], 0,
-                 MIN(size_of(frame, pass->uses[0].resource), size_of(frame, pass->uses[1].resource)));
-        break;
-    }
-}
+// All that recording a step depends on, but for its parameters.
+typedef struct settled_step {
+    gpu_launch launch;
+    graph_action action;
+    uint32_t work_before, work_after; // of the barrier before it, or 0
+    uint32_t padding;
+    uint64_t size; // to clear or copy
+} settled_step;
 
 // The kinds of work from a step up to the next barrier.
 static uint32_t work_in_batch(const graph *frame, size_t first)
@@ -80,6 +59,100 @@ static uint32_t work_in_batch(const graph *frame, size_t first)
     return work;
 }
 
+// `work` is that of the batch in progress.
+static void settle_step(const graph *frame, size_t index, uint32_t *work, settled_step *settled)
+{
+    const graph_step *step = graph_step_at(frame, index);
+    const graph_pass *pass = &step->pass;
+    // Padding is compared too.
+    memset(settled, 0, sizeof *settled);
+    gpu_launch *launch = &settled->launch;
+    launch->kernel = pass->kernel;
+    launch->textures = pass->textures;
+    launch->parameter_size = pass->parameter_size;
+    for (int axis = 0; axis < 3; axis++)
+        launch->groups[axis] = MAX(pass->groups[axis], axis > 0);
+    launch->indirect = buffer_of(frame, pass->indirect);
+    launch->indirect_offset = pass->indirect_offset;
+    launch->width = pass->width;
+    launch->height = pass->height;
+    launch->margin = pass->margin;
+    for (int binding = 0; binding < GPU_MAX_BINDINGS; binding++)
+        launch->bindings[binding] = buffer_of(frame, pass->uses[binding].resource);
+    settled->action = pass->action;
+    if (pass->action == GRAPH_CLEAR || pass->action == GRAPH_COPY)
+        settled->size = MIN(size_of(frame, pass->uses[0].resource),
+                            size_of(frame, pass->uses[pass->action == GRAPH_COPY].resource));
+    if (step->barrier_before) {
+        settled->work_before = *work;
+        settled->work_after = *work = work_in_batch(frame, index);
+    }
+}
+
+static void record_step(settled_step *step, const void *parameters, gpu_commands *commands)
+{
+    gpu_launch *launch = &step->launch;
+    launch->parameters = parameters;
+    if (step->work_after)
+        gpu_barrier_between(commands, step->work_before, step->work_after);
+    switch (step->action) {
+    case GRAPH_RUN:
+        gpu_run(commands, launch);
+        break;
+    case GRAPH_CLEAR:
+        gpu_fill(commands, launch->bindings[0], 0, step->size, 0);
+        break;
+    case GRAPH_STORE:
+        gpu_write(commands, launch->bindings[0], 0, parameters, launch->parameter_size);
+        break;
+    case GRAPH_COPY:
+        gpu_copy(commands, launch->bindings[0], 0, launch->bindings[1], 0, step->size);
+        break;
+    }
+}
+
+// Steps that can be replayed together: those of one stage, up to one that brings data from the host.
+static size_t run_end(const graph *frame, size_t first)
+{
+    size_t end = first;
+    while (end < frame->order.count && graph_step_at(frame, end)->pass.action != GRAPH_STORE &&
+           graph_step_at(frame, end)->stage == graph_step_at(frame, first)->stage)
+        end++;
+    return MAX(end, first + 1);
+}
+
+// The description is each settled step, and then its parameters. Timed passes come one to a run.
+static bool record_run(graph *frame, size_t first, size_t end, uint32_t *work, const char *timer,
+                       gpu_commands *commands, myr_error *error)
+{
+    settled_step step;
+    frame->description.count = 0;
+    for (size_t index = first; index < end; index++) {
+        settle_step(frame, index, work, &step);
+        // A timer starts once the work before it has finished.
+        if (index == first && step.work_after) {
+            gpu_barrier_between(commands, step.work_before, step.work_after);
+            step.work_before = step.work_after = 0;
+        }
+        const uint8_t *parameters = frame->parameter_bytes.items + graph_step_at(frame, index)->parameter_offset;
+        if (!ARRAY_APPEND(frame->description, (const uint8_t *)&step, sizeof step, error) ||
+            !ARRAY_APPEND(frame->description, parameters, step.launch.parameter_size, error))
+            return false;
+    }
+    if (timer)
+        gpu_mark(commands, graph_step_at(frame, first)->stage, timer);
+    bool is_kept = end - first >= SHORTEST_KEPT_RUN;
+    if (is_kept && !gpu_begin_run(commands, frame->description.items, frame->description.count))
+        return true;
+    for (size_t at = 0; at < frame->description.count; at += sizeof step + step.launch.parameter_size) {
+        memcpy(&step, frame->description.items + at, sizeof step);
+        record_step(&step, frame->description.items + at + sizeof step, commands);
+    }
+    if (is_kept)
+        gpu_end_run(commands);
+    return true;
+}
+
 bool graph_execute(graph *frame, myr_device *device, gpu_commands *commands, bool time_passes, myr_error *error)
 {
     if (!graph_compile(frame, error))
@@ -93,18 +166,15 @@ bool graph_execute(graph *frame, myr_device *device, gpu_commands *commands, boo
     gpu_barrier(commands);
     const char *timed = NULL;
     uint32_t work = work_in_batch(frame, 0);
-    for (size_t index = 0; index < frame->order.count; index++) {
+    for (size_t index = 0, end; index < frame->order.count; index = end) {
         const graph_step *step = graph_step_at(frame, index);
         const char *name = time_passes ? step->pass.name : step->stage;
-        if (step->barrier_before) {
-            uint32_t work_before = work;
-            work = work_in_batch(frame, index);
-            gpu_barrier_between(commands, work_before, work);
-        }
         // The passes that run first take less time than a timer each would.
-        if (name != timed && !(timed && step->runs_first))
-            gpu_mark(commands, step->stage, timed = name);
-        record_step(frame, step, commands);
+        bool starts_timer = name != timed && !(timed && step->runs_first);
+        timed = starts_timer ? name : timed;
+        end = time_passes || step->runs_first ? index + 1 : run_end(frame, index);
+        if (!record_run(frame, index, end, &work, starts_timer ? name : NULL, commands, error))
+            return false;
     }
     return true;
 }

@@ -93,6 +93,7 @@ typedef struct graph {
     // where a new one might need a block to grow.
     bool keeps_sizes;
     ARRAY(graph_entry) largest;
+    ARRAY(uint8_t) description; // of the run of steps that is being recorded
     myr_error failure;
 } graph;
 
