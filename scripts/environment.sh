@@ -1,6 +1,8 @@
 # Sourced by the other scripts: brings .env up to date with environment.yml, puts it on PATH and defines `build`.
+# If `environment_folder` names a folder, such as web, that one has the .env, environment.yml and CMakeLists.txt.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-prefix=$root/.env
+project=$root${environment_folder:+/$environment_folder}
+prefix=$project/.env
 
 fetch_micromamba() {
     local platform url
@@ -23,16 +25,16 @@ create_environment() {
         manager=$root/.tools/micromamba
     }
     echo "myriad: installing the compiler and libraries into $prefix" >&2
-    rm -rf "$prefix" "$root/build"
+    rm -rf "$prefix" "$project/build"
     CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true CONDA_CHANNEL_PRIORITY=strict \
-        "$manager" env create -q -p "$prefix" -f "$root/environment.yml" >&2
+        "$manager" env create -q -p "$prefix" -f "$project/environment.yml" >&2
     environment_stamp >"$prefix/myriad-stamp"
 }
 
 # An environment holds its own absolute path, so a moved checkout needs a new one.
 environment_stamp() {
     realpath "$prefix"
-    cat "$root/environment.yml"
+    cat "$project/environment.yml"
 }
 
 # build DIRECTORY [CMAKE_OPTION...]: configures when the options are new, compiles, and prints only on failure.
@@ -44,7 +46,7 @@ build() {
         flock 9
         if [[ ! -f $directory/options || $(<"$directory/options") != "$*" ]]; then
             echo "myriad: compiling into $directory" >&2
-            cmake -S "$root" -B "$directory" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_C_COMPILER="$prefix/bin/cc" \
+            cmake -S "$project" -B "$directory" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_C_COMPILER="$prefix/bin/cc" \
                 -DCMAKE_CXX_COMPILER="$prefix/bin/c++" "$@" >"$directory/log" 2>&1 || exit
             echo "$*" >"$directory/options"
         fi
@@ -59,5 +61,5 @@ build() {
 (
     flock 9
     cmp -s <(environment_stamp) "$prefix/myriad-stamp" || create_environment 9<&-
-) 9<"$root/environment.yml"
+) 9<"$project/environment.yml"
 export PATH=$prefix/bin:$PATH
