@@ -60,5 +60,5 @@ void main()
         if (!TAKES(FINISH_LINEAR))
             light.a = TAKES(FINISH_SHOWS_GLOW) ? 1 : max(light.a, min(brightest(glow) * parameters.bloom, 1.0));
     }
-    write_pixel(display_light(light, place), place);
+    write_pixel(display_light(light, place), place, from);
 }

@@ -88,11 +88,11 @@ SHARED_STRUCT(temporal_parameters) {
 };
 
 // The meter's buffer has the luminance of a grid over the picture, then the distances of a grid over its middle.
-#define METER_COLUMNS 96u
-#define METER_ROWS 54u
+#define METER_COLUMNS 48u
+#define METER_ROWS 27u
 #define METER_STEPS_PER_STOP 256
 #define METER_DARKEST_STOP (-24)
-#define FOCUS_METER_SIDE 15u
+#define FOCUS_METER_SIDE 7u
 #define FOCUS_METER_SHARE 0.08F // of the picture's height
 #define METER_WORDS (METER_COLUMNS * METER_ROWS + FOCUS_METER_SIDE * FOCUS_METER_SIDE)
 
