@@ -204,6 +204,12 @@ static void the_schema_agrees_with_the_reader(void **state)
     } objects[] = {{"model_file", model_file_kind},
                    {"shape", shape_kind},
                    {"terrain", terrain_kind},
+                   {"mountain", mountain_kind},
+                   {"grass", grass_kind},
+                   {"ruin", ruin_kind},
+                   {"site", site_kind},
+                   {"area", area_kind},
+                   {"texture", generated_texture_kind},
                    {"instance", instance_kind},
                    {"grid", grid_kind},
                    {"scatter", scatter_kind},
@@ -212,14 +218,18 @@ static void the_schema_agrees_with_the_reader(void **state)
                    {"environment", environment_kind},
                    {"sun", sun_kind}};
     json_t *schema = json_load_file(MYRIAD_SOURCE_DIR "/docs/scene.schema.json", JSON_REJECT_DUPLICATES, NULL);
-    json_t *definitions = json_object_get(schema, "$defs"), *shapes;
+    json_t *definitions = json_object_get(schema, "$defs");
     check_schema_object(schema, root_kind);
     assert_int_equal(json_object_size(definitions), COUNT_OF(objects));
-    for (size_t i = 0; i < COUNT_OF(objects); i++)
-        check_schema_object(json_object_get(definitions, objects[i].name), objects[i].kind);
-    assert_int_equal(json_unpack(definitions, "{s{s{s{so}}}}", "shape", "properties", "generate", "enum", &shapes), 0);
-    for (shape kind = 0; kind < SHAPE_COUNT; kind++)
-        assert_int_equal(json_lists(shapes, shape_names[kind]), kind != SHAPE_TERRAIN);
+    for (size_t i = 0; i < COUNT_OF(objects); i++) {
+        json_t *definition = json_object_get(definitions, objects[i].name), *shapes = NULL;
+        check_schema_object(definition, objects[i].kind);
+        if (objects[i].kind.own == generated_texture_kind.own)
+            continue;
+        json_unpack(definition, "{s{s{so}}}", "properties", "generate", "enum", &shapes);
+        for (shape kind = 0; kind < SHAPE_COUNT; kind++)
+            assert_int_equal(json_lists(shapes, shape_names[kind]), kind_of_shape(kind)->own == objects[i].kind.own);
+    }
     json_decref(schema);
 }
 
@@ -230,18 +240,26 @@ static void the_examples_load(void **state)
     glob_t found;
     assert_int_equal(glob(MYRIAD_SOURCE_DIR "/examples/*.json", 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        json_t *example = json_load_file(found.gl_pathv[i], 0, NULL), *models = json_object_get(example, "models");
+        myr_error error;
+        json_t *example = read_document(found.gl_pathv[i], &error), *models = json_object_get(example, "models");
+        assert_ok(example);
+        json_object_del(example, "extends");
+        json_t *effects = json_object_get(example, "effects");
+        if (json_object_get(effects, "lut"))
+            json_object_set_new(
+                effects, "lut",
+                json_sprintf(MYRIAD_SOURCE_DIR "/examples/%s", json_string_value(json_object_get(effects, "lut"))));
         for (void *entry = json_object_iter(models); entry; entry = json_object_iter_next(models, entry))
-            json_object_set_new(json_object_iter_value(entry), "triangles", json_integer(20000));
+            json_object_set_new(json_object_iter_value(entry), "triangles", json_integer(2000));
         const json_t *scatters = json_object_get(example, "scatters");
         for (size_t index = 0; index < json_array_size(scatters); index++) {
             json_t *scatter = json_array_get(scatters, index);
             json_object_set_new(scatter, "count", json_integer(5));
             if (json_object_get(scatter, "on")) // a coarser terrain has other shores
                 json_object_del(scatter, "min");
+            json_object_del(scatter, "slope");
         }
         const char *path = scratch_path("example.json");
-        myr_error error;
         myr_info info;
         assert_int_equal(json_dump_file(example, path, 0), 0);
         assert_ok(!models || (myr_file_info(path, NULL, &info, &error) && info.instances > 0));

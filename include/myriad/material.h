@@ -165,6 +165,7 @@ typedef struct myr_decal_desc {
     double flatten;       // 0 adds its normal map to the surface's bumps; 1 smooths those away first, as a puddle does
     double angle_fade[2]; // it fades out between these angles from the surface's normal to its +Z, in degrees
     double depth_fade;    // the share of its depth at each end over which it fades out, up to 0.5
+    double emissive[3];   // the light that it adds, times its colour texture
     uint32_t order;       // higher ones lie on top, and of equal ones the later
 } myr_decal_desc;
 

@@ -20,7 +20,7 @@ SHARED_STRUCT(stored_decal) {
 SHARED_STRUCT(seen_decal) {
     bounded_item bounds;
     uint32_t slot;
-    uint32_t padding[3];
+    vec3 emissive; // times the exposure
 };
 
 #endif

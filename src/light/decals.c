@@ -81,7 +81,7 @@ bool decals_update(decal_set *decals, frame_context *context, const drawable_sce
     return true;
 }
 
-static void find_seen(decal_set *decals, const scene_decals *source, const view_request *request)
+static void find_seen(decal_set *decals, const scene_decals *source, const view_request *request, double exposure)
 {
     const myr_camera *camera = &request->camera;
     camera_axes axes = camera_get_axes(camera);
@@ -99,7 +99,9 @@ static void find_seen(decal_set *decals, const scene_decals *source, const view_
         if (fabs(dvec3_dot(center, axes.right)) - across * distance <= decal->radius * across_slant &&
             fabs(dvec3_dot(center, axes.up)) - down * distance <= decal->radius * down_slant)
             decals->seen.items[decals->seen.count++] =
-                (seen_decal){{vec3_from(center), (float)decal->radius, .cosine = NO_CONE}, source->order.items[i]};
+                (seen_decal){{vec3_from(center), (float)decal->radius, .cosine = NO_CONE},
+                             source->order.items[i],
+                             vec3_from(dvec3_scale(dvec3_load(decal->desc.emissive), exposure))};
     }
 }
 
@@ -108,7 +110,7 @@ bool declare_decals(decal_set *decals, screen *on, myr_error *error)
     (void)error;
     if (!decals->table)
         return true;
-    find_seen(decals, on->scene->decals, on->request);
+    find_seen(decals, on->scene->decals, on->request, exp2(on->desc->exposure));
     uint32_t count = (uint32_t)decals->seen.count;
     if (count == 0)
         return true;

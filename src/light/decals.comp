@@ -40,8 +40,9 @@ void paint_surface(uint slot, paint_sample paint, float cover, inout surface it)
 }
 
 // `local` is inside the prism, in the coordinates of its cube.
-void paint_pixel(uint slot, mat3 to_cube, vec3 local, uvec2 pixel, float distance)
+void paint_pixel(uint item, mat3 to_cube, vec3 local, uvec2 pixel, float distance)
 {
+    uint slot = seen[item].slot;
     surface it = unpack_surface(surfaces[pixel_index(pixel)]);
     float cosine = dot(it.normal, decals[slot].facing);
     float cover = decals[slot].opacity * min((0.5 - abs(local.z)) * decals[slot].depth_sharpness, 1.0) *
@@ -61,7 +62,8 @@ void paint_pixel(uint slot, mat3 to_cube, vec3 local, uvec2 pixel, float distanc
     if (cover <= 0)
         return;
     paint_surface(slot, paint, cover, it);
-    surfaces[pixel_index(pixel)].xyz = pack_surface(it).xyz;
+    it.emission += paint.color.rgb * seen[item].emissive * cover;
+    surfaces[pixel_index(pixel)] = pack_surface(it);
 }
 
 uvec2 own_pixel(uint quarter)
@@ -93,7 +95,7 @@ void main()
         for (inside &= surfaced; inside != 0;) {
             uvec2 pixel = own_pixel(take_bit(inside) % 4);
             float distance = distances[pixel_index(pixel)];
-            paint_pixel(slot, to_cube, (position_at(vec2(pixel), distance) - center) * to_cube, pixel, distance);
+            paint_pixel(item, to_cube, (position_at(vec2(pixel), distance) - center) * to_cube, pixel, distance);
         }
     }
 }

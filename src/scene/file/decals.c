@@ -13,6 +13,7 @@ typedef struct decal_entry {
 
 static const field decal_fields[] = {
     PAINT_FIELDS(myr_decal_desc),
+    {DECAL(emissive), FIELD_NUMBERS, 3, .max = 1e12},
     {DECAL(taper), FIELD_SCALE, 2, .max = 1000},
     {DECAL(area), FIELD_NUMBERS, 4, .max = 1},
     {DECAL(opacity), FIELD_NUMBERS, 1, .max = 1},

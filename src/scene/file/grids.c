@@ -9,6 +9,7 @@
 static const field instance_fields[] = {
     {"model", GRID(model_name), FIELD_TEXT, .required = true},
     {"position", GRID(position), FIELD_NUMBERS, 3, ANY_COORDINATE},
+    {"on", GRID(terrain_name), .type = FIELD_TEXT},
     {"rotation", GRID(rotation), FIELD_NUMBERS, 3, ANY_COORDINATE},
     {"scale", GRID(scale), FIELD_SCALE, 3, ANY_COORDINATE},
     {"matrix", GRID(matrix), FIELD_NUMBERS, 12, ANY_COORDINATE},
@@ -36,6 +37,7 @@ static bool read_entry(scene_file *file, json_t *object, object_kind kind, grid_
     return read_object(object, kind, grid, error) &&
            read_clip_choice(grid->motion.clip, &(myr_playback_desc){0}, error) &&
            find_model(file, grid->model_name, &grid->model_index, error) &&
+           (!grid->terrain_name || find_terrain(file, grid->terrain_name, &grid->terrain_index, error)) &&
            count_placed(file, (double)grid->count[0] * grid->count[1] * grid->count[2], error);
 }
 
@@ -78,6 +80,9 @@ bool place_grid(scene_file *file, const grid_entry *grid, myr_error *error)
             double steps = rest % grid->count[axis] - (grid->count[axis] - 1) / 2.0;
             transform.rows[axis][3] += grid->position[axis] + steps * grid->spacing[axis];
         }
+        if (grid->terrain_name)
+            transform.rows[1][3] += terrain_height(&file->models.items[grid->terrain_index].plan, transform.rows[0][3],
+                                                   transform.rows[2][3]);
         if (!place_model(file, grid->model_index, &transform, &grid->motion, random_stream(grid->seed, i), error))
             return false;
     }

@@ -3,8 +3,8 @@
 
 typedef struct material_entry {
     myr_material_desc desc;
-    const char *model_name, *variant;
-    json_t *which, *textures, *layers, *masks;
+    const char *variant;
+    json_t *model_names, *which, *textures, *layers, *masks;
 } material_entry;
 
 typedef struct map_entry {
@@ -62,7 +62,7 @@ static const field material_fields[] = {
 };
 
 static const field material_entry_fields[] = {
-    {"model", offsetof(material_entry, model_name), FIELD_TEXT, .required = true},
+    {"model", offsetof(material_entry, model_names), FIELD_JSON, .required = true},
     {"material", offsetof(material_entry, which), .type = FIELD_JSON},
     {"variant", offsetof(material_entry, variant), .type = FIELD_TEXT},
     {"textures", offsetof(material_entry, textures), .type = FIELD_JSON},
@@ -134,13 +134,6 @@ const object_kind textures_kind = {.own = slot_fields};
 const object_kind texture_map_kind = {map_entry_fields, map_fields};
 const object_kind layer_kind = {layer_entry_fields, layer_fields};
 
-bool load_file_texture(scene_file *file, const char *path, myr_texture *texture, myr_error *error)
-{
-    char whole[PATH_MAX];
-    return !path || (path_beside(whole, file->path, path, error) &&
-                     (*texture = scene_shared_texture(file->scene, whole, error)).id);
-}
-
 bool load_paint(scene_file *file, const paint_paths *paths, myr_paint *paint, myr_error *error)
 {
     return load_file_texture(file, paths->color, &paint->color_texture, error) &&
@@ -209,8 +202,8 @@ static bool read_entry(scene_file *file, json_t *object, material_entry *entry, 
 bool read_material(scene_file *file, json_t *object, myr_error *error)
 {
     material_entry entry = {myr_material_default_desc()};
-    size_t model_index;
-    if (!read_entry(file, object, &entry, error) || !find_model(file, entry.model_name, &model_index, error))
+    model_list owners;
+    if (!read_entry(file, object, &entry, error) || !find_models(file, entry.model_names, &owners, error))
         return false;
     double number = json_number_value(entry.which);
     return !entry.which || json_is_string(entry.which) ||
@@ -246,12 +239,14 @@ static bool change_model(scene_file *file, json_t *object, const material_entry 
 bool apply_material(scene_file *file, json_t *object, myr_error *error)
 {
     material_entry entry = {0};
-    size_t model_index;
-    if (!read_object(object, material_kind, &entry, error) || !find_model(file, entry.model_name, &model_index, error))
+    model_list owners;
+    if (!read_object(object, material_kind, &entry, error) || !find_models(file, entry.model_names, &owners, error))
         return false;
-    const model_entry *owner = &file->models.items[model_index];
-    for (uint32_t i = 0; !file->scene->count_only && i < owner->tiles[0] * owner->tiles[1]; i++)
-        if (!change_model(file, object, &entry, (myr_model){owner->first.id + i}, error))
-            return false;
+    for (size_t listed = 0; !file->scene->count_only && listed < owners.count; listed++) {
+        const model_entry *owner = &file->models.items[owners.indices[listed]];
+        for (uint32_t i = 0; i < owner->tiles[0] * owner->tiles[1]; i++)
+            if (!change_model(file, object, &entry, (myr_model){owner->first.id + i}, error))
+                return false;
+    }
     return true;
 }

@@ -18,40 +18,7 @@ static const field model_file_fields[] = {
     {0},
 };
 
-static const field shape_fields[] = {
-    {"generate", MODEL(plan.shape), FIELD_CHOICE, .choices = shape_names, .required = true},
-    {"seed", MODEL(plan.seed), FIELD_INTEGERS, 1, .max = UINT32_MAX},
-    {"triangles", MODEL(plan.triangles), FIELD_INTEGERS, 1, .min = MIN_GENERATED_TRIANGLES,
-     .max = MAX_GENERATED_TRIANGLES},
-    {"size", MODEL(plan.size), FIELD_NUMBERS, 1, .min = 1e-3, .max = 1e6},
-    {"color", MODEL(plan.color), FIELD_NUMBERS, 3, .max = 1},
-    {"sway", MODEL(motion.sway), .type = FIELD_JSON},
-    {"fade_distance", MODEL(motion.fade_distance), FIELD_NUMBERS, 1, .max = MAX_COORDINATE},
-    {0},
-};
-
-static const field terrain_fields[] = {
-    {"height", MODEL(plan.height), FIELD_NUMBERS, 1, .min = 1e-3, .max = 1e6},
-    {"wavelength", MODEL(plan.wavelength), FIELD_NUMBERS, 1, .min = 1e-2, .max = 1e6},
-    {"water", MODEL(plan.water), FIELD_NUMBERS, 1, .max = 1},
-    {"snow", MODEL(plan.snow), FIELD_NUMBERS, 1, .min = 0.01, .max = 100},
-    {"tile", MODEL(plan.tile), FIELD_NUMBERS, 2, .min = -10000, .max = 10000},
-    {"tiles", MODEL(tiles), FIELD_INTEGERS, 2, .min = 1, .max = MAX_TILES_PER_SIDE},
-    {0},
-};
-
 const object_kind model_file_kind = {.own = model_file_fields};
-const object_kind shape_kind = {.own = shape_fields};
-const object_kind terrain_kind = {terrain_fields, shape_fields};
-
-static bool read_generated(json_t *object, model_entry *entry, myr_error *error)
-{
-    if (!read_field(object, &shape_fields[0], entry, error))
-        return false;
-    entry->plan = default_recipe(entry->plan.shape);
-    entry->plan.skirt = json_object_get(object, "tile") || json_object_get(object, "tiles");
-    return read_object(object, entry->plan.shape == SHAPE_TERRAIN ? terrain_kind : shape_kind, entry, error);
-}
 
 static bool read_model_file(json_t *value, model_entry *entry, myr_error *error)
 {
@@ -86,6 +53,21 @@ bool find_model(const scene_file *file, const char *name, size_t *index, myr_err
     fail_unknown("model", name, names, error);
     free((void *)names);
     return false;
+}
+
+bool find_models(const scene_file *file, const json_t *names, model_list *found, myr_error *error)
+{
+    found->count = json_is_array(names) ? json_array_size(names) : 1;
+    if (found->count == 0 || found->count > MAX_LISTED_MODELS)
+        return FAIL(error, MYR_ERROR_LIMIT, "model: expected from 1 to %d names", MAX_LISTED_MODELS);
+    for (size_t i = 0; i < found->count; i++) {
+        const char *name = json_string_value(json_is_array(names) ? json_array_get(names, i) : names);
+        if (!name)
+            return FAIL(error, MYR_ERROR_FORMAT, "model: expected a name or a list of names");
+        if (!find_model(file, name, &found->indices[i], error))
+            return false;
+    }
+    return true;
 }
 
 static recipe tile_recipe(const model_entry *entry, size_t index)
@@ -177,6 +159,8 @@ static const myr_sway_desc *usual_sway(const model_entry *entry)
     static const myr_sway_desc sways[SHAPE_COUNT] = {
         [SHAPE_TREE] = {.bend = 0.12, .frequency = 0.35, .flutter = 0.006},
         [SHAPE_CONIFER] = {.bend = 0.09, .frequency = 0.3, .flutter = 0.003},
+        [SHAPE_OAK] = {.bend = 0.06, .frequency = 0.3, .flutter = 0.005},
+        [SHAPE_GRASS] = {.bend = 0.45, .frequency = 0.9, .flutter = 0.03},
     };
     return !entry->path && sways[entry->plan.shape].frequency > 0 ? &sways[entry->plan.shape] : NULL;
 }

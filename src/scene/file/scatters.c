@@ -19,6 +19,7 @@ static const field scatter_fields[] = {
     {"slope", SCATTER(slope), FIELD_NUMBERS, 2, .max = 90},
     {"lift", SCATTER(lift), FIELD_NUMBERS, 1, ANY_COORDINATE},
     {"patch_size", SCATTER(patch_size), FIELD_NUMBERS, 1, .min = 1e-3, .max = MAX_COORDINATE},
+    {"avoid", SCATTER(avoid), .type = FIELD_JSON},
     {"scale", SCATTER(scale), FIELD_SCALE, 2, .min = 1e-9, .max = 1e9},
     {"turn", SCATTER(turn), FIELD_CHOICE, .choices = turn_names},
     PLACED_MOTION_FIELDS(scatter_entry),
@@ -27,31 +28,13 @@ static const field scatter_fields[] = {
 
 const object_kind scatter_kind = {.own = scatter_fields};
 
-static bool find_models(const scene_file *file, scatter_entry *scatter, myr_error *error)
-{
-    const json_t *names = scatter->model_names;
-    scatter->model_count = json_is_array(names) ? json_array_size(names) : 1;
-    if (scatter->model_count == 0 || scatter->model_count > MAX_SCATTER_MODELS)
-        return FAIL(error, MYR_ERROR_LIMIT, "model: expected from 1 to %d names", MAX_SCATTER_MODELS);
-    for (size_t i = 0; i < scatter->model_count; i++) {
-        const char *name = json_string_value(json_is_array(names) ? json_array_get(names, i) : names);
-        if (!name)
-            return FAIL(error, MYR_ERROR_FORMAT, "model: expected a name or a list of names");
-        if (!find_model(file, name, &scatter->models[i], error))
-            return false;
-    }
-    return true;
-}
-
 // Narrows the box to the terrain's dry land.
-static bool find_terrain(const scene_file *file, scatter_entry *scatter, myr_error *error)
+static bool fit_terrain(const scene_file *file, scatter_entry *scatter, myr_error *error)
 {
-    if (!find_model(file, scatter->terrain_name, &scatter->terrain_index, error))
+    if (!find_terrain(file, scatter->terrain_name, &scatter->terrain_index, error))
         return false;
     const model_entry *terrain = &file->models.items[scatter->terrain_index];
     const recipe *plan = &terrain->plan;
-    if (terrain->path || plan->shape != SHAPE_TERRAIN)
-        return FAIL(error, MYR_ERROR_FORMAT, "on: \"%s\" is not a generated terrain", terrain->name);
     for (size_t i = 0; i < 2; i++) {
         scatter->min[2 * i] = MAX(scatter->min[2 * i], (plan->tile[i] - 0.5) * plan->size);
         scatter->max[2 * i] = MIN(scatter->max[2 * i], (plan->tile[i] + terrain->tiles[i] - 0.5) * plan->size);
@@ -68,9 +51,11 @@ bool read_scatter(scene_file *file, json_t *object, myr_error *error)
                              .scale = {1, 1},
                              .slope = {0, 90},
                              .motion = DEFAULT_PLACED_MOTION};
-    if (!read_object(object, scatter_kind, &scatter, error) || !find_models(file, &scatter, error) ||
+    if (!read_object(object, scatter_kind, &scatter, error) ||
+        !find_models(file, scatter.model_names, &scatter.models, error) ||
         !read_clip_choice(scatter.motion.clip, &(myr_playback_desc){0}, error) ||
-        (scatter.terrain_name && !find_terrain(file, &scatter, error)))
+        !read_sites("avoid", scatter.avoid, area_kind, scatter.avoided, error) ||
+        (scatter.terrain_name && !fit_terrain(file, &scatter, error)))
         return false;
     if (!isfinite(scatter.min[0]) || !isfinite(scatter.max[0]))
         return FAIL(error, MYR_ERROR_FORMAT, "give a box as \"min\" and \"max\", or a terrain as \"on\"");
@@ -99,6 +84,12 @@ static bool try_position(const batch *work, uint32_t *state, dvec3 *position)
     position->x = random_between(state, scatter->min[0], scatter->max[0]);
     position->y = work->terrain ? 0 : random_between(state, scatter->min[1], scatter->max[1]);
     position->z = random_between(state, scatter->min[2], scatter->max[2]);
+    for (size_t i = 0; i < json_array_size(scatter->avoid); i++) {
+        const site *area = &scatter->avoided[i];
+        double level;
+        if (site_distance(area, position->x, position->z, &level) < area->radius + area->blend * random_unit(state))
+            return false;
+    }
     if (scatter->patch_size > 0 && fractal_noise(scatter->seed, dvec3_scale(*position, 1 / scatter->patch_size), 2,
                                                  0.5) < random_between(state, -0.2, 0.3))
         return false;
@@ -136,7 +127,7 @@ static bool choose_spots(void *context, size_t job, uint32_t worker, myr_error *
         for (int attempt = 1; !try_position(work, &state, &position); attempt++) {
             if (attempt == MAX_ATTEMPTS)
                 return FAIL(error, MYR_ERROR_FORMAT,
-                            "almost no place meets \"min\", \"max\", \"slope\" and \"patch_size\"");
+                            "almost no place meets \"min\", \"max\", \"slope\", \"avoid\" and \"patch_size\"");
             state = random_stream(state, work->first + i); // or streams that meet would pick the same spot
         }
         double quaternion[4],
@@ -144,7 +135,7 @@ static bool choose_spots(void *context, size_t job, uint32_t worker, myr_error *
         random_turn(&state, scatter->turn, quaternion);
         position.y += scatter->lift * scale;
         work->spots[i].transform = transform_compose(position, quaternion, (dvec3){scale, scale, scale});
-        work->spots[i].model_index = scatter->models[random_next(&state) % scatter->model_count];
+        work->spots[i].model_index = scatter->models.indices[random_next(&state) % scatter->models.count];
         work->spots[i].random = state;
     }
     return true;

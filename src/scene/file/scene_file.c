@@ -1,14 +1,10 @@
 #include "scene/file/scene_file.h"
 
-#include <string.h>
-
-enum { MAX_FILE_BYTES = 256 << 20 };
-
 typedef struct root_entry {
-    const char *schema, *description;
+    const char *schema, *description, *extends;
     uint32_t version;
     double time;
-    json_t *models, *instances, *grids, *scatters, *camera, *camera_path, *environment, *sun;
+    json_t *models, *textures, *instances, *grids, *scatters, *camera, *camera_path, *environment, *sun;
     json_t *lamps, *occlusion, *materials, *decals, *probes, *volumes, *sky, *fog, *wind, *effects;
 } root_entry;
 
@@ -19,7 +15,9 @@ static const field root_fields[] = {
     {"$schema", ROOT(schema), .type = FIELD_TEXT},
     {"description", ROOT(description), .type = FIELD_TEXT},
     {"time", ROOT(time), FIELD_NUMBERS, 1, .max = 1e9},
-    {"models", ROOT(models), FIELD_JSON, .required = true},
+    {"models", ROOT(models), .type = FIELD_JSON},
+    {"extends", ROOT(extends), .type = FIELD_TEXT},
+    {"textures", ROOT(textures), .type = FIELD_JSON},
     {"instances", ROOT(instances), .type = FIELD_JSON},
     {"grids", ROOT(grids), .type = FIELD_JSON},
     {"scatters", ROOT(scatters), .type = FIELD_JSON},
@@ -42,24 +40,6 @@ static const field root_fields[] = {
 
 const object_kind root_kind = {.own = root_fields};
 
-static json_t *parse_document(const char *path, myr_error *error)
-{
-    bytes file;
-    if (!file_map(path, &file, error))
-        return NULL;
-    json_t *root = NULL;
-    json_error_t cause;
-    size_t mark = file.size >= 3 && memcmp(file.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    if (file.size > MAX_FILE_BYTES)
-        error_set(error, MYR_ERROR_LIMIT, "%s: a scene file may be at most %d MiB", path, MAX_FILE_BYTES >> 20);
-    else if (!(root = json_loadb((const char *)file.data + mark, file.size - mark,
-                                 JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &cause)))
-        error_set(error, MYR_ERROR_FORMAT, "%s:%d:%d: not valid UTF-8 JSON: %s", path, cause.line, cause.column,
-                  cause.text);
-    file_unmap(&file);
-    return root;
-}
-
 static bool read_list(scene_file *file, const char *key, const json_t *list, entry_reader *read_entry, myr_error *error)
 {
     if (list && !json_is_array(list))
@@ -77,6 +57,8 @@ static bool read_single(scene_file *file, const char *key, json_t *object, entry
 
 static bool read_models(scene_file *file, json_t *models, myr_error *error)
 {
+    if (!models)
+        return FAIL(error, MYR_ERROR_FORMAT, "\"models\" is missing");
     if (!json_is_object(models))
         return FAIL(error, MYR_ERROR_FORMAT, "models: expected an object of names and models");
     for (void *entry = json_object_iter(models); entry; entry = json_object_iter_next(models, entry))
@@ -98,6 +80,7 @@ static bool read_root(scene_file *file, json_t *document, myr_error *error)
     if (root.camera && root.camera_path)
         return FAIL(error, MYR_ERROR_FORMAT, "give \"camera\" or \"camera_path\", not both");
     return read_models(file, root.models, error) &&
+           read_single(file, "textures", root.textures, read_textures, error) &&
            read_list(file, "instances", root.instances, read_instance, error) &&
            read_list(file, "grids", root.grids, read_grid, error) &&
            read_list(file, "scatters", root.scatters, read_scatter, error) &&
@@ -147,10 +130,10 @@ static bool fill_scene(scene_file *file, const json_t *document, myr_error *erro
 
 bool scene_file_load(myr_scene *scene, const char *path, myr_error *error)
 {
-    json_t *document = parse_document(path, error);
+    json_t *document = read_document(path, error);
     if (!document)
         return false;
-    scene_file file = {.path = path, .scene = scene, .model_indices = json_object()};
+    scene_file file = {.path = path, .scene = scene, .model_indices = json_object(), .texture_ids = json_object()};
     bool ok = read_root(&file, document, error) && fill_scene(&file, document, error) &&
               read_list(&file, "materials", json_object_get(document, "materials"), apply_material, error);
     const json_t *time = json_object_get(document, "time");
@@ -160,6 +143,7 @@ bool scene_file_load(myr_scene *scene, const char *path, myr_error *error)
     free(file.grids.items);
     free(file.scatters.items);
     json_decref(file.model_indices);
+    json_decref(file.texture_ids);
     json_decref(document);
     return ok || FAIL_IN(error, "%s", path);
 }

@@ -12,6 +12,8 @@ typedef struct model_entry {
     const char *path; // NULL if it is generated
     recipe plan;
     uint32_t tiles[2];
+    json_t *sites, *profile; // these three are read on into the plan
+    bool battlements;
     model_motion_entry motion;
     myr_model first; // once loaded; the other tiles have the next ids
 } model_entry;
@@ -20,6 +22,8 @@ typedef struct model_entry {
 typedef struct grid_entry {
     const char *model_name;
     size_t model_index;
+    const char *terrain_name; // NULL unless heights are above its ground
+    size_t terrain_index;
     double position[3], rotation[3], scale[3], matrix[12];
     uint32_t count[3];
     double spacing[3];
@@ -29,29 +33,39 @@ typedef struct grid_entry {
 
 typedef enum turn_mode { TURN_UPRIGHT, TURN_ANY, TURN_NONE } turn_mode;
 
-enum { MAX_SCATTER_MODELS = 64 };
+enum { MAX_LISTED_MODELS = 64 };
+
+typedef struct model_list {
+    size_t indices[MAX_LISTED_MODELS], count;
+} model_list;
 
 typedef struct scatter_entry {
     json_t *model_names;
-    size_t models[MAX_SCATTER_MODELS], model_count;
+    model_list models;
     const char *terrain_name; // NULL scatters through the box
     size_t terrain_index;
     uint32_t count, seed, turn;
     double min[3], max[3];
     double scale[2], slope[2];
     double patch_size, lift;
+    json_t *avoid;
+    site avoided[MAX_SITES];
     placed_motion_entry motion;
 } scatter_entry;
 
 typedef struct scene_file {
     const char *path;
     myr_scene *scene;
-    json_t *model_indices; // by name
+    json_t *model_indices;          // by name
+    json_t *textures, *texture_ids; // by name: the recipes, and the ids of those that have been made
     ARRAY(model_entry) models;
     ARRAY(grid_entry) instances, grids;
     ARRAY(scatter_entry) scatters;
     uint64_t placed_count; // instances asked for so far
 } scene_file;
+
+// The file, laid over those that it extends. The caller releases it.
+json_t *read_document(const char *path, myr_error *error);
 
 // Fills an empty scene.
 bool scene_file_load(myr_scene *scene, const char *path, myr_error *error);
@@ -63,9 +77,15 @@ extern const object_kind root_kind, model_file_kind, shape_kind, terrain_kind, i
 extern const object_kind lamp_kind, occlusion_kind, material_kind, decal_kind, probe_kind, volume_kind, sky_kind,
     fog_kind, wind_kind, effects_kind;
 
+extern const object_kind mountain_kind, grass_kind, ruin_kind, site_kind, area_kind, generated_texture_kind;
+extern const field shape_fields[];
+
+const object_kind *kind_of_shape(shape made);
+
 // Each of these reads one object into `file`.
 typedef bool entry_reader(scene_file *file, json_t *object, myr_error *error);
 entry_reader read_instance, read_grid, read_scatter, read_camera, read_camera_key, read_environment, read_sun;
+entry_reader read_textures;
 entry_reader read_lamp, read_occlusion, read_material, read_decal, read_probe, read_volume, read_sky, read_fog,
     read_wind, read_effects;
 // Follows read_material, once the models are loaded.
@@ -73,8 +93,16 @@ entry_reader apply_material;
 // Follows read_lamp, once the models are loaded and before they are placed.
 entry_reader attach_lamp;
 bool read_model(scene_file *file, const char *name, json_t *value, myr_error *error);
+bool read_generated(json_t *object, model_entry *entry, myr_error *error);
+
+// `list` may be NULL. Errors name `key`.
+bool read_sites(const char *key, const json_t *list, object_kind kind, site sites[MAX_SITES], myr_error *error);
 
 bool find_model(const scene_file *file, const char *name, size_t *index, myr_error *error);
+// A name, or a list of them.
+bool find_models(const scene_file *file, const json_t *names, model_list *found, myr_error *error);
+// As find_model, for the value of "on".
+bool find_terrain(const scene_file *file, const char *name, size_t *index, myr_error *error);
 
 // Adds to `placed_count`, within the limit.
 bool count_placed(scene_file *file, double count, myr_error *error);

@@ -72,3 +72,20 @@ double fractal_noise(uint32_t seed, dvec3 point, int octaves, double gain)
     }
     return sum;
 }
+
+double tiled_noise(uint32_t seed, double u, double v, uint32_t across, uint32_t down, int octaves, double gain)
+{
+    double sum = 0, strength = 1;
+    for (int octave = 0; octave < octaves; octave++, across *= 2, down *= 2) {
+        // Each octave is shifted, or their lattices would line up. Coordinates from -1 up stay positive.
+        lattice_step x = locate((u + 1 + 0.377 * octave) * across), z = locate((v + 1 + 0.613 * octave) * down);
+        uint32_t layer = seed * 16 + octave, left = x.cell % across, top = z.cell % down;
+        uint32_t right = left + 1 == across ? 0 : left + 1, bottom = top + 1 == down ? 0 : top + 1;
+        double upper = lattice_value(layer, left, top) * (1 - x.weight) + lattice_value(layer, right, top) * x.weight;
+        double lower =
+            lattice_value(layer, left, bottom) * (1 - x.weight) + lattice_value(layer, right, bottom) * x.weight;
+        sum += strength * (upper + (lower - upper) * z.weight);
+        strength *= gain;
+    }
+    return sum;
+}

@@ -10,6 +10,9 @@ double noise_3d(uint32_t seed, dvec3 point);
 // Each octave has twice the frequency of the last, and `gain` times its strength.
 double fractal_noise(uint32_t seed, dvec3 point, int octaves, double gain);
 
+// Fractal noise that repeats when `u` or `v` grows by 1, with this many features along each in its first octave.
+double tiled_noise(uint32_t seed, double u, double v, uint32_t across, uint32_t down, int octaves, double gain);
+
 // A state for random_next that is independent for each `index`.
 uint32_t random_stream(uint32_t seed, uint32_t index);
 

@@ -97,7 +97,6 @@ static bool make_tree(tree *plant, uint32_t threads, myr_error *error)
 }
 
 #define CROWN_CENTER ((dvec3){0, 0.56, 0})
-#define GOLDEN_ANGLE 2.399963
 
 // Leaves form a shell around the bough's tip.
 static leaf grow_broad_leaf(const bough *branch, uint32_t *state)
