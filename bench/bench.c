@@ -16,6 +16,7 @@ static const struct {
     {"flight", bench_flight},
     {"frame", bench_frame},
     {"valley", bench_valley},
+    {"particles", bench_particles},
     {"life", bench_life},
     {"life-gallery", bench_life_gallery},
     {"life-vast", bench_life_vast},

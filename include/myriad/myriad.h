@@ -10,6 +10,7 @@
 #include "myriad/life.h"
 #include "myriad/light.h"
 #include "myriad/material.h"
+#include "myriad/particles.h"
 #include "myriad/probes.h"
 #include "myriad/render.h"
 #include "myriad/scene.h"

@@ -14,4 +14,16 @@
 
 #define WORK_LIST_HEADER_BYTES 16u
 
+#define RADIX_BITS 8u // a digit has as many values as a group has threads
+#define RADIX_ROUNDS 8u
+#define RADIX_BLOCK (GROUP_THREADS * RADIX_ROUNDS)
+
+#define TILE_BIN_SHIFT 4u
+#define TILE_BIN_SIDE 16u
+
+// The words of the totals that tile binning works from.
+#define TOTAL_PAIRS 0u // and the next: 64 bits
+#define TOTAL_ITEMS 2u
+#define TOTAL_WORDS 4u
+
 #endif

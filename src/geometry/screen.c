@@ -30,6 +30,8 @@ static const char *const view_names[] = {
     [SHOW_RADIANCE] = "radiance",
     [SHOW_FOCUS] = "focus",
     [SHOW_BLOOM] = "bloom",
+    [SHOW_PARTICLES] = "particles",
+    [SHOW_PARTICLE_TILES] = "particle-tiles",
 };
 
 const char *myr_view_name(uint32_t index)

@@ -26,6 +26,7 @@ typedef struct screen {
     uint64_t backdrop; // see studio_backdrop
     // Light times the exposure, and coverage, by which the light is already multiplied. See pack_radiance.
     graph_resource radiance;
+    graph_resource unrest; // a float from 0 to 1: how far sprites have changed the pixel since the last frame
     // For a view other than the final one: like `radiance`, but from 0 to 1 and with no tone curve to come.
     graph_resource shown;
 } screen;

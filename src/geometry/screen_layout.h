@@ -37,6 +37,8 @@
 #define SHOW_RADIANCE 24u
 #define SHOW_FOCUS 25u
 #define SHOW_BLOOM 26u
+#define SHOW_PARTICLES 27u
+#define SHOW_PARTICLE_TILES 28u
 
 // How show_buffer reads an item.
 #define ITEM_FLOAT 0u

@@ -17,6 +17,7 @@ bool run_declared_passes(frame_context *context, myr_error *error)
     context->seconds_waiting += clock_seconds() - start;
     stats->gpu_milliseconds += graph_stage_time(commands, NULL);
     stats->geometry_milliseconds += graph_stage_time(commands, GEOMETRY_STAGE);
+    stats->particle_milliseconds += graph_stage_time(commands, PARTICLE_STAGE);
     if (context->time_passes)
         graph_add_pass_times(commands, stats->passes, &stats->pass_count);
     if (context->watcher)
@@ -47,6 +48,8 @@ static bool draw_tile(frame_context *context, view_request request, const view_c
         geometry_verdict verdict;
         if (!draw_sample(context, &request, consumer, &verdict, error))
             return false;
+        if (verdict == GEOMETRY_COMPLETE && consumer->review)
+            verdict = consumer->review(consumer->user, error);
         if (verdict == GEOMETRY_COMPLETE) {
             consumer->completed(consumer->user, &request);
             request.sample_index++;

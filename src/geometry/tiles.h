@@ -4,6 +4,8 @@
 
 #include "geometry/geometry.h"
 
+#define PARTICLE_STAGE "particles"
+
 // What all the views of a frame are drawn with. `commands` is always begun. Passes that are added to `frame`
 // between views run with the next sample.
 typedef struct frame_context {
@@ -29,6 +31,8 @@ typedef struct view_consumer {
     // Follows each sample that was complete.
     void (*completed)(void *user, const view_request *request);
     void *user;
+    // If set, judges a sample whose geometry was complete.
+    geometry_verdict (*review)(void *user, myr_error *error);
 } view_consumer;
 
 // Sets the request's areas and sample index itself.

@@ -16,6 +16,7 @@ typedef struct driver_set {
 
 typedef struct compiled_kernel {
     gpu_kernel kernel;
+    bool blends;
     VkPipeline pipeline;
 } compiled_kernel;
 
@@ -51,6 +52,16 @@ static inline VkBuffer buffer_handle(const gpu_buffer *buffer)
     return ((const vulkan_buffer *)buffer)->handle;
 }
 
+#define CANVAS_FORMAT VK_FORMAT_R16G16B16A16_SFLOAT
+
+struct gpu_canvas {
+    VkImage image;
+    VmaAllocation allocation;
+    VkImageView view;
+    uint32_t width, height;
+    uint64_t size;
+};
+
 // The features that Myriad needs, chained for a query or for creating a device. It points into itself.
 typedef struct feature_chain {
     VkPhysicalDeviceFeatures2 core;
@@ -82,7 +93,7 @@ bool allocation_ok(const myr_device *device, VkResult result, uint64_t size, con
 // pipeline.c
 bool pipelines_open(myr_device *device, myr_error *error);
 void pipelines_close(myr_device *device);
-VkPipeline pipeline_for(myr_device *device, const gpu_kernel *kernel, myr_error *error);
+VkPipeline pipeline_for(myr_device *device, const gpu_kernel *kernel, bool blends, myr_error *error);
 
 // commands.c
 // NULL after a failure.
@@ -90,6 +101,10 @@ VkCommandBuffer command_handle(const gpu_commands *commands);
 // Copies up to STAGING_BYTES to host memory that lasts until the list has run. NULL after a failure.
 gpu_buffer *stage_data(gpu_commands *commands, const void *data, uint64_t size, uint64_t *offset);
 enum { STAGING_BYTES = 8 << 20 };
+
+// canvas.c
+VkRenderingAttachmentInfo canvas_begin(VkCommandBuffer handle, const gpu_canvas *canvas);
+void canvas_finish(gpu_commands *commands, const gpu_launch *launch);
 
 // texture.c
 VkDescriptorSet texture_set(const gpu_textures *textures);

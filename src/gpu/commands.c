@@ -333,9 +333,13 @@ static void bind_resources(gpu_commands *commands, VkPipelineBindPoint point, co
 
 static void record_draw(VkCommandBuffer handle, const gpu_launch *launch)
 {
+    VkRenderingAttachmentInfo target =
+        launch->canvas ? canvas_begin(handle, launch->canvas) : (VkRenderingAttachmentInfo){0};
     const VkRenderingInfo rendering = {.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
                                        .renderArea.extent = {launch->width, launch->height},
-                                       .layerCount = 1};
+                                       .layerCount = 1,
+                                       .colorAttachmentCount = launch->canvas != NULL,
+                                       .pColorAttachments = &target};
     float margin = (float)launch->margin;
     const VkViewport viewport = {
         -margin, -margin, (float)launch->width + 2 * margin, (float)launch->height + 2 * margin, 0, 1};
@@ -349,7 +353,8 @@ static void record_draw(VkCommandBuffer handle, const gpu_launch *launch)
 void gpu_run(gpu_commands *commands, const gpu_launch *launch)
 {
     VkCommandBuffer handle = command_handle(commands);
-    VkPipeline pipeline = handle ? pipeline_for(commands->device, &launch->kernel, &commands->failure) : NULL;
+    VkPipeline pipeline =
+        handle ? pipeline_for(commands->device, &launch->kernel, launch->canvas, &commands->failure) : NULL;
     if (!pipeline)
         return;
     bool draws = launch->kernel.fragment_shader != NULL;
@@ -362,4 +367,6 @@ void gpu_run(gpu_commands *commands, const gpu_launch *launch)
         vkCmdDispatchIndirect(handle, buffer_handle(launch->indirect), launch->indirect_offset);
     else
         vkCmdDispatch(handle, launch->groups[0], launch->groups[1], launch->groups[2]);
+    if (launch->canvas)
+        canvas_finish(commands, launch);
 }

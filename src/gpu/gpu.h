@@ -96,6 +96,15 @@ typedef struct gpu_image {
 bool gpu_textures_put(gpu_textures *textures, gpu_commands *commands, const gpu_image *image, uint32_t *index,
                       myr_error *error);
 
+// A picture of half floats, to which the hardware adds what a fragment shader puts out.
+typedef struct gpu_canvas gpu_canvas;
+
+// Replaces `*canvas` unless it is large enough. Destroy it also after a failure.
+bool gpu_canvas_reserve(myr_device *device, gpu_canvas **canvas, uint32_t width, uint32_t height, myr_error *error);
+void gpu_canvas_destroy(myr_device *device, gpu_canvas *canvas);
+
+enum { GPU_CANVAS_BINDING = GPU_MAX_BINDINGS - 1 };
+
 // A compute shader, or a vertex and a fragment shader. It is compiled on first use and kept.
 typedef struct gpu_kernel {
     const gpu_shader *shader, *fragment_shader;
@@ -116,6 +125,8 @@ typedef struct gpu_launch {
     // A draw has no attachments: its fragment shader runs for the covered pixels of this area and writes to buffers.
     // Clip space reaches `margin` pixels beyond the area on every side.
     uint32_t width, height, margin;
+    // Or else it blends into this, from black, and the area is then copied to the buffer at GPU_CANVAS_BINDING.
+    const gpu_canvas *canvas;
 } gpu_launch;
 
 void gpu_run(gpu_commands *commands, const gpu_launch *launch);

@@ -114,12 +114,19 @@ void pipelines_close(myr_device *device)
 }
 
 static VkResult create_draw_pipeline(const myr_device *device, const VkPipelineShaderStageCreateInfo stages[2],
-                                     VkPipeline *pipeline)
+                                     bool blends, VkPipeline *pipeline)
 {
+    const VkFormat format = CANVAS_FORMAT;
+    const VkPipelineColorBlendAttachmentState adding = {.blendEnable = VK_TRUE,
+                                                        .srcColorBlendFactor = VK_BLEND_FACTOR_ONE,
+                                                        .dstColorBlendFactor = VK_BLEND_FACTOR_ONE,
+                                                        .colorWriteMask = 0xf};
     const VkDynamicState dynamic[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
     const VkGraphicsPipelineCreateInfo create = {
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-        .pNext = &(VkPipelineRenderingCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO},
+        .pNext = &(VkPipelineRenderingCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+                                                  .colorAttachmentCount = blends,
+                                                  .pColorAttachmentFormats = &format},
         .stageCount = 2,
         .pStages = stages,
         .pVertexInputState =
@@ -137,6 +144,10 @@ static VkResult create_draw_pipeline(const myr_device *device, const VkPipelineS
         .pMultisampleState =
             &(VkPipelineMultisampleStateCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
                                                     .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT},
+        .pColorBlendState =
+            &(VkPipelineColorBlendStateCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+                                                   .attachmentCount = blends,
+                                                   .pAttachments = &adding},
         .pDynamicState =
             &(VkPipelineDynamicStateCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
                                                 .dynamicStateCount = COUNT_OF(dynamic),
@@ -145,7 +156,7 @@ static VkResult create_draw_pipeline(const myr_device *device, const VkPipelineS
     return vkCreateGraphicsPipelines(device->handle, device->pipeline_cache, 1, &create, NULL, pipeline);
 }
 
-static VkResult compile(const myr_device *device, const gpu_kernel *kernel, VkPipeline *pipeline)
+static VkResult compile(const myr_device *device, const gpu_kernel *kernel, bool blends, VkPipeline *pipeline)
 {
     VkSpecializationMapEntry entries[GPU_MAX_CONSTANTS];
     for (uint32_t i = 0; i < GPU_MAX_CONSTANTS; i++)
@@ -171,23 +182,23 @@ static VkResult compile(const myr_device *device, const gpu_kernel *kernel, VkPi
     const VkComputePipelineCreateInfo compute = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = stages[0], .layout = device->pipeline_layout};
     if (result == VK_SUCCESS)
-        result = draws ? create_draw_pipeline(device, stages, pipeline)
+        result = draws ? create_draw_pipeline(device, stages, blends, pipeline)
                        : vkCreateComputePipelines(device->handle, device->pipeline_cache, 1, &compute, NULL, pipeline);
     for (int i = 0; i < 2; i++)
         vkDestroyShaderModule(device->handle, stages[i].module, NULL);
     return result;
 }
 
-VkPipeline pipeline_for(myr_device *device, const gpu_kernel *kernel, myr_error *error)
+VkPipeline pipeline_for(myr_device *device, const gpu_kernel *kernel, bool blends, myr_error *error)
 {
     for (size_t i = 0; i < device->kernels.count; i++)
-        if (device->kernels.items[i].kernel.shader == kernel->shader &&
+        if (device->kernels.items[i].kernel.shader == kernel->shader && device->kernels.items[i].blends == blends &&
             memcmp(&device->kernels.items[i].kernel, kernel, sizeof *kernel) == 0)
             return device->kernels.items[i].pipeline;
-    compiled_kernel compiled = {.kernel = *kernel};
+    compiled_kernel compiled = {*kernel, blends};
     if (!ARRAY_RESERVE(device->kernels, device->kernels.count + 1, error))
         return NULL;
-    if (!vulkan_ok(compile(device, kernel, &compiled.pipeline), "compile the shader", error)) {
+    if (!vulkan_ok(compile(device, kernel, blends, &compiled.pipeline), "compile the shader", error)) {
         error_prefix(error, "%s", kernel->shader->name);
         return NULL;
     }

@@ -77,6 +77,7 @@ static void settle_step(const graph *frame, size_t index, uint32_t *work, settle
     launch->width = pass->width;
     launch->height = pass->height;
     launch->margin = pass->margin;
+    launch->canvas = pass->canvas;
     for (int binding = 0; binding < GPU_MAX_BINDINGS; binding++)
         launch->bindings[binding] = buffer_of(frame, pass->uses[binding].resource);
     settled->action = pass->action;

@@ -42,6 +42,7 @@ typedef struct graph_pass {
     graph_resource indirect;
     uint64_t indirect_offset;
     uint32_t width, height, margin;
+    const gpu_canvas *canvas;
 } graph_pass;
 
 #define PARAMETERS(value) .parameters = &(value), .parameter_size = sizeof(value)

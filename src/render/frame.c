@@ -10,6 +10,7 @@ void deferred_free(deferred_frame *state, myr_device *device)
     sky_free(&state->sky, device);
     decals_free(&state->decals, device);
     occlusion_free(&state->occlusion, device);
+    particles_free(&state->particles, device);
     *state = (deferred_frame){0};
 }
 
@@ -35,7 +36,9 @@ bool deferred_prepare(deferred_frame *state, frame_context *context, const drawa
     state->camera = desc->camera;
     if (!decals_update(&state->decals, context, scene, desc, error) ||
         !occlusion_update(&state->occlusion, context, scene, desc, error) ||
-        (view_needs_lights(show) && !update_lights(state, context, scene, desc, error)))
+        (view_needs_lights(show) && !update_lights(state, context, scene, desc, error)) ||
+        (view_needs_radiance(show) &&
+         !particles_update(&state->particles, &state->lights, &state->sky, context, scene, desc, error)))
         return false;
     if (view_needs_lights(show) && !state->lights.sources.is_studio && !state->lights.ambient.features)
         occlusion_free(&state->occlusion, context->device); // there is no light for it to keep out
@@ -64,6 +67,8 @@ bool deferred_declare(deferred_frame *state, screen *on, myr_error *error)
     if (view_needs_radiance(on->show))
         on->radiance = declare_opaque_shading(&state->lights, &state->sky, on, SHOW_FINAL);
     declare_layers(&state->lights, &state->sky, on);
+    if (!declare_particles(&state->particles, &state->lights, &state->sky, on, error))
+        return false;
     if (!on->shown && !on->radiance) // the view of something that the frame does without
         show_buffer(on, on->distances, (shown_buffer){ITEM_FLOAT, .stride = 1});
     return true;

@@ -3,6 +3,7 @@
 
 #include "light/decals.h"
 #include "light/occlusion.h"
+#include "particles/draw.h"
 #include "render/bake.h"
 #include "sky/sky.h"
 
@@ -13,6 +14,7 @@ typedef struct deferred_frame {
     sky_state sky;
     decal_set decals;
     occlusion_state occlusion;
+    particle_state particles;
     myr_camera camera, previous_camera;
     uint32_t number; // of frames prepared so far
 } deferred_frame;

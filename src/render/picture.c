@@ -17,6 +17,12 @@ void picture_state_free(picture_state *state, myr_device *device)
     *state = (picture_state){0};
 }
 
+static geometry_verdict review_sample(void *user, myr_error *error)
+{
+    const picture_job *job = &((drawing *)user)->job;
+    return particles_review(&job->state->deferred.particles, job->context->device, error);
+}
+
 static bool draw_tiles(drawing *work, uint32_t samples, view_consumer consumer, myr_error *error)
 {
     const picture_job *job = &work->job;
@@ -36,6 +42,7 @@ static bool draw_tiles(drawing *work, uint32_t samples, view_consumer consumer, 
         return false;
     request.margin += desc->temporal ? TEMPORAL_MARGIN : 0;
     consumer.user = work;
+    consumer.review = review_sample;
     return draw_view(job->context, request, &consumer, error);
 }
 

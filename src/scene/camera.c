@@ -71,6 +71,8 @@ static myr_camera frame_scene(const myr_scene *scene, double aspect)
     framing view = start_framing(bounds, aspect);
     outline_include_box(&view.sides, &IDENTITY_TRANSFORM, bounds);
     outline_tighten(&view.sides, scene);
+    if (scene->particles.emitters.count > 0)
+        outline_include_box(&view.sides, &IDENTITY_TRANSFORM, particle_bounds(&scene->particles));
     return finish_framing(&view);
 }
 

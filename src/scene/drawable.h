@@ -9,6 +9,7 @@
 #include "scene/lamps.h"
 #include "scene/lights.h"
 #include "scene/materials.h"
+#include "scene/particles.h"
 #include "scene/placed_lamp.h"
 #include "scene/probes.h"
 #include "scene/sky.h"
@@ -41,6 +42,7 @@ typedef struct drawable_scene {
     const scene_lamps *lamps;
     const scene_materials *materials;
     const scene_decals *decals;
+    const scene_particles *particles;
     const scene_probes *probes;
     const scene_sky *sky;
     const scene_effects *effects;

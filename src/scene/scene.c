@@ -41,6 +41,7 @@ void myr_scene_destroy(myr_scene *scene)
     scene_lamps_free(&scene->lamps);
     scene_materials_free(&scene->materials);
     scene_decals_free(&scene->decals);
+    scene_particles_free(&scene->particles);
     scene_probes_free(&scene->probes);
     scene_sky_free(&scene->sky);
     scene_effects_free(&scene->effects);
@@ -139,6 +140,7 @@ myr_info myr_scene_info(const myr_scene *scene)
 {
     myr_info info = scene->totals;
     box bounds = scene->bounds_are_stale ? instances_measure(&scene->instances) : scene->bounds;
+    bounds = box_union(bounds, particle_bounds(&scene->particles));
     if (!box_is_empty(bounds))
         info_set_bounds(&info, bounds);
     info.cameras = MAX(info.cameras, (uint32_t)(scene->camera_keys.count > 0));
@@ -191,6 +193,7 @@ bool scene_prepare(myr_scene *scene, drawable_scene *drawable, myr_error *error)
                                  .lamps = &scene->lamps,
                                  .materials = &scene->materials,
                                  .decals = &scene->decals,
+                                 .particles = &scene->particles,
                                  .probes = &scene->probes,
                                  .sky = &scene->sky,
                                  .effects = &scene->effects};

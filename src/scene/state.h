@@ -8,6 +8,7 @@
 #include "scene/lamps.h"
 #include "scene/lights.h"
 #include "scene/materials.h"
+#include "scene/particles.h"
 #include "scene/players.h"
 #include "scene/probes.h"
 #include "scene/sky.h"
@@ -41,6 +42,7 @@ struct myr_scene {
     scene_lamps lamps;
     scene_materials materials;
     scene_decals decals;
+    scene_particles particles;
     scene_probes probes;
     scene_sky sky;
     scene_effects effects;

@@ -1,0 +1,31 @@
+// Particles in the frame. Small additive sprites are summed as the particles are stepped. The rest are binned into
+// tiles, in order of depth if any of them hides what is behind it.
+#pragma once
+
+#include "particles/emitters.h"
+#include "sky/sky.h"
+
+// Zero is ready for use.
+typedef struct particle_state {
+    emitter_set emitters;
+    gpu_buffer *sprites, *report;
+    gpu_buffer *kept_layer, *last_light;
+    gpu_canvas *canvas;
+    uint32_t spare_sprites, pair_capacity; // room in the lists, besides the sorted emitters' own
+    uint32_t samples_with_tiles;           // how many more run the tiles' passes unless they need to
+    // Of the sample in progress.
+    uint32_t sorted_count;
+    layer_parameters limits;
+} particle_state;
+
+// Follows the update of the lights and the sky.
+bool particles_update(particle_state *state, const lighting *lights, const sky_state *sky, frame_context *context,
+                      const drawable_scene *scene, const myr_frame_desc *desc, myr_error *error);
+
+// Lays the sprites over the screen's radiance, and sets its `unrest`.
+bool declare_particles(particle_state *state, const lighting *lights, const sky_state *sky, screen *on,
+                       myr_error *error);
+
+// Judges a sample that has run, as geometry_review does.
+geometry_verdict particles_review(particle_state *state, const myr_device *device, myr_error *error);
+void particles_free(particle_state *state, myr_device *device);

@@ -1,0 +1,247 @@
+// Adding, changing and removing emitters.
+#include "scene/state.h"
+
+static void free_emitter(scene_emitter *emitter)
+{
+    free(emitter->life);
+    free(emitter->triangles.items);
+    free(emitter->fired.items);
+}
+
+void scene_particles_free(scene_particles *particles)
+{
+    for (size_t i = 0; i < particles->emitters.count; i++)
+        free_emitter(&particles->emitters.items[i]);
+    free(particles->emitters.items);
+}
+
+myr_emitter_desc myr_emitter_default_desc(void)
+{
+    return (myr_emitter_desc){.steps_per_second = 60,
+                              .direction = {0, 1, 0},
+                              .extent = {1, 1, 1},
+                              .noise_size = 1,
+                              .bounce = 0.5,
+                              .flipbook = {1, 1},
+                              .size = {0.1, 0.1},
+                              .aspect = 1,
+                              .color = {1, 1, 1},
+                              .alpha = 1,
+                              .tint = {1, 1, 1},
+                              .shadowed = true,
+                              .fogged = true,
+                              .sorted = true};
+}
+
+scene_emitter *find_emitter(const scene_particles *particles, myr_emitter handle)
+{
+    for (size_t i = 0; i < particles->emitters.count && handle.id; i++)
+        if (particles->emitters.items[i].handle.id == handle.id)
+            return &particles->emitters.items[i];
+    return NULL;
+}
+
+static scene_emitter *need_emitter(const myr_scene *scene, myr_emitter handle, myr_error *error)
+{
+    scene_emitter *found = find_emitter(&scene->particles, handle);
+    if (!found)
+        error_set(error, MYR_ERROR_ARGUMENT, "the emitter was removed, or is not of this scene");
+    return found;
+}
+
+const scene_emitter *root_emitter(const scene_particles *particles, const scene_emitter *emitter)
+{
+    while (emitter->desc.parent.id)
+        emitter = find_emitter(particles, emitter->desc.parent);
+    return emitter;
+}
+
+double emitter_steps(const scene_emitter *emitter, double seconds)
+{
+    double steps = (seconds - emitter->added_at + emitter->desc.prewarm) * emitter->desc.steps_per_second;
+    return fabs(steps - round(steps)) < 1e-6 ? round(steps) : steps;
+}
+
+double emitter_window(const scene_particles *particles, const scene_emitter *emitter)
+{
+    double longest = 0, lifetime = emitter->desc.lifetime[1];
+    for (const scene_emitter *other = emitter + 1; other < particles->emitters.items + particles->emitters.count;
+         other++)
+        if (other->desc.parent.id == emitter->handle.id)
+            longest = fmax(longest, emitter_window(particles, other));
+    // A particle is born within a step, and shown until the end of the one in which it dies.
+    return lifetime > 0 ? ceil(lifetime * root_emitter(particles, emitter)->desc.steps_per_second) + 2 + longest
+                        : INFINITY;
+}
+
+double slots_per_parent(const scene_particles *particles, const scene_emitter *emitter)
+{
+    if (emitter->desc.trigger != MYR_ON_LIFE)
+        return (double)emitter->desc.count;
+    double seconds = emitter_window(particles, emitter) / root_emitter(particles, emitter)->desc.steps_per_second;
+    double parent_lifetime = find_emitter(particles, emitter->desc.parent)->desc.lifetime[1];
+    return ceil(emitter->desc.rate * (isinf(seconds) && parent_lifetime > 0 ? parent_lifetime : seconds)) + 1;
+}
+
+double emitter_slots(const scene_particles *particles, const scene_emitter *emitter)
+{
+    const myr_emitter_desc *desc = &emitter->desc;
+    if (desc->life)
+        return desc->life->particle_count;
+    if (desc->parent.id)
+        return slots_per_parent(particles, emitter) * emitter_slots(particles, find_emitter(particles, desc->parent));
+    double seconds = (emitter_window(particles, emitter) + 1) / desc->steps_per_second, slots = (double)desc->count;
+    if (desc->rate > 0)
+        slots += ceil(desc->rate * (desc->stop > 0 ? fmin(seconds, desc->stop - desc->start) : seconds)) + 1;
+    for (const myr_burst *burst = desc->bursts; burst < desc->bursts + desc->burst_count; burst++)
+        slots += burst->count * (burst->interval > 0 && burst->count ? floor(seconds / burst->interval) + 1 : 1);
+    return slots;
+}
+
+bool check_particle_count(double count, myr_error *error)
+{
+    if (isinf(count))
+        return FAIL(error, MYR_ERROR_LIMIT,
+                    "particles that are born without end need a lifetime, as do their children");
+    return count <= MYR_MAX_PARTICLES ||
+           FAIL(error, MYR_ERROR_LIMIT, "%.0f particles would need %.0f MiB; an emitter holds at most %d", count,
+                ceil(count * BYTES_PER_PARTICLE / (1 << 20)), MYR_MAX_PARTICLES);
+}
+
+static bool check_family(const scene_particles *particles, const scene_emitter *member, myr_error *error)
+{
+    const scene_emitter *root = root_emitter(particles, member);
+    for (const scene_emitter *other = root; other < particles->emitters.items + particles->emitters.count; other++)
+        if (root_emitter(particles, other) == root && !check_particle_count(emitter_slots(particles, other), error))
+            return false;
+    return true;
+}
+
+static bool check_parent(const myr_scene *scene, myr_emitter handle, myr_error *error)
+{
+    enum { MAX_GENERATIONS = 4 };
+    for (int generations = 1; handle.id; generations++) {
+        const scene_emitter *parent = need_emitter(scene, handle, error);
+        if (!parent)
+            return FAIL_IN(error, "parent");
+        if (parent->life)
+            return FAIL(error, MYR_ERROR_ARGUMENT, "Particle Life can have no sub-emitters");
+        if (generations == MAX_GENERATIONS)
+            return FAIL(error, MYR_ERROR_LIMIT, "sub-emitters nest at most %d deep", MAX_GENERATIONS - 1);
+        handle = parent->desc.parent;
+    }
+    return true;
+}
+
+static bool describe(myr_scene *scene, scene_emitter *emitter, const myr_emitter_desc *desc, myr_error *error)
+{
+    emitter->desc = *desc;
+    emitter->desc.life = emitter->life;
+    emitter->texture = desc->texture;
+    return check_family(&scene->particles, emitter, error) &&
+           (desc->texture.id ? check_texture(scene, desc->texture, "sprite", error)
+                             : sprite_texture(scene, desc->sprite, &emitter->texture, error));
+}
+
+myr_emitter myr_scene_add_emitter(myr_scene *scene, const myr_emitter_desc *desc, myr_error *error)
+{
+    scene_particles *particles = &scene->particles;
+    if (particles->emitters.count == MYR_MAX_EMITTERS) {
+        error_set(error, MYR_ERROR_LIMIT, "a scene holds at most %d emitters", MYR_MAX_EMITTERS);
+        return (myr_emitter){0};
+    }
+    scene_emitter fresh = {.handle = {particles->last_id + 1},
+                           .added_at = scene->seconds,
+                           .anchor = dvec3_load(desc->position),
+                           .shape_bounds = {{-1, -1, -1}, {1, 1, 1}}};
+    if (!check_emitter(desc, error) || !check_parent(scene, desc->parent, error) ||
+        !ARRAY_PUSH(particles->emitters, fresh, error))
+        return (myr_emitter){0};
+    scene_emitter *added = &particles->emitters.items[particles->emitters.count - 1];
+    if (desc->life && ALLOCATE(added->life, 1, error))
+        *added->life = *desc->life;
+    if ((!desc->life || added->life) && describe(scene, added, desc, error) &&
+        (desc->shape != MYR_EMIT_MESH || gather_emitting_triangles(scene, added, error))) {
+        particles->last_id++;
+        return added->handle;
+    }
+    free_emitter(added);
+    particles->emitters.count--;
+    return (myr_emitter){0};
+}
+
+static const char *fixed_part_changed(const myr_emitter_desc *old, const myr_emitter_desc *desc)
+{
+    if (old->prewarm != desc->prewarm || old->steps_per_second != desc->steps_per_second)
+        return "an emitter's clock";
+    if (old->count != desc->count)
+        return "an emitter's count";
+    if (old->model.id != desc->model.id || (old->shape == MYR_EMIT_MESH) != (desc->shape == MYR_EMIT_MESH))
+        return "an emitter's model";
+    if (old->parent.id != desc->parent.id || old->trigger != desc->trigger)
+        return "an emitter's parent or trigger";
+    if (old->life != desc->life)
+        return "an emitter's world of Particle Life";
+    if (old->parent.id && (old->rate != desc->rate || old->lifetime[1] != desc->lifetime[1]))
+        return "a sub-emitter's rate or lifetime";
+    return NULL;
+}
+
+bool myr_scene_set_emitter(myr_scene *scene, myr_emitter emitter, const myr_emitter_desc *desc, myr_error *error)
+{
+    scene_emitter *found = need_emitter(scene, emitter, error);
+    if (!found || !check_emitter(desc, error))
+        return false;
+    const char *fixed = fixed_part_changed(&found->desc, desc);
+    if (fixed)
+        return FAIL(error, MYR_ERROR_ARGUMENT, "%s cannot change; add another emitter", fixed);
+    scene_emitter before = *found;
+    if (describe(scene, found, desc, error))
+        return true;
+    *found = before;
+    return false;
+}
+
+bool myr_scene_get_emitter(const myr_scene *scene, myr_emitter emitter, myr_emitter_desc *desc, myr_error *error)
+{
+    const scene_emitter *found = need_emitter(scene, emitter, error);
+    if (found)
+        *desc = found->desc;
+    return found != NULL;
+}
+
+bool myr_scene_remove_emitter(myr_scene *scene, myr_emitter emitter, myr_error *error)
+{
+    if (!need_emitter(scene, emitter, error))
+        return false;
+    scene_particles *particles = &scene->particles;
+    size_t count = particles->emitters.count;
+    particles->emitters.count = 0;
+    for (scene_emitter *other = particles->emitters.items; count > 0; other++, count--)
+        if (other->handle.id == emitter.id || (other->desc.parent.id && !find_emitter(particles, other->desc.parent)))
+            free_emitter(other);
+        else
+            memmove(&particles->emitters.items[particles->emitters.count++], other, sizeof *other);
+    return true;
+}
+
+myr_emitter myr_scene_emitter_at(const myr_scene *scene, uint32_t index)
+{
+    return index < scene->particles.emitters.count ? scene->particles.emitters.items[index].handle : (myr_emitter){0};
+}
+
+bool myr_scene_fire_burst(myr_scene *scene, myr_emitter emitter, uint32_t count, myr_error *error)
+{
+    scene_emitter *found = need_emitter(scene, emitter, error);
+    if (!found)
+        return false;
+    if (found->desc.parent.id || found->life)
+        return FAIL(error, MYR_ERROR_ARGUMENT, "sub-emitters and Particle Life fire no bursts");
+    if (!check_particle_count(emitter_slots(&scene->particles, found) + count, error))
+        return false;
+    fired_burst burst = {(int64_t)CLAMP(ceil(emitter_steps(found, scene->seconds)), -1, 1e18) + 1, count};
+    // After going back in time, a burst replaces those that were to come.
+    for (; found->fired.count && found->fired.items[found->fired.count - 1].step > burst.step; found->fired.count--)
+        found->rewrites++;
+    return ARRAY_PUSH(found->fired, burst, error);
+}
