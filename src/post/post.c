@@ -98,15 +98,17 @@ static void declare_temporal(const post_state *post, const screen *on, graph_res
                                       describe_lens(&post->desc),
                                       (float)on->request->picture_height / (float)post->desc.height,
                                       post->exposure_change};
-    graph_add(on->frame,
-              &(graph_pass){"temporal antialiasing",
-                            .uses = {SCREEN_USES(on), READS(light), READS(on->distances), READS(on->motion),
-                                     READS(held[POST_PAST_DETAILS]), READS(held[POST_PAST_MEANS]),
-                                     READS(held[POST_PAST_SLOPES]), READS(held[POST_PAST_TRACKS]),
-                                     WRITES(held[POST_LIGHT]), WRITES(held[POST_DETAILS]), WRITES(held[POST_MEANS]),
-                                     WRITES(held[POST_SLOPES]), WRITES(held[POST_TRACKS])},
-                            PARAMETERS(parameters), .kernel = {&shader_temporal_comp, NULL, {post->desc.tonemap}},
-                            POST_GROUPS(parameters.area)});
+    graph_add(
+        on->frame,
+        &(graph_pass){"temporal antialiasing",
+                      .uses = {SCREEN_USES(on), READS(light), READS(on->distances), READS(on->motion),
+                               READS(held[POST_PAST_DETAILS]), READS(held[POST_PAST_MEANS]),
+                               READS(held[POST_PAST_SLOPES]), READS(held[POST_PAST_TRACKS]), WRITES(held[POST_LIGHT]),
+                               WRITES(held[POST_DETAILS]), WRITES(held[POST_MEANS]), WRITES(held[POST_SLOPES]),
+                               WRITES(held[POST_TRACKS]), READS(on->unrest ? on->unrest : on->distances)},
+                      PARAMETERS(parameters),
+                      .kernel = {&shader_temporal_comp, NULL, {post->desc.tonemap, on->unrest != 0}},
+                      POST_GROUPS(parameters.area)});
 }
 
 // With one sample nothing is summed, but something must be bound.

@@ -14,6 +14,8 @@ PARAMETERS(temporal_parameters);
 READ_ARRAY(2, uvec2, radiance);
 READ_ARRAY(3, float, distances);
 READ_ARRAY(4, uvec2, motion);
+READ_ARRAY(14, float, unrest);
+layout(constant_id = 1) const bool HAS_UNREST = false;
 
 const float SAMPLES_IN_MOTION = 6, DEPTH_TOLERANCE = 0.03;
 // More would let a glint that few samples catch make the bloom twinkle.
@@ -239,6 +241,13 @@ void resolve(ivec2 pixel, ivec2 patch_corner)
     float parallax = distance(unpack_motion(motion[own_index]).shift, moved.shift) / parameters.scale;
     track.samples = min(track.samples, max(1 / max(parallax, 1e-3), 2.0));
     ramp = learn(ramp, around, track.samples, past_share);
+    // Sprites have no motion vectors, and are already smooth.
+    if (HAS_UNREST) {
+        float kept = 1 - unrest[own_index];
+        ramp = pixel_ramp(mix(patch_colors[around.middle], ramp.mean, kept), ramp.along * kept, ramp.across * kept);
+        track.samples = mix(min(track.samples, 2.0), track.samples, kept * kept);
+        past_share *= kept;
+    }
     vec3 true_light = mix(unpack_radiance(radiance[own_index]).rgb, past_light, past_share);
     vec4 light = expand(ramp.mean, true_light);
     true_light *= min(MAX_GAIN * brightest(light.rgb) / max(brightest(true_light), 1e-20), 1.0);

@@ -78,6 +78,13 @@ const myr_frame_anatomy *myr_renderer_anatomy(const myr_renderer *renderer)
     return &renderer->anatomy;
 }
 
+bool myr_renderer_read_particles(myr_renderer *renderer, myr_emitter emitter, myr_particle *particles,
+                                 uint64_t capacity, uint64_t *count, myr_error *error)
+{
+    return emitters_read(&renderer->pictures.deferred.particles.emitters, &renderer->context, emitter, particles,
+                         capacity, count, error);
+}
+
 static bool check_series(const myr_frame_desc *desc, myr_error *error)
 {
     if (!(desc->elapsed_seconds >= 0) || !(desc->target_milliseconds >= 0))
