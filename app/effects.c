@@ -8,7 +8,7 @@
 
 static const double usual_f_number = 2.8;
 
-static const char *quality_name(uint32_t index)
+const char *quality_name(uint32_t index)
 {
     return (const char *[]){
         [MYR_QUALITY_HIGH] = "high", [MYR_QUALITY_MEDIUM] = "medium", [MYR_QUALITY_LOW] = "low", NULL}[index];

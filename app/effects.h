@@ -16,6 +16,9 @@ typedef struct effect_settings {
 
 extern const option effect_options[];
 
+// NULL past the last.
+const char *quality_name(uint32_t index);
+
 // Also marks the picture's tone curve and exposure as not given.
 effect_settings no_effect_settings(picture_settings *picture);
 

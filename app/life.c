@@ -252,12 +252,16 @@ static myr_life_view view_for_window(void *user, uint32_t width, uint32_t height
 
 static int open_window(life_job *job, life_window_runner *run_window)
 {
+    const camera_settings *camera = &job->camera;
+    bool chooses_view =
+        camera->eye.given || camera->target.given || camera->up.given || camera->fov > 0 || job->zoom != 1;
     return run_window(&(life_start){&job->system,
                                     job->window,
                                     job->device_choice.name,
                                     {job->picture.size[0], job->picture.size[1]},
                                     isnan(job->steps) ? 0 : (uint64_t)job->steps,
                                     job->is_paused,
+                                    chooses_view,
                                     view_for_window,
                                     job});
 }

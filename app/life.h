@@ -11,6 +11,7 @@ typedef struct life_start {
     uint32_t size[2]; // 0 if not given
     uint64_t steps;   // before the first picture
     bool is_paused;
+    bool chooses_view; // other than that of the whole world
     myr_life_view (*view_for)(void *user, uint32_t width, uint32_t height);
     void *user;
 } life_start;

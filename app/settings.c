@@ -20,11 +20,16 @@ const option device_options[] = {
     {0},
 };
 
+void mention_cpu_driver(const myr_device *device, const char *name)
+{
+    if (device && !name && myr_device_get_info(device)->is_cpu)
+        say("no usable GPU, so drawing on the CPU driver ('myriad devices' says why)");
+}
+
 myr_device *open_device(const device_settings *settings, myr_error *error)
 {
     myr_device *device = myr_device_create(&(myr_device_desc){.name = settings->name}, error);
-    if (device && !settings->name && myr_device_get_info(device)->is_cpu)
-        say("no usable GPU, so drawing on the CPU driver ('myriad devices' says why)");
+    mention_cpu_driver(device, settings->name);
     return device;
 }
 
@@ -35,7 +40,7 @@ static const char *background_name(uint32_t index)
     return (const char *[]){[BACKGROUND_SKY] = "sky", [BACKGROUND_TRANSPARENT] = "transparent", NULL}[index];
 }
 
-static const char *tonemap_name(uint32_t index)
+const char *tonemap_name(uint32_t index)
 {
     return (const char *[]){[MYR_TONEMAP_NEUTRAL] = "neutral",
                             [MYR_TONEMAP_ACES] = "aces",

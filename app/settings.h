@@ -15,6 +15,8 @@ typedef struct device_settings {
 extern const option device_options[];
 
 // Says so when no device was named and the CPU driver stands in.
+void mention_cpu_driver(const myr_device *device, const char *name);
+// Does that too.
 myr_device *open_device(const device_settings *settings, myr_error *error);
 
 typedef struct picture_settings {
@@ -26,6 +28,9 @@ typedef struct picture_settings {
 
 // Those that suit any picture, and those of scenes.
 extern const option display_options[], picture_options[];
+
+// NULL past the last.
+const char *tonemap_name(uint32_t index);
 
 picture_settings default_picture_settings(void);
 

@@ -9,7 +9,7 @@
 
 #define NOTICE_SECONDS 4
 #define MARGIN 16.0F
-#define FOOTER_HEIGHT 24.0F
+#define FOOTER_HEIGHT 29.0F
 
 static const help_row shared_help[] = {
     {"Window"},
@@ -146,6 +146,7 @@ void chrome_end_panel(const chrome *frame, const char *status)
 {
     const myr_device_info *device = myr_device_get_info(frame->view->screen.device);
     ui_end_scrolling();
+    ui_space(0);
     ui_pair(device->is_cpu ? "CPU driver" : device->name, status);
     ui_end();
 }

@@ -10,10 +10,14 @@
 #define GRID 0x464b55ffU
 
 enum { STRENGTH, RADIUS, COLLISION_STRENGTH, COLLISION_RADIUS, NUMBER_COUNT };
-enum { CURVE_HEIGHT = 64, CURVE_POINTS = 96, LARGEST_CELL = 48, DRAG_POINTS = 200 };
+enum { CURVE_HEIGHT = 64, CURVE_POINTS = 96, LARGEST_CELL = 48, TABLE_SIDE = 252, DRAG_POINTS = 200 };
 
-static const char *const number_names[] = {"Strength", "Radius", "Collision strength", "Collision radius", NULL};
 static const double ranges[NUMBER_COUNT][2] = {{-100, 100}, {1, 32}, {0, 2000}, {0, 16}};
+
+static const char *number_name(uint32_t index)
+{
+    return (const char *[]){"Strength", "Radius", "Collision strength", "Collision radius", NULL}[index];
+}
 
 static double *number_of(myr_life_force *force, uint32_t which)
 {
@@ -46,7 +50,7 @@ static void paint_table(const ui_canvas *canvas, myr_life_rules *rules, const fo
 // A press picks a force, and a drag up or to the right raises its number.
 static bool edit_table(myr_life_rules *rules, force_choice *chosen)
 {
-    float count = (float)rules->species_count, cell = fminf(ui_width() / (count + 1), LARGEST_CELL);
+    float count = (float)rules->species_count, cell = fminf(TABLE_SIDE / (count + 1), LARGEST_CELL);
     ui_canvas canvas = ui_add_canvas("table", cell * (count + 1));
     float left = (canvas.width - cell * (count + 1)) / 2;
     float column = (canvas.pointer[0] - left) / cell - 1, row = canvas.pointer[1] / cell - 1;
@@ -98,13 +102,13 @@ bool edit_forces(myr_life_rules *rules, force_choice *chosen)
     chosen->on %= rules->species_count;
     chosen->from %= rules->species_count;
     ui_space(1);
-    edit_choice("The table shows", number_names, &chosen->shown);
+    edit_choice("The table shows", number_name, &chosen->shown);
     bool changed = edit_table(rules, chosen);
     myr_life_species *species = &rules->species[chosen->on];
     myr_life_force *force = &species->forces[chosen->from];
     draw_curve(force, rules->law);
     for (uint32_t i = 0; i < NUMBER_COUNT; i++)
-        changed |= ui_slider(number_names[i], number_of(force, i), ranges[i][0], ranges[i][1], false, "%.1f");
+        changed |= ui_slider(number_name(i), number_of(force, i), ranges[i][0], ranges[i][1], false, "%.1f");
     if (changed && rules->symmetric)
         rules->species[chosen->from].forces[chosen->on] = *force;
     ui_heading("The row's species", NULL);

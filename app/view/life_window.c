@@ -109,6 +109,17 @@ static void place_pointer(const life_window *app, double place[2])
     place[1] = app->view.input.pointer[1] / app->look.height - 0.5;
 }
 
+static myr_camera whole_world(const life_window *app)
+{
+    return myr_life_default_view(myr_life_get_rules(app->life), app->look.width, app->look.height).camera;
+}
+
+static void take_first_view(life_window *app, const life_start *start)
+{
+    app->look = start->view_for(start->user, app->look.width, app->look.height);
+    app->shows_all = !start->chooses_view;
+}
+
 static void steer(life_window *app)
 {
     const window_input *input = &app->view.input;
@@ -116,8 +127,9 @@ static void steer(life_window *app)
     double place[2];
     place_pointer(app, place);
     app->is_stale |= app->refits || input->is_resized || input->wheel != 0;
-    if (app->refits)
-        *camera = myr_life_default_view(myr_life_get_rules(app->life), app->look.width, app->look.height).camera;
+    app->shows_all |= app->refits;
+    if (app->shows_all)
+        *camera = whole_world(app);
     app->refits = false;
     for (int button = BUTTON_RIGHT; button <= BUTTON_MIDDLE; button++) {
         const double *drag = input->drags[button];
@@ -126,9 +138,11 @@ static void steer(life_window *app)
         bool orbits = button == BUTTON_RIGHT && camera->ortho_height <= 0;
         (orbits ? navigate_orbit : navigate_pan)(camera, drag[0] / app->look.height, drag[1] / app->look.height);
         app->is_stale = true;
+        app->shows_all = false;
     }
     if (input->wheel == 0)
         return;
+    app->shows_all = false;
     const double *size = myr_life_get_rules(app->life)->size;
     double span = camera_span(camera), world = fmax(fmax(size[0], size[1]), size[2]);
     double wanted = fmin(fmax(span / pow(ZOOM_PER_NOTCH, input->wheel), fmin(8, span)), fmax(8 * world, span));
@@ -193,7 +207,7 @@ static void run_loop(life_window *app, const life_start *start)
         app->look.width = app->view.picture.width;
         app->look.height = app->view.picture.height;
         if (is_first)
-            app->look = start->view_for(start->user, app->look.width, app->look.height);
+            take_first_view(app, start);
         handle_keys(app);
         apply_rules(app);
         steer(app);

@@ -18,7 +18,8 @@ typedef struct life_window {
     myr_life_view look;
     bool is_pending, restarts; // the rules are yet to be applied; and with new particles
     bool is_paused, is_stale, takes_one_step, refits;
-    double speed; // a factor on real time
+    bool shows_all; // the camera follows the sizes of the window and the world
+    double speed;   // a factor on real time
     double steps_owed;
     double step_seconds; // on the device
     myr_life_stats stepping;

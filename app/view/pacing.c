@@ -118,6 +118,9 @@ void pacing_follow(pacing *pace, const myr_frame_desc *frame, const myr_frame_st
         pacing_hold(pace);
     } else if (stats->pipelines == 0) {
         pace->refinement_seconds = stats->gpu_milliseconds / 1000;
+        // So that the next drag starts at about the right size.
+        double excess = sqrt(stats->gpu_milliseconds / stats->samples / target_milliseconds(pace));
+        pace->shrink = (uint32_t)fmin(fmax(round(excess / 1.4), 1), MOST_SHRINK);
     }
     pace->refinements_left =
         was_quick || waits ? (frame->temporal ? refinements(pace) : 1) : pace->refinements_left - 1;

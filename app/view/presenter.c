@@ -1,6 +1,6 @@
 #include "presenter.h"
 
-#include "console.h"
+#include "settings.h"
 #include "surface.h"
 
 static const VkImageSubresourceRange whole_image = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
@@ -62,6 +62,7 @@ bool presenter_open(presenter *screen, GLFWwindow *window, const char *device_na
                                               &(myr_vulkan_extensions){for_instance, for_device, 2, 1}, error);
     if (!screen->device)
         return false;
+    mention_cpu_driver(screen->device, device_name);
     screen->vulkan = myr_vulkan_get_handles(screen->device);
     if (!succeeded(create_surface(screen->vulkan.instance, window, &screen->surface), "draw in the window", error) ||
         !choose_format(screen, error) || !succeeded(create_commands(screen), "create a command list", error))

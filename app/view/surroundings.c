@@ -42,7 +42,7 @@ static const control sky_controls[] = {
     {SKY(north), "North", CONTROL_NUMBER, -180, 180, "%.0f°"},
     {SKY(haze), "Haze", CONTROL_FACTOR, 0.1, 50, "%.1f"},
     {SKY(cloud_coverage), "Clouds", CONTROL_NUMBER, 0, 1},
-    {SKY(cloud_height), "Their height", CONTROL_FACTOR, 100, 10000, "%.0f m"},
+    {SKY(cloud_height), "Cloud height", CONTROL_FACTOR, 100, 10000, "%.0f m"},
     {SKY(cirrus_coverage), "Cirrus", CONTROL_NUMBER, 0, 1},
     {SKY(moon_phase), "Moon's phase", CONTROL_NUMBER, 0, 1},
     {SKY(sun_direction), .kind = CONTROL_VECTOR},

@@ -97,6 +97,7 @@ void set_style(float scale)
     style.GrabMinSize = 2;
     style.DisabledAlpha = 0.4F;
     style.ScaleAllSizes(scale);
+    style.WindowBorderSize = style.PopupBorderSize = style.SeparatorSize = ImMax(ImFloor(scale), 1.0F);
     style.FontSizeBase = font_size;
     style.FontScaleDpi = scale;
     const struct {
@@ -148,6 +149,20 @@ ImVec2 on_canvas(const ui_canvas *canvas, float x, float y)
     return ImVec2(canvas->origin[0], canvas->origin[1]) + scaled(x, y);
 }
 
+// ImGui ignores a drag's last move if the release comes in the same frame, as it does when frames are slow.
+ImVector<ImGuiInputEvent> take_events_from_release()
+{
+    ImVector<ImGuiInputEvent> &queue = GImGui->InputEventsQueue, later;
+    int first = 1;
+    while (first < queue.Size &&
+           (queue[first].Type != ImGuiInputEventType_MouseButton || queue[first].MouseButton.Down))
+        first++;
+    for (int i = first; i < queue.Size; i++)
+        later.push_back(queue[i]);
+    queue.shrink(ImMin(first, queue.Size));
+    return later;
+}
+
 } // namespace
 
 void ui_open(GLFWwindow *window, const myr_vulkan_handles *vulkan, VkFormat format)
@@ -189,7 +204,10 @@ void ui_begin_frame(float scale)
     ImGui_ImplGlfw_NewFrame();
     // After a slow frame, a key that is held for a moment would repeat many times.
     ImGui::GetIO().DeltaTime = ImMin(ImGui::GetIO().DeltaTime, 0.05F);
+    ImVector<ImGuiInputEvent> later = take_events_from_release();
     ImGui::NewFrame();
+    for (const ImGuiInputEvent &event : later)
+        GImGui->InputEventsQueue.push_back(event);
 }
 
 void ui_end_frame(VkCommandBuffer commands)
@@ -460,11 +478,6 @@ bool ui_text_field(const char *id, char *text, size_t size, bool takes_focus)
     bool entered = ImGui::InputText("", text, size, ImGuiInputTextFlags_EnterReturnsTrue);
     ImGui::PopID();
     return entered;
-}
-
-float ui_width()
-{
-    return ImGui::GetContentRegionAvail().x / scaled(1);
 }
 
 ui_canvas ui_add_canvas(const char *id, float height)

@@ -80,7 +80,6 @@ typedef struct ui_canvas {
     bool is_hovered, is_held, was_pressed;
 } ui_canvas;
 
-float ui_width(void);
 ui_canvas ui_add_canvas(const char *id, float height);
 // Colours are 0xRRGGBBAA. A `line` of 0 fills the box.
 void ui_paint_box(const ui_canvas *canvas, float x, float y, float width, float height, float rounding, float line,

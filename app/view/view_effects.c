@@ -6,8 +6,6 @@
 #define EFFECT(member) FIELD(myr_effects_desc, member)
 #define USUAL_F_NUMBER 2.8
 
-static const char *const quality_keys[] = {"high", "medium", "low", NULL};
-
 static const control exposure_controls[] = {
     {EFFECT(auto_exposure), "Automatic exposure", CONTROL_FLAG},
     {EFFECT(exposure_range), .kind = CONTROL_PAIR},
@@ -25,7 +23,7 @@ static const control focus_controls[] = {
 
 static const control lens_controls[] = {
     {EFFECT(bloom), "Bloom", CONTROL_NUMBER, 0, 0.5},
-    {EFFECT(bloom_spread), "Its spread", CONTROL_NUMBER, 0, 1},
+    {EFFECT(bloom_spread), "Bloom spread", CONTROL_NUMBER, 0, 1},
     {EFFECT(vignette), "Vignette", CONTROL_NUMBER, 0, 1},
     {EFFECT(distortion), "Distortion", CONTROL_NUMBER, -0.25, 1},
     {EFFECT(chromatic_aberration), "Colour fringes", CONTROL_NUMBER, 0, 0.03, "%.3f"},
@@ -70,7 +68,7 @@ bool edit_effects(myr_frame_desc *desc, const myr_info *scene)
     ui_heading("Grade", NULL);
     changed |= controls_edit(grade_controls, &desc->effects, scene);
     ui_heading("Shadows, air and blur", NULL);
-    changed |= edit_choice("Quality", quality_keys, &quality);
+    changed |= edit_choice("Quality", quality_name, &quality);
     desc->quality = (myr_quality)quality;
     return changed;
 }
@@ -86,8 +84,8 @@ bool write_effects(const viewer *app, json_t *document, const char *path)
 {
     const myr_frame_desc *desc = &app->desc;
     const myr_effects_desc usual = myr_effects_default_desc(), *effects = &desc->effects;
-    json_t *object = json_pack("{ss ss sf}", "tonemap", tonemap_names[desc->tonemap], "quality",
-                               quality_keys[desc->quality], "exposure", (double)desc->exposure);
+    json_t *object = json_pack("{ss ss sf}", "tonemap", tonemap_name(desc->tonemap), "quality",
+                               quality_name(desc->quality), "exposure", (double)desc->exposure);
     const control *const tables[] = {exposure_controls, focus_controls, lens_controls, grade_controls};
     json_object_update_missing(object, json_object_get(document, "effects"));
     bool ok = json_object_set_new(document, "effects", object) == 0;

@@ -42,18 +42,22 @@ static void draw_light(viewer *app)
 static void draw_clips(viewer *app)
 {
     myr_clip_info clips[MOST_CLIPS];
-    const char *names[MOST_CLIPS + 2] = {"default"};
-    uint32_t count = myr_model_clips(app->open.scene, LONE_MODEL, clips, MOST_CLIPS), chosen = app->time.clip + 1;
-    for (uint32_t i = 0; i < count && i < MOST_CLIPS; i++) {
+    uint32_t count = myr_model_clips(app->open.scene, LONE_MODEL, clips, MOST_CLIPS);
+    int32_t before = app->time.clip, listed = count < MOST_CLIPS ? (int32_t)count : MOST_CLIPS;
+    for (int32_t i = 0; i < listed; i++)
         if (!clips[i].name[0])
-            snprintf(clips[i].name, sizeof clips[i].name, "%u", i);
-        names[i + 1] = clips[i].name;
-    }
-    if (count < 2 || chosen > MOST_CLIPS || !edit_choice("Clip", names, &chosen))
+            snprintf(clips[i].name, sizeof clips[i].name, "%d", i);
+    if (count < 2 || before >= listed || !ui_begin_choice("Clip", before < 0 ? "default" : clips[before].name))
+        return;
+    for (int32_t i = MYR_DEFAULT_CLIPS; i < listed; i++)
+        if (ui_list_item(i < 0 ? "default" : clips[i].name, i == before ? UI_ACCENT : UI_PLAIN))
+            app->time.clip = i;
+    ui_end_choice();
+    if (app->time.clip == before)
         return;
     myr_error error;
     myr_playback_desc desc = myr_playback_default_desc();
-    desc.clip = app->time.clip = (int32_t)chosen - 1;
+    desc.clip = app->time.clip;
     if (chrome_check(&app->frame, myr_scene_set_model_playback(app->open.scene, LONE_MODEL, &desc, &error), &error))
         viewer_set_time(app, 0);
 }
@@ -215,7 +219,7 @@ static void draw_buttons(viewer *app)
     if (ui_button("Save", false))
         viewer_ask_for_file(app, true);
     ui_hint("The view, as a scene file that renders the same");
-    if (ui_button("Picture", false))
+    if (ui_button("Capture", false))
         viewer_screenshot(app);
     ui_hint("Save a screenshot (F12)");
     ui_end_group();

@@ -15,7 +15,8 @@ typedef struct move {
 static bool names_file(const char *parent, const char *key)
 {
     return strcmp(parent, "models") == 0 || strcmp(parent, "textures") == 0 || strcmp(key, "path") == 0 ||
-           strcmp(key, "lut") == 0 || strcmp(key, "overlay") == 0 || strstr(key, "texture");
+           strcmp(key, "lut") == 0 || strcmp(key, "overlay") == 0 || strcmp(key, "rules") == 0 ||
+           strstr(key, "texture");
 }
 
 // Paths start at the scene file's folder, so they change with it. `parent` is the key of `value`.

@@ -1,7 +1,11 @@
 #include "widgets.h"
 
+#include "settings.h"
+
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 const char *format_count(char text[32], double count)
 {
@@ -13,15 +17,21 @@ const char *format_count(char text[32], double count)
     return text;
 }
 
+static int slowest_first(const void *a, const void *b)
+{
+    double first = ((const myr_pass_time *)a)->milliseconds, second = ((const myr_pass_time *)b)->milliseconds;
+    return (first < second) - (first > second);
+}
+
 void show_pass_times(const myr_pass_time *passes, uint32_t count)
 {
-    double longest = 0;
-    for (uint32_t i = 0; i < count; i++)
-        longest = fmax(longest, passes[i].milliseconds);
+    myr_pass_time sorted[MYR_MAX_PASSES];
+    memcpy(sorted, passes, count * sizeof *passes);
+    qsort(sorted, count, sizeof *sorted, slowest_first);
     for (uint32_t i = 0; i < count; i++) {
         char text[32];
-        snprintf(text, sizeof text, "%.*f ms", longest < 10 ? 3 : 1, passes[i].milliseconds);
-        ui_bar(passes[i].name, text, passes[i].milliseconds / longest);
+        snprintf(text, sizeof text, "%.*f ms", sorted[0].milliseconds < 10 ? 3 : 1, sorted[i].milliseconds);
+        ui_bar(sorted[i].name, text, sorted[i].milliseconds / sorted[0].milliseconds);
     }
 }
 
@@ -57,15 +67,13 @@ uint32_t color_to_paint(const double linear[3])
     return color;
 }
 
-const char *const tonemap_names[] = {"neutral", "aces", "reinhard", "none", NULL};
-
-bool edit_choice(const char *label, const char *const *names, uint32_t *index)
+bool edit_choice(const char *label, const char *(*name)(uint32_t index), uint32_t *index)
 {
     uint32_t before = *index;
-    if (!ui_begin_choice(label, names[before]))
+    if (!ui_begin_choice(label, name(before)))
         return false;
-    for (uint32_t i = 0; names[i]; i++)
-        *index = ui_list_item(names[i], i == before ? UI_ACCENT : UI_PLAIN) ? i : *index;
+    for (uint32_t i = 0; name(i); i++)
+        *index = ui_list_item(name(i), i == before ? UI_ACCENT : UI_PLAIN) ? i : *index;
     ui_end_choice();
     return *index != before;
 }
@@ -74,7 +82,7 @@ bool edit_tone(myr_tonemap *tonemap, float *exposure)
 {
     uint32_t curve = *tonemap;
     double stops = *exposure;
-    bool changed = edit_choice("Tone curve", tonemap_names, &curve);
+    bool changed = edit_choice("Tone curve", tonemap_name, &curve);
     changed |= ui_slider("Exposure", &stops, -8, 8, false, "%+.1f EV");
     *tonemap = (myr_tonemap)curve;
     *exposure = (float)stops;

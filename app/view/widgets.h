@@ -12,8 +12,6 @@ void show_bytes(const char *label, uint64_t bytes);
 bool edit_color(const char *label, double linear[3]);
 uint32_t color_to_paint(const double linear[3]);
 
-// As a scene file spells them. Such lists end with NULL.
-extern const char *const tonemap_names[];
-
-bool edit_choice(const char *label, const char *const *names, uint32_t *index);
+// `name` gives NULL past the last choice.
+bool edit_choice(const char *label, const char *(*name)(uint32_t index), uint32_t *index);
 bool edit_tone(myr_tonemap *tonemap, float *exposure);

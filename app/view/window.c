@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_WIDTH = 1120, USUAL_HEIGHT = 760, LEAST_SIDE = 64 };
+enum { USUAL_WIDTH = 1376, USUAL_HEIGHT = 774, LEAST_SIDE = 64 };
 
 void window_log(const window *view, const char *format, ...)
 {
