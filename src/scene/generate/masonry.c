@@ -117,8 +117,8 @@ static bool cut_stone(void *context, size_t index, uint32_t worker, myr_error *e
     const recipe *plan = order->work->plan;
     uint32_t slot = order->slots[index], state = random_stream(plan->seed, slot + 1);
     stone_kind kind = slot / VARIANTS;
-    double contrast = kind < STONE_DRUM ? 1 : 0.3, warmth = contrast * random_between(&state, -0.09, 0.09);
-    double shade = 1 + contrast * (0.26 - 0.55 * (slot % VARIANTS) / kinds[kind].variants);
+    double contrast = kind < STONE_DRUM ? 1 : 0.3, warmth = contrast * random_between(&state, -0.05, 0.05);
+    double shade = 1 + contrast * (0.18 - 0.4 * (slot % VARIANTS) / kinds[kind].variants);
     stone_recipe piece = {kind,
                           random_next(&state),
                           plan->triangles / order->detail * kinds[kind].detail,

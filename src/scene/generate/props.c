@@ -115,7 +115,7 @@ static void add_tongue(builder *work, const recipe *plan, uint32_t index, uint32
                                            t * 0.016 * wave(phase + 5 * own - moment)});
         double radius = 0.036 * sqrt(t + 0.1) * pow(1.002 - t, 1.3) * (1.5 + 0.4 * wave(1.7 * t + own - 5 * moment));
         double heat = smoothstep(0.95, 0, t) * (1.1 - 0.6 * reach);
-        dvec3 color = dvec3_scale(mix(red, mix(red, WHITE, 0.3), heat * heat), 0.1 + 0.85 * heat);
+        dvec3 color = dvec3_scale(mix(red, mix(red, (dvec3){1, 1, 0.3}, 0.35), heat * heat), 0.04 + 0.9 * heat * heat);
         for (uint32_t column = 0; column < COLUMNS; column++) {
             dvec3 outward = heading(-2 * M_PI * column / (COLUMNS - 1));
             add_vertex(work, advance(center, outward, radius), outward, color);
@@ -145,7 +145,7 @@ bool assemble_torch(const recipe *plan, uint32_t threads, model *target, myr_err
     material flame = plain_material(1, false), iron = plain_material(0.55F, false);
     flame.flags |= MATERIAL_UNLIT | MATERIAL_DOUBLE_SIDED;
     iron.flags |= MATERIAL_DOUBLE_SIDED;
-    flame.base_color = (vec4){12, 12, 12, 1};
+    flame.base_color = (vec4){6, 6, 6, 1};
     if (!add_moving_part(target, plan, pose_flames, 1.6F, "flame", &flame, error))
         return false;
     static const double outline[][2] = {{-0.05, 0.09}, {0.01, 0.085}, {0.04, 0.03},  {0.1, 0.014},

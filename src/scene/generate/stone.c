@@ -105,7 +105,7 @@ static void shape_vertex(const void *context, mesh *target, uint32_t vertex, dve
             (point.y + piece->half.y) *
             (0.3 * point.x - 0.25 + 0.16 * fractal_noise(seed, (dvec3){1.7 * point.x, 0, 1.7 * point.z}, 4, 0.5));
     target->positions[vertex] = vec3_from(point);
-    double grime = 1 - 0.3 * smoothstep(0.14, 0, at.from_edge) - 0.15 * flaked;
+    double grime = 1 - 0.18 * smoothstep(0.14, 0, at.from_edge) - 0.15 * flaked;
     target->colors[vertex] =
         encode_color(dvec3_scale(plan->color, (1 - 0.14 * stain) * grime * (1 + 0.2 * smoothstep(0, 0.03, chipped))));
 }
