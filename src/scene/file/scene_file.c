@@ -1,11 +1,13 @@
 #include "scene/file/scene_file.h"
 
+#include "scene/file/particles.h"
+
 typedef struct root_entry {
     const char *schema, *description, *extends;
     uint32_t version;
     double time;
     json_t *models, *textures, *instances, *grids, *scatters, *camera, *camera_path, *environment, *sun;
-    json_t *lamps, *occlusion, *materials, *decals, *probes, *volumes, *sky, *fog, *wind, *effects;
+    json_t *lamps, *occlusion, *materials, *decals, *probes, *volumes, *sky, *fog, *wind, *effects, *particles;
 } root_entry;
 
 #define ROOT(member) offsetof(root_entry, member)
@@ -34,6 +36,7 @@ static const field root_fields[] = {
     {"sky", ROOT(sky), .type = FIELD_JSON},
     {"fog", ROOT(fog), .type = FIELD_JSON},
     {"wind", ROOT(wind), .type = FIELD_JSON},
+    {"particles", ROOT(particles), .type = FIELD_JSON},
     {"effects", ROOT(effects), .type = FIELD_JSON},
     {0},
 };
@@ -57,9 +60,7 @@ static bool read_single(scene_file *file, const char *key, json_t *object, entry
 
 static bool read_models(scene_file *file, json_t *models, myr_error *error)
 {
-    if (!models)
-        return FAIL(error, MYR_ERROR_FORMAT, "\"models\" is missing");
-    if (!json_is_object(models))
+    if (models && !json_is_object(models))
         return FAIL(error, MYR_ERROR_FORMAT, "models: expected an object of names and models");
     for (void *entry = json_object_iter(models); entry; entry = json_object_iter_next(models, entry))
         if (!read_model(file, json_object_iter_key(entry), json_object_iter_value(entry), error))
@@ -97,8 +98,10 @@ static bool read_root(scene_file *file, json_t *document, myr_error *error)
            read_single(file, "sky", root.sky, read_sky, error) && read_single(file, "fog", root.fog, read_fog, error) &&
            read_single(file, "wind", root.wind, read_wind, error) &&
            read_single(file, "effects", root.effects, read_effects, error) &&
-           (file->placed_count > 0 ||
-            FAIL(error, MYR_ERROR_FORMAT, "nothing is placed: add \"instances\", \"grids\" or \"scatters\""));
+           read_list(file, "particles", root.particles, read_emitter, error) &&
+           (file->placed_count > 0 || json_array_size(root.particles) > 0 ||
+            FAIL(error, MYR_ERROR_FORMAT,
+                 "nothing is placed: add \"instances\", \"grids\", \"scatters\" or \"particles\""));
 }
 
 bool count_placed(scene_file *file, double count, myr_error *error)
@@ -135,7 +138,8 @@ bool scene_file_load(myr_scene *scene, const char *path, myr_error *error)
         return false;
     scene_file file = {.path = path, .scene = scene, .model_indices = json_object(), .texture_ids = json_object()};
     bool ok = read_root(&file, document, error) && fill_scene(&file, document, error) &&
-              read_list(&file, "materials", json_object_get(document, "materials"), apply_material, error);
+              read_list(&file, "materials", json_object_get(document, "materials"), apply_material, error) &&
+              read_list(&file, "particles", json_object_get(document, "particles"), place_emitter, error);
     const json_t *time = json_object_get(document, "time");
     ok = ok && (!time || scene->count_only || myr_scene_set_time(scene, json_number_value(time), error));
     free(file.models.items);
