@@ -3,6 +3,7 @@
 #include "myriad/light.h"
 #include "support/device.h"
 #include "support/gltf_writer.h"
+#include "support/shapes.h"
 #include "support/stage.h"
 #include "support/test.h"
 
@@ -111,6 +112,37 @@ static void partial_casters_stop_their_share_of_the_light_evenly(void **state)
     }
 }
 
+static double mean_light_at_right(stage *set)
+{
+    double light = 0;
+    set->frame.camera.up[0] = 0.06; // or the pixels would all meet the dither in the same place
+    stage_draw(set);
+    for (uint32_t row = 0; row < SIDE; row++)
+        for (uint32_t column = SIDE - 32; column < SIDE - 8; column++)
+            light += light_at(set, column, row) / (SIDE * 24);
+    return light;
+}
+
+// Each instance has its own dither, and none may hide one side behind the other or fill its gaps with it.
+static void the_sides_of_a_blended_solid_and_its_fading_multiply(void **state)
+{
+    myr_error error;
+    stage set = open_floor(*state, ROOF, "'name': 'roof'", (dvec3){0, 1, 0}, 0);
+    material veil = default_material();
+    veil.flags = MATERIAL_ALPHA_BLEND;
+    veil.base_color.w = 0.5F;
+    myr_model ball = stage_add_material(&set, shape_sphere(12, 0), veil);
+    myr_transform over = moved_and_scaled((dvec3){0.7, 3, 0}, 1.5);
+    for (int i = 0; i < 6; i++) {
+        double opacity = i % 2 ? 0.5 : 1;
+        myr_instance placed = stage_place(&set, ball, over);
+        assert_ok(myr_scene_set_instance_opacity(set.scene, placed, opacity, &error));
+        assert_double_equal(mean_light_at_right(&set), 1 - opacity * 0.75, 0.03);
+        assert_ok(myr_scene_set_instance_opacity(set.scene, placed, 0, &error));
+    }
+    stage_close(&set);
+}
+
 static void a_fading_instance_covers_and_shades_by_its_opacity(void **state)
 {
     myr_error error;
@@ -126,19 +158,17 @@ static void a_fading_instance_covers_and_shades_by_its_opacity(void **state)
     above.frame.show = "depth";
     above.frame.samples = set.frame.samples = 4;
     for (int step = 0; step <= 5; step++) {
-        double opacity = step / 5.0, light = 0, covered = 0;
+        double opacity = step / 5.0, covered = 0;
         assert_ok(myr_scene_set_instance_opacity(set.scene, fading, opacity, &error));
-        stage_draw(&set);
         stage_draw(&above);
         for (uint32_t row = 0; row < SIDE; row++)
             for (uint32_t column = SIDE - 32; column < SIDE - 8; column++) {
                 // The sheet is white and the floor black.
                 assert_double_equal(linear_at(&above.picture, column, row, 0), opacity, 0.26);
                 covered += linear_at(&above.picture, column, row, 0) / (SIDE * 24);
-                light += light_at(&set, column, row) / (SIDE * 24);
             }
         assert_double_equal(covered, opacity, 0.015);
-        assert_double_equal(light, 1 - opacity, 0.04);
+        assert_double_equal(mean_light_at_right(&set), 1 - opacity, 0.04);
     }
     stage_close_renderer(&above);
     stage_close(&set);
@@ -150,6 +180,7 @@ int main(void)
         cmocka_unit_test(a_penumbra_follows_the_area_of_the_suns_disc),
         cmocka_unit_test(a_shadow_starts_at_the_foot_of_a_wall_and_ends_where_it_should),
         cmocka_unit_test(a_fading_instance_covers_and_shades_by_its_opacity),
+        cmocka_unit_test(the_sides_of_a_blended_solid_and_its_fading_multiply),
         cmocka_unit_test(partial_casters_stop_their_share_of_the_light_evenly),
     };
     return cmocka_run_group_tests(tests, device_setup, device_teardown);

@@ -25,25 +25,42 @@ float ordered_threshold(uvec2 place)
     return (float((bits.x & 1) << 3 | (bits.y & 1) << 2 | (bits.x & 2) | (bits.y & 2) >> 1) + 0.5) / 16;
 }
 
+// In a shadow map. Two layers whose thresholds are a quarter apart let through nearly the product of their shares.
+float next_layer(float threshold, uint steps)
+{
+    return fract(threshold + 0.25 * (steps % 4));
+}
+
 // A surface that is not listed covers a share of the pixel's samples, and of its frames. Each layer starts at another
 // sample, so layers mix.
 float coverage_threshold(uint layer, ivec2 pixel)
 {
     uvec2 place = uvec2(pixel) + uvec2(view.left, view.top);
-    layer = hash(layer);
     if (HAS(FEATURE_DEPTH_ONLY))
-        return ordered_threshold(place + uvec2(layer, layer >> 2));
+        return next_layer(ordered_threshold(place), layer);
+    layer = hash(layer);
     uint stride = view.sample_count % 2 == 0 && bitCount(view.sample_count) == 1 ? layer >> 8 | 1 : 1;
     uint stratum = (view.sample_index * stride + layer + hash(place.y << 16 | place.x)) % view.sample_count;
     uint turns = place.x * 3242174889u + place.y * 2447445414u + view.frame_number * 2654435769u + layer;
     return (stratum + float(turns >> 8) / (1 << 24)) / view.sample_count;
 }
 
-bool fades_out(visible_cluster owner, ivec2 pixel)
+// From 0 to 1 over the samples that a fading instance covers, and more over the rest.
+float fade_threshold(visible_cluster owner, ivec2 pixel)
 {
-    uint fade = owner.flags >> VISIBLE_FADE_SHIFT & 0xff;
-    return HAS(FEATURE_FADING | FEATURE_GLASS) && fade != 0 &&
-           coverage_threshold(~owner.instance_index, pixel) * 255 >= 255 - fade;
+    uint fade = HAS(FEATURE_FADING | FEATURE_GLASS) ? owner.flags >> VISIBLE_FADE_SHIFT & 0xff : 0;
+    return fade != 0 || HAS(FEATURE_DEPTH_ONLY)
+               ? coverage_threshold(~owner.instance_index, pixel) * 255 / max(255 - fade, 1e-3)
+               : 0;
+}
+
+float alpha_threshold(visible_cluster owner, ivec2 pixel, bool clockwise, float faded)
+{
+    if (HAS(FEATURE_FRAGMENTS))
+        return INVISIBLE_ALPHA;
+    if (HAS(FEATURE_DEPTH_ONLY))
+        return next_layer(faded, owner.material_index + uint(clockwise));
+    return coverage_threshold(owner.instance_index * 977 + owner.material_index * 2 + uint(clockwise), pixel);
 }
 
 void list_fragment(uint pixel_index, uint key, uint triangle_id)
@@ -57,7 +74,8 @@ void list_fragment(uint pixel_index, uint key, uint triangle_id)
 
 void write_fragment(visible_cluster owner, uint triangle_id, ivec2 pixel, float depth, bool clockwise)
 {
-    if (fades_out(owner, pixel))
+    float faded = fade_threshold(owner, pixel);
+    if (HAS(FEATURE_FADING | FEATURE_GLASS) && faded >= 1)
         return;
     // Coplanar surfaces would otherwise be ordered by their places in the visible list, which vary from run to run.
     uint key = depth_key(depth) | (owner.instance_index + owner.material_index) & 15;
@@ -73,8 +91,7 @@ void write_fragment(visible_cluster owner, uint triangle_id, ivec2 pixel, float 
             return;
     if (tested) {
         float alpha = surface_alpha(locate(owner, triangle_id % CLUSTER_MAX_TRIANGLES, pixel));
-        uint layer = owner.instance_index * 977 + owner.material_index * 2 + uint(clockwise);
-        if (alpha <= (HAS(FEATURE_FRAGMENTS) ? INVISIBLE_ALPHA : coverage_threshold(layer, pixel)))
+        if (alpha <= alpha_threshold(owner, pixel, clockwise, faded))
             return;
         listed = listed || (HAS(FEATURE_FRAGMENTS) && alpha < 1 - INVISIBLE_ALPHA);
     }
