@@ -48,6 +48,23 @@ static void lamps_are_repeated_and_attached(void **state)
     myr_scene_destroy(scene);
 }
 
+static void removing_all_lamps_also_ends_their_attachments(void **state)
+{
+    (void)state;
+    myr_error error;
+    myr_scene *scene = open_with("'lamps':[{'model':'rock','shadows':true},{}]", &error);
+    assert_ok(scene);
+    myr_scene_remove_all_lamps(scene);
+    myr_lamp_desc desc = myr_lamp_default_desc();
+    myr_lamp kept = myr_scene_add_lamp(scene, &desc, &error);
+    for (uint32_t id = 1; id <= 3; id++)
+        assert_ok(myr_scene_remove_instance(scene, (myr_instance){id, 1}, &error));
+    assert_ok(myr_scene_add_instance(scene, (myr_model){1}, NULL, &error).id);
+    assert_true(scene->lamps.items.count == 1 && scene->lamps.caster_count == 0);
+    assert_ok(myr_scene_remove_lamp(scene, kept, &error));
+    myr_scene_destroy(scene);
+}
+
 static void slips_and_excess_are_refused_by_name(void **state)
 {
     (void)state;
@@ -111,6 +128,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_schema_matches_the_reader),
         cmocka_unit_test(lamps_are_repeated_and_attached),
+        cmocka_unit_test(removing_all_lamps_also_ends_their_attachments),
         cmocka_unit_test(slips_and_excess_are_refused_by_name),
         cmocka_unit_test(the_api_checks_its_arguments),
     };

@@ -148,14 +148,14 @@ static void lamps_ride_on_their_joints(void **state)
     assert_ok(puppet.id);
     myr_instance first = place(scene, puppet, (dvec3){0}), second = place(scene, puppet, (dvec3){0, 0, 7});
     drawable_scene drawable = prepared(scene);
-    assert_int_equal(drawable.model_lamp_count, 2);
-    assert_vector(drawable.model_lamps[0].position, -sin(0.3), 1 + cos(0.3), 0);
+    assert_int_equal(drawable.model_lamps->items.count, 2);
+    assert_vector(dvec3_load(drawable.model_lamps->items.items[0].desc.position), -sin(0.3), 1 + cos(0.3), 0);
     assert_ok(myr_scene_set_instance_playback(scene, second, &(myr_playback_desc){NULL, 0, 0, 2}, &error) &&
               myr_scene_remove_instance(scene, first, &error));
-    uint64_t revision = drawable.model_lamp_revision;
+    uint64_t revision = drawable.model_lamps->revision;
     drawable = prepared_at(scene, 0.5);
-    assert_true(drawable.model_lamp_count == 1 && drawable.model_lamp_revision > revision);
-    assert_vector(drawable.model_lamps[0].position, -sin(0.75), 1 + cos(0.75), 7);
+    assert_true(drawable.model_lamps->items.count == 1 && drawable.model_lamps->revision > revision);
+    assert_vector(dvec3_load(drawable.model_lamps->items.items[0].desc.position), -sin(0.75), 1 + cos(0.75), 7);
     myr_scene_destroy(scene);
 }
 
@@ -266,7 +266,7 @@ static void a_scene_file_chooses_clips_and_names_its_faults(void **state)
     myr_scene *scene = open_text("'clip': 'slide'", "'instances': [{'model': 'm', 'time_offset': 0.5}]", &error);
     assert_ok(scene);
     assert_double_equal(myr_scene_duration(scene), 1, 0);
-    assert_vector(prepared(scene).model_lamps[0].position, 2 - sin(0.3), 1 + cos(0.3), 0);
+    assert_vector(dvec3_load(prepared(scene).model_lamps->items.items[0].desc.position), 2 - sin(0.3), 1 + cos(0.3), 0);
     myr_scene_destroy(scene);
     const char *one = "'instances': [{'model': 'm'}]";
     assert_fails(open_text("'clip': 1.5", one, &error), MYR_ERROR_FORMAT, "models.m: clip: expected a name");

@@ -13,6 +13,9 @@ typedef enum myr_lamp_type { MYR_LAMP_POINT, MYR_LAMP_SPOT } myr_lamp_type;
 // In one scene, with those that instances carry.
 enum { MYR_MAX_LAMPS = 65536, MYR_MAX_SHADOWED_LAMPS = 1024 };
 
+// The point and spot lamps that glTF models bring cast shadows while the scene has no more of them than this.
+enum { MYR_MAX_SHADOWED_MODEL_LAMPS = 32 };
+
 // Units, falloff and cone are those of glTF's KHR_lights_punctual.
 typedef struct myr_lamp_desc {
     myr_lamp_type type;
@@ -40,6 +43,12 @@ MYR_API bool myr_scene_remove_lamp(myr_scene *scene, myr_lamp lamp, myr_error *e
 // Every instance of the model that is added from now on carries such a lamp, until it is removed. The position and the
 // direction are in the model's coordinates; an instance's scale changes neither the intensity nor the range.
 MYR_API bool myr_scene_attach_lamp(myr_scene *scene, myr_model model, const myr_lamp_desc *desc, myr_error *error);
+
+// Removes those that were added or attached. The lamps in a model's own file stay.
+MYR_API void myr_scene_remove_all_lamps(myr_scene *scene);
+
+// Whether the lamps in the model's own file may cast shadows, as they do at first.
+MYR_API bool myr_scene_set_model_lamp_shadows(myr_scene *scene, myr_model model, bool shadows, myr_error *error);
 
 // Ambient occlusion: nearby surfaces keep out some of the light from all around.
 typedef struct myr_occlusion_desc {

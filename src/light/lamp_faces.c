@@ -1,5 +1,6 @@
 #include "light/lamp_faces.h"
 
+#include "base/distance.h"
 #include "light/lamp_pool.h"
 #include "scene/lamps.h"
 
@@ -126,11 +127,6 @@ uint32_t faces_lighting(const lamp_lens *lens, double range, const picture_volum
         }
     }
     return faces;
-}
-
-double distance_to_box(dvec3 point, box bounds)
-{
-    return dvec3_length(dvec3_sub(point, dvec3_min(dvec3_max(point, bounds.min), bounds.max)));
 }
 
 uint32_t faces_seeing(const lamp_lens *lens, double range, box bounds)

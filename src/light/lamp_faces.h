@@ -37,5 +37,3 @@ uint32_t faces_seeing(const lamp_lens *lens, double range, box bounds);
 
 // The side at which a texel is about as large as a pixel, half way to `reach`.
 double ideal_map_side(const lamp_lens *lens, double reach, const picture_volume *volume);
-
-double distance_to_box(dvec3 point, box bounds);

@@ -1,12 +1,13 @@
 #include "light/lamp_shadows.h"
 
+#include "base/distance.h"
 #include "geometry/depth_views.h"
 
 #include <assert.h>
 
 enum { MOST_WANTED_TEXELS = LARGEST_LAMP_POOL / 4 * 3 };
 
-static_assert(MYR_MAX_SHADOWED_LAMPS * LAMP_FACES * LAMP_POOL_UNIT <= MOST_WANTED_TEXELS, "every face gets a map");
+static_assert(MAX_LAMP_CASTERS * LAMP_FACES * LAMP_POOL_UNIT <= MOST_WANTED_TEXELS, "every face gets a map");
 
 // What an interactive frame spends on maps that it could go on using.
 enum { REFRESHED_FACES = 12, REFRESHED_TEXELS = 2 << 20 };
@@ -105,9 +106,7 @@ static void note_changes(lamp_shadows *shadows, const drawable_scene *scene)
 // How far out the lamp's shadows matter most. One without a range is faint long before it ends.
 static double telling_reach(const myr_lamp_desc *lamp, double range, box scene_bounds)
 {
-    dvec3 position = dvec3_load(lamp->position);
-    dvec3 farthest = dvec3_max(dvec3_sub(scene_bounds.max, position), dvec3_sub(position, scene_bounds.min));
-    return MIN(lamp->range > 0 ? range : range / 4, dvec3_length(farthest));
+    return MIN(lamp->range > 0 ? range : range / 4, distance_across_box(dvec3_load(lamp->position), scene_bounds));
 }
 
 static void follow_lamp(lamp_shadows *shadows, lamp_caster *caster, const myr_lamp_desc *lamp, double range)
@@ -126,25 +125,48 @@ static void follow_lamp(lamp_shadows *shadows, lamp_caster *caster, const myr_la
     }
 }
 
+static uint32_t count_casters(const drawable_scene *scene)
+{
+    uint32_t count = scene->lamps->caster_count;
+    for (size_t i = 0; i < MIN(scene->model_lamps->items.count, FIRST_OWN_CASTER); i++)
+        count += scene->model_lamps->items.items[i].desc.shadows;
+    return count;
+}
+
+// False if no lamp has that place.
+static bool find_caster(const drawable_scene *scene, uint32_t place, myr_lamp_desc *lamp)
+{
+    if (place < FIRST_OWN_CASTER) {
+        if (place >= scene->model_lamps->items.count)
+            return false;
+        *lamp = shadow_source(&scene->model_lamps->items.items[place]);
+        return lamp->shadows;
+    }
+    uint32_t id = scene->lamps->caster_ids[place - FIRST_OWN_CASTER];
+    if (id)
+        *lamp = lamp_with_id(scene->lamps, id)->desc;
+    return id != 0;
+}
+
 static void find_wanted_faces(lamp_shadows *shadows, const drawable_scene *scene, const myr_frame_desc *desc)
 {
     picture_volume volume = picture_volume_of(desc);
-    for (uint32_t i = 0; i < MYR_MAX_SHADOWED_LAMPS; i++) {
-        uint32_t id = scene->lamps->caster_ids[i];
-        if (!id && i >= shadows->caster_end)
+    for (uint32_t i = 0; i < MAX_LAMP_CASTERS; i++) {
+        myr_lamp_desc lamp;
+        bool casts = find_caster(scene, i, &lamp);
+        if (!casts && i >= shadows->caster_end)
             continue;
         lamp_caster *caster = &shadows->casters[i];
         shadows->caster_end = MAX(shadows->caster_end, i + 1);
         caster->wanted = 0;
-        if (!id)
+        if (!casts)
             continue;
-        const myr_lamp_desc *lamp = &lamp_with_id(scene->lamps, id)->desc;
-        double range = lamp_range(lamp, desc->exposure);
-        follow_lamp(shadows, caster, lamp, range);
+        double range = lamp_range(&lamp, desc->exposure);
+        follow_lamp(shadows, caster, &lamp, range);
         if (range <= caster->lens.near || box_is_empty(scene->bounds))
             continue;
         caster->wanted = faces_lighting(&caster->lens, range, &volume);
-        caster->ideal_side = ideal_map_side(&caster->lens, telling_reach(lamp, range, scene->bounds), &volume);
+        caster->ideal_side = ideal_map_side(&caster->lens, telling_reach(&lamp, range, scene->bounds), &volume);
     }
 }
 
@@ -176,7 +198,7 @@ static uint64_t choose_sides(lamp_shadows *shadows, const myr_frame_desc *desc)
 static bool reserve_pool(lamp_shadows *shadows, myr_device *device, uint64_t texels, const drawable_scene *scene,
                          const myr_frame_desc *desc, myr_error *error)
 {
-    uint64_t most = (uint64_t)scene->lamps->caster_count * LAMP_FACES * largest_side(desc) * largest_side(desc);
+    uint64_t most = (uint64_t)count_casters(scene) * LAMP_FACES * largest_side(desc) * largest_side(desc);
     texels = desc->interactive || desc->temporal ? MIN(most, LARGEST_LAMP_POOL) : texels;
     if (texels <= shadows->pool.size)
         return true;
@@ -285,13 +307,14 @@ static void upload_records(lamp_shadows *shadows, gpu_commands *commands)
 bool lamp_shadows_update(lamp_shadows *shadows, frame_context *context, const drawable_scene *scene,
                          const myr_frame_desc *desc, myr_error *error)
 {
-    if (scene->lamps->caster_count == 0) {
+    uint32_t count = count_casters(scene);
+    if (count == 0) {
         lamp_shadows_free(shadows, context->device);
         return true;
     }
-    if ((!shadows->casters && !ALLOCATE(shadows->casters, MYR_MAX_SHADOWED_LAMPS, error)) ||
-        !ARRAY_RESERVE(shadows->jobs, (size_t)scene->lamps->caster_count * LAMP_FACES, error) ||
-        !gpu_buffer_reserve(context->device, &shadows->records, MYR_MAX_SHADOWED_LAMPS * sizeof(lamp_shadow),
+    if ((!shadows->casters && !ALLOCATE(shadows->casters, MAX_LAMP_CASTERS, error)) ||
+        !ARRAY_RESERVE(shadows->jobs, (size_t)count * LAMP_FACES, error) ||
+        !gpu_buffer_reserve(context->device, &shadows->records, MAX_LAMP_CASTERS * sizeof(lamp_shadow),
                             GPU_MEMORY_DEVICE, "lamps' shadows", error))
         return false;
     shadows->frame_count++;

@@ -5,9 +5,12 @@
 #include "light/lamp_faces.h"
 #include "light/lamp_pool.h"
 
+// The first casters are the lamps of models, in their order, and the rest the scene's `caster_ids`.
+enum { FIRST_OWN_CASTER = MYR_MAX_SHADOWED_MODEL_LAMPS, MAX_LAMP_CASTERS = FIRST_OWN_CASTER + MYR_MAX_SHADOWED_LAMPS };
+
 // Zero is ready for use.
 typedef struct lamp_shadows {
-    gpu_buffer *records; // a lamp_shadow for each of the scene's `caster_ids`; NULL while there are none
+    gpu_buffer *records; // a lamp_shadow for each caster; NULL while there are none
     lamp_pool pool;
     struct lamp_caster *casters;
     uint32_t caster_end; // those from here on have never been used

@@ -32,7 +32,7 @@ static stored_lamp store_lamp(const scene_lamp *lamp)
                                   .cone_scale = 1,
                                   .source_radius = (float)desc->radius,
                                   .softness = desc->range == 0,
-                                  .caster = lamp->caster},
+                                  .caster = lamp->caster == NO_INDEX ? NO_INDEX : FIRST_OWN_CASTER + lamp->caster},
                           .fine_center = rounded_off(center),
                           .flicker = (float)desc->flicker,
                           .flicker_rate = (uint32_t)lround(desc->flicker_rate * FLICKER_RATE_STEPS),
@@ -45,24 +45,12 @@ static stored_lamp store_lamp(const scene_lamp *lamp)
     return stored;
 }
 
-myr_lamp_desc describe_model_lamp(const placed_lamp *placed)
+static stored_lamp store_model_lamp(const model_lamps *lamps, uint32_t index)
 {
-    const model_lamp *source = placed->lamp;
-    myr_lamp_desc desc = {.type = source->shape == LAMP_SHAPE_SPOT ? MYR_LAMP_SPOT : MYR_LAMP_POINT,
-                          .intensity = MIN(source->intensity, MAX_BRIGHTNESS),
-                          .range = MIN(source->range, MAX_LAMP_LENGTH),
-                          .inner_angle = source->inner_angle / RADIANS_PER_DEGREE,
-                          .outer_angle = source->outer_angle / RADIANS_PER_DEGREE};
-    dvec3_store(desc.position, placed->position);
-    dvec3_store(desc.direction, placed->direction);
-    dvec3_store(desc.color, dvec3_from(source->color));
-    return desc;
-}
-
-static stored_lamp store_model_lamp(const placed_lamp *placed)
-{
-    stored_lamp stored = store_lamp(&(scene_lamp){describe_model_lamp(placed), .caster = NO_INDEX});
-    if (placed->lamp->shape == LAMP_SHAPE_DIRECTIONAL) {
+    const placed_lamp *placed = &lamps->items.items[index];
+    stored_lamp stored = store_lamp(&(scene_lamp){placed->desc, .caster = NO_INDEX});
+    stored.lit.caster = placed->desc.shadows ? index : NO_INDEX;
+    if (placed->is_directional) {
         stored.lit.bounds.radius = UNBOUNDED;
         stored.lit.softness = 0;
     }
@@ -78,7 +66,7 @@ static void upload(const lamp_set *lamps, gpu_commands *commands, const drawable
         for (uint32_t index = first; index < first + count; index++)
             batch[index - first] = index < lamps->own_count
                                        ? store_lamp(&scene->lamps->items.items[index])
-                                       : store_model_lamp(&scene->model_lamps[index - lamps->own_count]);
+                                       : store_model_lamp(scene->model_lamps, index - lamps->own_count);
         gpu_write(commands, lamps->stored, first * sizeof *batch, batch, count * sizeof *batch);
     }
 }
@@ -108,16 +96,16 @@ static bool upload_changes(lamp_set *lamps, frame_context *context, const drawab
         !gpu_buffer_reserve(context->device, &lamps->lit, capacity * sizeof(lit_lamp), GPU_MEMORY_DEVICE, "lamps",
                             error))
         return false;
-    bool models_changed = own_count != lamps->own_count || scene->model_lamp_revision != lamps->model_revision;
+    bool models_changed = own_count != lamps->own_count || scene->model_lamps->revision != lamps->model_revision;
     lamps->own_count = own_count;
     upload_own_changes(lamps, context->commands, scene);
     if (!models_changed)
         return true;
     upload(lamps, context->commands, scene, own_count, lamps->count);
-    lamps->model_revision = scene->model_lamp_revision;
+    lamps->model_revision = scene->model_lamps->revision;
     lamps->has_directional = false;
-    for (uint32_t i = 0; i < scene->model_lamp_count; i++)
-        lamps->has_directional |= scene->model_lamps[i].lamp->shape == LAMP_SHAPE_DIRECTIONAL;
+    for (uint32_t i = 0; i < scene->model_lamps->items.count; i++)
+        lamps->has_directional |= scene->model_lamps->items.items[i].is_directional;
     return true;
 }
 
@@ -142,7 +130,7 @@ static void declare_preparation(const lamp_set *lamps, graph *frame, double seco
 bool lamps_update(lamp_set *lamps, frame_context *context, const drawable_scene *scene, const myr_frame_desc *desc,
                   myr_error *error)
 {
-    size_t count = scene->lamps->items.count + scene->model_lamp_count;
+    size_t count = scene->lamps->items.count + scene->model_lamps->items.count;
     if (count > MYR_MAX_LAMPS)
         return FAIL(error, MYR_ERROR_LIMIT, "the scene has %zu lamps, with those that its models bring; at most %d fit",
                     count, MYR_MAX_LAMPS);

@@ -22,6 +22,3 @@ bool lamps_update(lamp_set *lamps, frame_context *context, const drawable_scene 
 // Sets the screen's lamp tiles, if there are lamps.
 bool declare_lamp_tiles(lamp_set *lamps, screen *on, myr_error *error);
 void lamps_free(lamp_set *lamps, myr_device *device);
-
-// A directional one comes out as a point lamp.
-myr_lamp_desc describe_model_lamp(const placed_lamp *placed);

@@ -19,6 +19,7 @@
 
 #define LIGHT_SUN 1u
 #define LIGHT_STUDIO 2u
+#define LIGHT_SUN_IS_KEY 4u // it is the studio's, and gives no light but through it
 
 #define REFLECTANCE_SIDE 32u
 #define SMOOTHEST_SHEEN 0.01F // as a squared roughness

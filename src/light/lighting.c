@@ -26,10 +26,21 @@ static bool upload_reflectance(lighting *lights, frame_context *context, myr_err
     return lights->has_reflectance;
 }
 
+static void use_sun(light_sources *sources, const myr_sun *sun)
+{
+    sources->has_sun = true;
+    sources->sun = *sun;
+    sources->sun_radius = sun->angular_diameter / 2 * RADIANS_PER_DEGREE;
+    sources->sun_is_key = false;
+}
+
 bool lighting_update(lighting *lights, frame_context *context, const drawable_scene *scene, const myr_frame_desc *desc,
                      const light_sources *sources, myr_error *error)
 {
     lights->sources = *sources;
+    if (scene->model_lamps->has_sun)
+        use_sun(&lights->sources, &scene->model_lamps->sun);
+    sources = &lights->sources;
     return (lights->has_reflectance || upload_reflectance(lights, context, error)) &&
            ambient_update(&lights->ambient, context, scene, desc, sources, error) &&
            shadows_update(&lights->shadows, context, scene, desc, sources, error) &&
@@ -63,8 +74,9 @@ graph_pass with_lights(const lighting *lights, const screen *on, graph_pass pass
     pass.uses[LIGHTS_BINDING] = (graph_use)READS(on->lights);
     pass.uses[LAMP_TILES_BINDING] = (graph_use)READS(on->lamp_tiles);
     uint32_t *constants = pass.kernel.constants;
-    constants[LIGHT_CONSTANT] =
-        (lights->sources.has_sun ? LIGHT_SUN : 0) | (lights->sources.is_studio ? LIGHT_STUDIO : 0);
+    constants[LIGHT_CONSTANT] = (lights->sources.has_sun ? LIGHT_SUN : 0) |
+                                (lights->sources.is_studio ? LIGHT_STUDIO : 0) |
+                                (lights->sources.sun_is_key ? LIGHT_SUN_IS_KEY : 0);
     constants[SHADOW_CONSTANT] = lights->shadows.features;
     constants[LAMP_CONSTANT] = lights->lamps.features;
     constants[AMBIENT_CONSTANT] = lights->ambient.features;

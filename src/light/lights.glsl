@@ -46,7 +46,7 @@ vec3 surrounding_reflection(lit_point point, ambient_point around, vec3 normal, 
 {
     vec3 direction = lobe_direction(point, normal, roughness);
     // A rough lobe still reaches the key when the surface has turned away from it.
-    key_share *= mix(1, clamp(2 * dot(normal, lights.sun_direction), 0.0, 1.0), min(3 * roughness, 1.0));
+    key_share *= mix(1, clamp(2 * dot(to_camera(normal), SOFT_BOXES[0].direction), 0.0, 1.0), min(3 * roughness, 1.0));
     return (LIGHTS & LIGHT_STUDIO) != 0 ? studio_reflection(to_camera(direction), roughness, key_share)
                                         : ambient_reflection(around, direction, roughness);
 }
@@ -95,9 +95,10 @@ vec3 surface_radiance(lit_point point, uvec2 pixel, float openness, vec3 sun_fil
 {
     if (point.it.unlit)
         return point.it.color * lights.exposure;
+    bool is_key = (LIGHTS & LIGHT_SUN_IS_KEY) != 0;
     float sunlit = sunlit_share(point);
-    vec3 light = surrounding_light(point, openness, sunlit) + lamp_light(point, pixel);
-    if ((LIGHTS & LIGHT_STUDIO) == 0 && sunlit > 0)
+    vec3 light = surrounding_light(point, openness, is_key ? sunlit : 1) + lamp_light(point, pixel);
+    if (!is_key && sunlit > 0)
         light +=
             reflect_light(point, lights.sun_direction, lights.sun_radius) * lights.sun_irradiance * sun_filter * sunlit;
     return light * lights.exposure + point.it.emission * point.under_coat;

@@ -15,4 +15,5 @@ typedef struct light_sources {
     uint64_t sky_revision;
     uint32_t sky_resource; // its name in the graph, if they do
     bool is_studio;
+    bool sun_is_key; // the sun only casts the shadows of the studio's key light
 } light_sources;

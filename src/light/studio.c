@@ -6,14 +6,21 @@
 
 enum { GPU_FLOOR_SIDE = 384, CPU_FLOOR_SIDE = 160, KEY_CASCADES = 3 };
 
+static dvec3 to_key(camera_axes axes)
+{
+    const dvec3 key = dvec3_normalize((dvec3){KEY_DIRECTION});
+    return dvec3_add(dvec3_add(dvec3_scale(axes.right, key.x), dvec3_scale(axes.up, key.y)),
+                     dvec3_scale(axes.forward, -key.z));
+}
+
 light_sources studio_sources(const myr_camera *camera)
 {
-    camera_axes axes = camera_get_axes(camera);
-    const dvec3 key = dvec3_normalize((dvec3){KEY_DIRECTION});
-    light_sources sources = {
-        .has_sun = true, .sun.cascades = KEY_CASCADES, .sun_radius = KEY_RADIUS / 2, .is_studio = true};
-    dvec3_store(sources.sun.direction, dvec3_add(dvec3_add(dvec3_scale(axes.right, key.x), dvec3_scale(axes.up, key.y)),
-                                                 dvec3_scale(axes.forward, -key.z)));
+    light_sources sources = {.has_sun = true,
+                             .sun.cascades = KEY_CASCADES,
+                             .sun_radius = KEY_RADIUS / 2,
+                             .is_studio = true,
+                             .sun_is_key = true};
+    dvec3_store(sources.sun.direction, to_key(camera_get_axes(camera)));
     return sources;
 }
 
@@ -84,14 +91,14 @@ static studio_floor floor_under(box bounds, const myr_camera *camera, uint32_t s
                           .reach = (float)(2 * size.y + diagonal / 2)};
 }
 
-static floor_parameters describe_floor(studio_floor ground, const myr_frame_desc *desc, const light_sources *sources)
+static floor_parameters describe_floor(studio_floor ground, const myr_frame_desc *desc)
 {
     const myr_camera *camera = &desc->camera;
     camera_axes axes = camera_get_axes(camera);
     bool orthographic = camera->ortho_height > 0;
     double half_height = orthographic ? camera->ortho_height / 2 : tan(camera->fov * RADIANS_PER_DEGREE / 2);
     return (floor_parameters){ground,
-                              vec3_from(dvec3_load(sources->sun.direction)),
+                              vec3_from(to_key(axes)),
                               vec3_from(axes.forward),
                               {vec3_from(dvec3_scale(axes.right, half_height * desc->width / desc->height)),
                                vec3_from(dvec3_scale(axes.up, -half_height))},
@@ -107,7 +114,7 @@ bool studio_update(studio_state *studio, frame_context *context, const drawable_
         dvec3_length(box_size(scene->bounds)) == 0 || desc->camera.eye[1] <= scene->bounds.min.y)
         return true;
     uint32_t side = gpu_get_traits(device)->is_cpu ? CPU_FLOOR_SIDE : GPU_FLOOR_SIDE;
-    floor_parameters parameters = describe_floor(floor_under(scene->bounds, &desc->camera, side), desc, sources);
+    floor_parameters parameters = describe_floor(floor_under(scene->bounds, &desc->camera, side), desc);
     bool moved = studio->revision != scene->revision;
     if (!gpu_buffer_reserve(device, &studio->map, sizeof(uint32_t) * side * side, GPU_MEMORY_DEVICE, "the floor",
                             error) ||

@@ -53,7 +53,7 @@ static bake_stamps present_stamps(const baker *state)
     memcpy(distant + 7, sun->direction, sizeof sun->direction);
     memcpy(distant + 10, sun->color, sizeof sun->color);
     return (bake_stamps){1 + scene->revision + scene->materials->revision,
-                         1 + scene->lamps->revision + scene->model_lamp_revision,
+                         1 + scene->lamps->revision + scene->model_lamps->revision,
                          XXH3_64bits(distant, sizeof distant) | 1};
 }
 

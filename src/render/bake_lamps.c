@@ -30,10 +30,11 @@ static bool add_lamp(baker *state, const myr_lamp_desc *lamp, myr_error *error)
 // A directional one is a point lamp very far away.
 static bool add_model_lamp(baker *state, const placed_lamp *placed, myr_error *error)
 {
-    myr_lamp_desc lamp = describe_model_lamp(placed);
-    if (placed->lamp->shape == LAMP_SHAPE_DIRECTIONAL) {
+    myr_lamp_desc lamp = shadow_source(placed);
+    if (placed->is_directional) {
         double distance = 1000 * scene_reach(state);
-        dvec3_store(lamp.position, dvec3_sub(state->job.target->origin, dvec3_scale(placed->direction, distance)));
+        dvec3_store(lamp.position,
+                    dvec3_sub(state->job.target->origin, dvec3_scale(dvec3_load(lamp.direction), distance)));
         lamp.intensity *= distance * distance;
         lamp.range = 0;
     }
@@ -46,8 +47,9 @@ static bool add_lamps(baker *state, bool casters, myr_error *error)
     for (size_t i = 0; i < lamps->items.count; i++)
         if (lamps->items.items[i].desc.shadows == casters && !add_lamp(state, &lamps->items.items[i].desc, error))
             return false;
-    for (uint32_t i = 0; i < state->scene->model_lamp_count && !casters; i++)
-        if (!add_model_lamp(state, &state->scene->model_lamps[i], error))
+    const model_lamps *brought = state->scene->model_lamps;
+    for (size_t i = 0; i < brought->items.count; i++)
+        if (brought->items.items[i].desc.shadows == casters && !add_model_lamp(state, &brought->items.items[i], error))
             return false;
     return true;
 }
@@ -64,7 +66,7 @@ bool gather_lamps(baker *state, myr_error *error)
     if (state->lamps.count == 0)
         return true;
     // With room for all, the list does not grow as lamps move.
-    uint64_t room = state->scene->lamps->items.count + state->scene->model_lamp_count;
+    uint64_t room = state->scene->lamps->items.count + state->scene->model_lamps->items.count;
     if (!gpu_buffer_reserve(state->context->device, &state->lamp_list, room * sizeof(bake_lamp), GPU_MEMORY_DEVICE,
                             "lamps for baking", error))
         return false;

@@ -2,6 +2,7 @@
 //
 // Every node of a volume has rays in the same directions. So one orthographic view that lists all its fragments traces
 // two opposite rays for each (Hachisuka, "High-Quality Global Illumination Rendering Using Rasterization", 2005).
+#include "base/distance.h"
 #include "geometry/depth_views.h"
 #include "geometry/materials.h"
 #include "render/bake_job.h"
@@ -15,8 +16,7 @@ double scene_reach(const baker *state)
 {
     box bounds = state->scene->bounds;
     const bake_target *target = state->job.target;
-    dvec3 farthest = dvec3_max(dvec3_sub(bounds.max, target->origin), dvec3_sub(target->origin, bounds.min));
-    return MAX(box_is_empty(bounds) ? 0 : dvec3_length(farthest) * 1.05,
+    return MAX(box_is_empty(bounds) ? 0 : distance_across_box(target->origin, bounds) * 1.05,
                dvec3_length(dvec3_load(target->layout.region.size)) / 2);
 }
 

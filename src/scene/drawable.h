@@ -9,13 +9,13 @@
 #include "scene/lamps.h"
 #include "scene/lights.h"
 #include "scene/materials.h"
+#include "scene/model_lamps.h"
 #include "scene/particles.h"
-#include "scene/placed_lamp.h"
 #include "scene/probes.h"
 #include "scene/sky.h"
 #include "scene/troupe.h"
 
-typedef struct drawable_scene {
+    typedef struct drawable_scene {
     const myr_scene *source;   // for myr_scene_info, whose bounds are exact but may take a pass over all instances
     const pack *const *models; // models are only ever added
     uint32_t model_count;
@@ -35,9 +35,7 @@ typedef struct drawable_scene {
     myr_wind_desc wind;
     dvec3 viewer;
     // Changes to these do not count in `revision`.
-    const placed_lamp *model_lamps;
-    uint32_t model_lamp_count;
-    uint64_t model_lamp_revision; // 0 while there never were any
+    const model_lamps *model_lamps;
     const scene_lights *lights;
     const scene_lamps *lamps;
     const scene_materials *materials;

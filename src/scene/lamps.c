@@ -27,14 +27,18 @@ bool lamps_replace_studio(const scene_lamps *lamps)
     return lamps->items.count > 0;
 }
 
+double lamp_peak(const myr_lamp_desc *desc)
+{
+    return MAX(desc->color[0], MAX(desc->color[1], desc->color[2])) * desc->intensity;
+}
+
 double lamp_range(const myr_lamp_desc *desc, double exposure)
 {
     // Under this irradiance, a white surface is one 8-bit step above black.
     const double faintest = 1.0 / 1024;
     if (desc->range > 0)
         return desc->range;
-    double peak = MAX(desc->color[0], MAX(desc->color[1], desc->color[2])) * desc->intensity;
-    return sqrt(peak * exp2(exposure) / faintest);
+    return sqrt(lamp_peak(desc) * exp2(exposure) / faintest);
 }
 
 bool check_lamp(const myr_lamp_desc *desc, myr_error *error)
@@ -151,10 +155,19 @@ bool myr_scene_remove_lamp(myr_scene *scene, myr_lamp lamp, myr_error *error)
     return true;
 }
 
+void myr_scene_remove_all_lamps(myr_scene *scene)
+{
+    scene_lamps *lamps = &scene->lamps;
+    while (lamps->items.count > 0)
+        release(lamps, lamps->items.items[lamps->items.count - 1].id);
+    memset(lamps->carried_ids, 0, sizeof lamps->carried_ids);
+    lamps->attachments.count = 0;
+}
+
 bool myr_scene_attach_lamp(myr_scene *scene, myr_model model_handle, const myr_lamp_desc *desc, myr_error *error)
 {
-    if (model_handle.id == 0 || model_handle.id > scene->models.count)
-        return FAIL(error, MYR_ERROR_ARGUMENT, "the scene has no model %u", model_handle.id);
+    if (!scene_check_model(scene, model_handle, error))
+        return false;
     if (scene->lamps.attachments.count == MYR_MAX_LAMPS)
         return FAIL(error, MYR_ERROR_LIMIT, "at most %d lamps may be attached to models", MYR_MAX_LAMPS);
     const lamp_attachment added = {model_handle.id, *desc};

@@ -52,6 +52,9 @@ static inline const scene_lamp *lamp_with_id(const scene_lamps *lamps, uint32_t 
     return &lamps->items.items[lamps->slots.items[id - 1].index];
 }
 
+// The intensity of its brightest channel.
+double lamp_peak(const myr_lamp_desc *desc);
+
 // Its own range, or else where its light stops showing at an exposure of so many stops.
 double lamp_range(const myr_lamp_desc *desc, double exposure);
 

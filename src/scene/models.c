@@ -86,7 +86,9 @@ myr_model scene_add_pack(myr_scene *scene, pack *opened, myr_error *error)
         dvec3 center = dvec3_from(opened->meshes[i].center), extent = dvec3_from(opened->meshes[i].extent);
         set->mesh_bounds.items[set->mesh_bounds.count++] = (box){dvec3_sub(center, extent), dvec3_add(center, extent)};
     }
-    return record_model(scene, describe_pack(opened));
+    myr_model added = record_model(scene, describe_pack(opened));
+    scene->models.items[added.id - 1].fittings = find_lamp_fittings(opened);
+    return added;
 }
 
 myr_model scene_add_model(myr_scene *scene, model *source, const char *name, myr_error *error)

@@ -10,7 +10,6 @@ void players_free(myr_scene *scene)
     free((void *)players->all.items);
     free(players->performers.items);
     free(players->performer_indices.items);
-    free(players->lamps.items);
 }
 
 static bool performs(const pack *source)
@@ -120,7 +119,7 @@ static void place_parts(myr_scene *scene, uint32_t first_part, const myr_transfo
             transform_multiply(transform, moves ? &performing->placements[ordinal].transform : &rest->transform);
         instances_place(&scene->instances, index, first_mesh + rest->mesh, &placed);
     }
-    scene->players.lamps_are_stale |= source->lamp_count > 0;
+    scene->model_lamps.are_stale |= source->lamp_count > 0;
     box swept = player_sweep(scene, performing);
     if (!box_is_empty(swept)) {
         scene->bounds = box_union(scene->bounds, transform_box(transform, swept));
@@ -184,7 +183,7 @@ void players_remove_instance(myr_scene *scene, uint32_t first_part)
     if (!removed)
         return;
     release_player(scene, removed->follows);
-    players->lamps_are_stale |= scene->packs.items[model_of(scene, first_part) - 1]->lamp_count > 0;
+    scene->model_lamps.are_stale |= scene->packs.items[model_of(scene, first_part) - 1]->lamp_count > 0;
     *removed = players->performers.items[--players->performers.count];
     players->performer_indices.items[removed->first_part] = (uint32_t)(removed - players->performers.items);
 }
@@ -329,35 +328,6 @@ bool players_refresh_model(myr_scene *scene, uint32_t model_id, const playback_t
     for (uint32_t index = 0; index < part_count; index++)
         if (model_of(scene, index) == model_id)
             refresh_instance(scene, index, timing != NULL);
-    return true;
-}
-
-static placed_lamp place_lamp(const performer *carrier, const model_lamp *lamp)
-{
-    myr_transform placed = lamp->node == NO_INDEX
-                               ? lamp->transform
-                               : attachment_pose(&(attachment){lamp->held, lamp->node}, carrier->follows->nodes);
-    placed = transform_multiply(&carrier->transform, &placed);
-    dvec3 direction = dvec3_normalize(transform_direction(&placed, (dvec3){0, 0, -1}));
-    return (placed_lamp){lamp, transform_point(&placed, (dvec3){0}),
-                         dvec3_length(direction) > 0 ? direction : (dvec3){0, 0, -1}};
-}
-
-bool players_place_lamps(myr_scene *scene, myr_error *error)
-{
-    scene_players *players = &scene->players;
-    if (!players->lamps_are_stale)
-        return true;
-    players->lamps.count = 0;
-    for (size_t i = 0; i < players->performers.count; i++) {
-        const performer *carrier = &players->performers.items[i];
-        const pack *source = scene->packs.items[carrier->follows->model_id - 1];
-        for (uint32_t lamp = 0; lamp < source->lamp_count && transform_max_scale(&carrier->transform) > 0; lamp++)
-            if (!ARRAY_PUSH(players->lamps, place_lamp(carrier, &source->lamps[lamp]), error))
-                return false;
-    }
-    players->lamp_revision++;
-    players->lamps_are_stale = false;
     return true;
 }
 

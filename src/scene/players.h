@@ -1,7 +1,6 @@
 // Which player each instance follows, and placing its parts accordingly. Instances are named by their first parts.
 #pragma once
 
-#include "scene/placed_lamp.h"
 #include "scene/player.h"
 
 // An instance that the host must be able to place again: its model is animated, or has lamps.
@@ -16,9 +15,6 @@ typedef struct scene_players {
     ARRAY(player *) all;
     ARRAY(performer) performers;
     ARRAY(uint32_t) performer_indices; // by first part
-    ARRAY(placed_lamp) lamps;
-    uint64_t lamp_revision;
-    bool lamps_are_stale;
 } scene_players;
 
 void players_free(myr_scene *scene);
@@ -34,9 +30,6 @@ bool players_set_instance_playback(myr_scene *scene, uint32_t first_part, const 
 
 // Follows a change to the model's sway or fade distance. `timing` is NULL, or the playback for all its instances.
 bool players_refresh_model(myr_scene *scene, uint32_t model_id, const playback_timing *timing, myr_error *error);
-
-// Brings `lamps` up to date.
-bool players_place_lamps(myr_scene *scene, myr_error *error);
 
 // Seconds until the longest animation has played once.
 double players_duration(const myr_scene *scene);

@@ -38,6 +38,7 @@ void myr_scene_destroy(myr_scene *scene)
     free(scene->models.items);
     free(scene->camera_keys.items);
     free(scene->lights.environment.pixels);
+    free(scene->model_lamps.items.items);
     scene_lamps_free(&scene->lamps);
     scene_materials_free(&scene->materials);
     scene_decals_free(&scene->decals);
@@ -168,7 +169,7 @@ static box steady_bounds(const myr_scene *scene)
 bool scene_prepare(myr_scene *scene, drawable_scene *drawable, myr_error *error)
 {
     const instance_set *set = &scene->instances;
-    if (!instances_update(&scene->instances, scene->desc.threads, error) || !players_place_lamps(scene, error))
+    if (!instances_update(&scene->instances, scene->desc.threads, error) || !model_lamps_update(scene, error))
         return false;
     *drawable = (drawable_scene){.source = scene,
                                  .models = (const pack *const *)scene->packs.items,
@@ -186,9 +187,7 @@ bool scene_prepare(myr_scene *scene, drawable_scene *drawable, myr_error *error)
                                  .seconds = scene->seconds,
                                  .wind = scene->wind,
                                  .viewer = scene->viewer,
-                                 .model_lamps = scene->players.lamps.items,
-                                 .model_lamp_count = (uint32_t)scene->players.lamps.count,
-                                 .model_lamp_revision = scene->players.lamp_revision,
+                                 .model_lamps = &scene->model_lamps,
                                  .lights = &scene->lights,
                                  .lamps = &scene->lamps,
                                  .materials = &scene->materials,

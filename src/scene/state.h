@@ -8,15 +8,17 @@
 #include "scene/lamps.h"
 #include "scene/lights.h"
 #include "scene/materials.h"
+#include "scene/model_lamps.h"
 #include "scene/particles.h"
 #include "scene/players.h"
 #include "scene/probes.h"
 #include "scene/sky.h"
 
-typedef struct scene_model {
+    typedef struct scene_model {
     myr_info info;
     uint32_t first_mesh;
     model_motion motion;
+    lamp_fittings fittings;
 } scene_model;
 
 typedef struct camera_key {
@@ -40,6 +42,7 @@ struct myr_scene {
     scene_players players;
     scene_lights lights;
     scene_lamps lamps;
+    model_lamps model_lamps;
     scene_materials materials;
     scene_decals decals;
     scene_particles particles;
