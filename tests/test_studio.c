@@ -1,4 +1,5 @@
 // The default studio's floor, and the views of the G-buffer.
+#include "scene/outline.h"
 #include "support/device.h"
 #include "support/shapes.h"
 #include "support/stage.h"
@@ -11,7 +12,9 @@ static void a_ball_shades_the_floor_as_geometry_says(void **state)
 {
     stage set = stage_open(*state, NULL, SIDE, SIDE, 0);
     mesh ball = shape_sphere(16, 0);
-    stage_place(&set, stage_add_mesh(&set, &ball, false), moved_and_scaled((dvec3){1e6, 21, -3e6}, 1));
+    // Tilted, its box reaches well below it.
+    stage_place(&set, stage_add_mesh(&set, &ball, false),
+                myr_transform_make((double[]){1e6, 21, -3e6}, (double[]){1, 0, 1}, 55, 1));
     mesh_free(&ball);
     stage_look(&set, (dvec3){1e6, 40, -3e6}, (dvec3){1e6, 0, -3e6}, 0);
     set.frame.camera.ortho_height = 8;
@@ -22,6 +25,9 @@ static void a_ball_shades_the_floor_as_geometry_says(void **state)
     uint32_t x = MIDDLE + 15, y = MIDDLE + 18;
     double shaded = linear_at(&set.picture, x, y, 1), lit = linear_at(&set.picture, SIDE - 1 - x, y, 1);
     assert_double_equal(shaded / lit, 0.53, 0.05);
+    myr_info info = myr_scene_info(set.scene);
+    assert_true(info.bounds_min[1] < 19.5);
+    assert_double_equal(outline_lowest(set.scene, info_bounds(&info)), 20, 0.04);
 
     set.frame.transparent = true;
     stage_draw(&set);

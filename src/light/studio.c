@@ -2,6 +2,7 @@
 
 #include "geometry/depth_views.h"
 #include "geometry/screen_layout.h"
+#include "scene/outline.h"
 #include "shaders.h"
 
 enum { GPU_FLOOR_SIDE = 384, CPU_FLOOR_SIDE = 160, KEY_CASCADES = 3 };
@@ -40,7 +41,7 @@ static bool draw_heights(studio_state *studio, frame_context *context, const dra
     depth_view views[2];
     for (uint32_t i = 0; i < 2; i++) {
         double upwards = i == 0 ? 1 : -1, height = ground.height;
-        double start = scene->bounds.min.y + height / 2 - upwards * 1.5 * height;
+        double start = studio->lowest + height / 2 - upwards * 1.5 * height;
         views[i] = (depth_view){.camera = {.eye = {center.x, start, center.z},
                                            .target = {center.x, start + upwards * height, center.z},
                                            .up = {0, 0, upwards},
@@ -105,16 +106,29 @@ static floor_parameters describe_floor(studio_floor ground, const myr_frame_desc
                               orthographic};
 }
 
+static box standing_bounds(studio_state *studio, const drawable_scene *scene)
+{
+    if (studio->cell_revision != scene->cell_revision)
+        studio->lowest = outline_lowest(scene->source, scene->bounds);
+    studio->cell_revision = scene->cell_revision;
+    box bounds = scene->bounds;
+    bounds.min.y = studio->lowest;
+    return bounds;
+}
+
 bool studio_update(studio_state *studio, frame_context *context, const drawable_scene *scene,
                    const myr_frame_desc *desc, const light_sources *sources, myr_error *error)
 {
     myr_device *device = context->device;
     studio->painted = 0;
     if (!sources->is_studio || desc->transparent || box_is_empty(scene->bounds) ||
-        dvec3_length(box_size(scene->bounds)) == 0 || desc->camera.eye[1] <= scene->bounds.min.y)
+        dvec3_length(box_size(scene->bounds)) == 0)
+        return true;
+    box bounds = standing_bounds(studio, scene);
+    if (desc->camera.eye[1] <= bounds.min.y)
         return true;
     uint32_t side = gpu_get_traits(device)->is_cpu ? CPU_FLOOR_SIDE : GPU_FLOOR_SIDE;
-    floor_parameters parameters = describe_floor(floor_under(scene->bounds, &desc->camera, side), desc);
+    floor_parameters parameters = describe_floor(floor_under(bounds, &desc->camera, side), desc);
     bool moved = studio->revision != scene->revision;
     if (!gpu_buffer_reserve(device, &studio->map, sizeof(uint32_t) * side * side, GPU_MEMORY_DEVICE, "the floor",
                             error) ||

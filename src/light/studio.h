@@ -9,8 +9,10 @@
 typedef struct studio_state {
     uint64_t painted; // the address of `backdrop`, or 0 if the frame in progress has no floor
     gpu_buffer *heights, *map, *backdrop;
-    uint64_t revision; // of the scene in `heights`; 0 if they must be drawn again
-    vec3 to_key;       // in `map`
+    uint64_t revision;      // of the scene in `heights`; 0 if they must be drawn again
+    double lowest;          // the floor's height
+    uint64_t cell_revision; // of the scene, when that was found
+    vec3 to_key;            // in `map`
 } studio_state;
 
 // The key light casts its shadows as a sun does.

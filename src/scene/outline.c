@@ -32,6 +32,7 @@ typedef struct survey {
     const pack *source;
     myr_transform transform;
     double tolerance, margin; // in the mesh's units, and in the world's
+    bool has_margins;
     cluster *page;
     uint32_t page_index, page_reads;
 } survey;
@@ -103,7 +104,7 @@ static void include_slot(survey *walk, const myr_scene *scene, size_t slot)
     walk->transform = slot_transform(set, slot, dvec3_add(set->origin, slot_translation(set, slot)));
     box bounds = set->mesh_bounds.items[placed->mesh_index];
     walk->tolerance = TOLERANCE * dvec3_length(box_size(bounds));
-    walk->margin = walk->tolerance * placed->max_scale;
+    walk->margin = walk->has_margins ? walk->tolerance * placed->max_scale : 0;
     uint32_t mesh_index = placed->mesh_index - scene->models.items[owner].first_mesh;
     const pack_mesh *tree = &walk->source->meshes[mesh_index];
     const mesh_pose *pose = slot_pose(set, slot);
@@ -115,21 +116,46 @@ static void include_slot(survey *walk, const myr_scene *scene, size_t slot)
         outline_include_box(&walk->sides, &walk->transform, bounds);
 }
 
-void outline_tighten(outline *sides, const myr_scene *scene)
+static bool may_widen(const outline *sides, box bounds)
+{
+    outline wider = *sides;
+    outline_include_box(&wider, &IDENTITY_TRANSFORM, bounds);
+    for (int i = 0; i < OUTLINE_SIDES; i++)
+        if (wider.reaches[i] > sides->reaches[i])
+            return true;
+    return false;
+}
+
+static void tighten(outline *sides, const myr_scene *scene, bool has_margins)
 {
     const instance_set *set = &scene->instances;
     myr_error ignored;
-    survey walk = {.sides = *sides, .page_index = NO_INDEX};
+    survey walk = {.sides = *sides, .has_margins = has_margins, .page_index = NO_INDEX};
     // The outline of something that moves would shake the camera.
     if (set->used_slots > MAX_SLOTS || scene->is_posed ||
         !ALLOCATE(walk.page, DIVIDE_UP(PAGE_BYTES, sizeof(cluster)), &ignored))
         return;
     outline_clear(&walk.sides);
     for (size_t slot = 0; slot < set->used_slots; slot++)
-        if (set->slots.items[slot].mesh_index != NO_INDEX)
+        if (set->slots.items[slot].mesh_index != NO_INDEX &&
+            (has_margins || may_widen(&walk.sides, box_in_world(set, slot_bounds(set, slot)))))
             include_slot(&walk, scene, slot);
     for (int i = 0; i < OUTLINE_SIDES; i++)
         if (isfinite(walk.sides.reaches[i]))
             sides->reaches[i] = fmin(sides->reaches[i], walk.sides.reaches[i]);
     free(walk.page);
+}
+
+void outline_tighten(outline *sides, const myr_scene *scene)
+{
+    tighten(sides, scene, true);
+}
+
+double outline_lowest(const myr_scene *scene, box bounds)
+{
+    outline sides = {bounds.min, .directions[0].y = -1};
+    tighten(&sides, scene, false);
+    double gap = -sides.reaches[0];
+    // A smaller gap may be the coarse level's, and the box right.
+    return bounds.min.y + (gap > TOLERANCE * dvec3_length(box_size(bounds)) ? gap : 0);
 }

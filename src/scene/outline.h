@@ -1,4 +1,4 @@
-// How far a scene reaches in given directions, which is all that framing it needs.
+// How far a scene reaches in given directions, for framing it and standing it on a floor.
 #pragma once
 
 #include "scene/state.h"
@@ -20,3 +20,6 @@ void outline_include_box(outline *sides, const myr_transform *transform, box bou
 
 // Pulls reaches that cover the scene in to its surfaces, as far as a few pages of its coarse levels tell.
 void outline_tighten(outline *sides, const myr_scene *scene);
+
+// The height of the scene's lowest surface. Its bounds reach lower if an instance is tilted.
+double outline_lowest(const myr_scene *scene, box bounds);
