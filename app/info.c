@@ -35,7 +35,7 @@ static bool read_choices(const char *path, const myr_load_desc *load, const myr_
 // A file's names may hold codes that a terminal would obey, and a long one may be cut in the middle of a character.
 static json_t *name_to_json(const char *name)
 {
-    char plain[64];
+    char plain[64] = "";
     size_t length = strnlen(name, sizeof plain);
     for (size_t i = 0; i < length; i++)
         plain[i] = iscntrl((unsigned char)name[i]) ? ' ' : name[i];
