@@ -31,13 +31,14 @@ static void write_scene(const char *text)
     mkdir("scenes/parts", 0700);
     scratch_text("scenes/parts/wall.obj", "v 0 -2 -1\nv 3 -2 -1\nv 3 2 -1\nv 0 2 -1\nf 1 2 3 4\n");
     scratch_text("scenes/yard.json", text);
+    scratch_text("scenes/stage.json", "\xef\xbb\xbf{\"version\": 1, \"extends\": \"yard.json\", \"time\": 2}");
 }
 
-static desktop *open_yard(void **state)
+static desktop *open_scene(void **state, const char *path)
 {
     desktop *desk = *state;
     write_scene(first_scene);
-    OPEN(desk, "view", "scenes/yard.json", "--size", "160x120", "--no-panel");
+    OPEN(desk, "view", path, "--size", "160x120", "--no-panel");
     desktop_await(desk, "frame ");
     return desk;
 }
@@ -133,7 +134,7 @@ static void focus_and_fly(desktop *desk)
 
 static void the_pointer_and_the_keys_move_the_camera(void **state)
 {
-    desktop *desk = open_yard(state);
+    desktop *desk = open_scene(state, "scenes/yard.json");
     orbit_zoom_and_pan(desk);
     focus_and_fly(desk);
     desktop_quit(desk, 0);
@@ -152,10 +153,10 @@ static void assert_same_pictures(const char *first, const char *second)
 
 static void a_resized_and_edited_view_renders_the_same_from_its_file(void **state)
 {
-    desktop *desk = open_yard(state);
-    scratch_text("yard-1.png", "the user's own");
+    desktop *desk = open_scene(state, "scenes/stage.json");
+    scratch_text("stage-1.png", "the user's own");
     drag("1", "-12", "8");
-    XDOTOOL("search", "--name", "yard.json - Myriad", "windowsize", "420", "320");
+    XDOTOOL("search", "--name", "stage.json - Myriad", "windowsize", "420", "320");
     desktop_await(desk, "picture 420x320");
     XDOTOOL("key", "Tab");
     desktop_await(desk, "picture 100x320");
@@ -168,15 +169,16 @@ static void a_resized_and_edited_view_renders_the_same_from_its_file(void **stat
     json_t *document = json_load_file(name, 0, NULL);
     double intensity = json_number_value(json_object_get(json_object_get(document, "sun"), "intensity"));
     assert_true(intensity > 0.2 && intensity < 0.6);
+    assert_true(json_number_value(json_object_get(document, "time")) == 2);
     json_decref(document);
 
     XDOTOOL("key", "F12");
-    assert_string_equal(desktop_await(desk, "Saved "), "yard-2.png");
+    assert_string_equal(desktop_await(desk, "Saved "), "stage-2.png");
     settle(desk);
     RUN(0, "render", name, "--device", "cpu", "--size", "100x320", "-o", "saved.png");
-    assert_same_pictures("yard-2.png", "saved.png");
+    assert_same_pictures("stage-2.png", "saved.png");
     desktop_await_picture("saved.png", LIKE_A_STILL);
-    read_text("yard-1.png", text, sizeof text);
+    read_text("stage-1.png", text, sizeof text);
     assert_string_equal(text, "the user's own");
     read_text("scenes/yard.json", text, sizeof text);
     assert_string_equal(text, first_scene);
@@ -206,7 +208,7 @@ static void render_yard(const char *output)
 
 static void an_idle_view_draws_nothing(void **state)
 {
-    desktop *desk = open_yard(state);
+    desktop *desk = open_scene(state, "scenes/yard.json");
     desktop_await(desk, "idle ");
     assert_true(desk->scene_frames > 4);
     // The driver's threads may still be finishing, but soon a whole `render` passes with no time used.

@@ -85,16 +85,6 @@ static bool edit_whole(const control *spec, uint32_t *field)
     return changed;
 }
 
-static bool edit_pair(const control *spec, double pair[2])
-{
-    ui_begin_group(spec->key, true);
-    ui_columns(2);
-    bool changed = ui_slider(spec->label, &pair[0], spec->min, spec->max, false, spec->format);
-    changed |= ui_slider("", &pair[1], spec->min, spec->max, false, spec->format);
-    ui_end_group();
-    return changed;
-}
-
 static bool edit_number(const control *spec, double *value, const myr_info *scene)
 {
     bool logarithmic = spec->kind != CONTROL_NUMBER && spec->kind != CONTROL_HEIGHT;
@@ -120,8 +110,6 @@ static bool edit_field(const control *spec, void *field, const myr_info *scene)
     case CONTROL_DIRECTION:
     case CONTROL_BEARING:
         return edit_direction(field, spec->kind == CONTROL_DIRECTION);
-    case CONTROL_PAIR:
-        return edit_pair(spec, field);
     default:
         return edit_number(spec, field, scene);
     }
@@ -132,5 +120,26 @@ bool controls_edit(const control *table, void *desc, const myr_info *scene)
     bool changed = false;
     for (const control *spec = table; spec->key; spec++)
         changed |= spec->label && edit_field(spec, (char *)desc + spec->offset, scene);
+    return changed;
+}
+
+bool controls_edit_factors(const control *table, void *desc, const void *first)
+{
+    bool changed = false;
+    for (const control *spec = table; spec->key; spec++) {
+        double *now = (double *)(void *)((char *)desc + spec->offset);
+        const double *before = (const double *)(const void *)((const char *)first + spec->offset);
+        size_t count = number_count(spec), largest = 0;
+        for (size_t i = 1; i < count; i++)
+            largest = fabs(before[i]) > fabs(before[largest]) ? i : largest;
+        if (before[largest] == 0)
+            continue;
+        double factor = now[largest] / before[largest];
+        if (!ui_slider(spec->label, &factor, 0.1, 10, true, "× %.2f"))
+            continue;
+        for (size_t i = 0; i < count; i++)
+            now[i] = before[i] * factor;
+        changed = true;
+    }
     return changed;
 }

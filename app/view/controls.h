@@ -16,8 +16,8 @@ typedef enum control_kind {
     CONTROL_COLOR,
     CONTROL_DIRECTION,
     CONTROL_BEARING, // a level direction
-    CONTROL_PAIR,    // two doubles
-    CONTROL_VECTOR,  // three, with no widget
+    CONTROL_PAIR,    // two doubles, with no widget but a factor's
+    CONTROL_VECTOR,  // three, likewise
 } control_kind;
 
 // A table ends with one that has no key.
@@ -38,6 +38,8 @@ void controls_read(const control *table, const json_t *object, void *desc);
 // Sets the keys that `object` has, and those whose values differ from `usual`'s. False if memory ran out.
 bool controls_write(const control *table, const void *desc, const void *usual, json_t *object);
 bool controls_edit(const control *table, void *desc, const myr_info *scene);
+// Sliders of factors on the numbers of `first`. Those that are zero there have none.
+bool controls_edit_factors(const control *table, void *desc, const void *first);
 
 // The length of its diagonal, or 1 if it has none.
 double scene_size(const myr_info *scene);

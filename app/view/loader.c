@@ -1,5 +1,6 @@
 #include "loader.h"
 
+#include "myriad/scene_file.h"
 #include "outputs.h"
 
 #include <errno.h>
@@ -26,16 +27,11 @@ static json_t *read_document(const char *path, myr_error *error)
 {
     if (!has_extension(path, ".json")) // the model's name is filled in on saving, as it may not be UTF-8
         return json_pack("{si s{s{}} s[{ss}]}", "version", 1, "models", "model", "instances", "model", "model");
-    FILE *file = fopen(path, "rbe");
-    char mark[3];
-    json_error_t cause = {.text = "it cannot be read"};
-    if (file && (fread(mark, 1, 3, file) != 3 || memcmp(mark, "\xef\xbb\xbf", 3) != 0))
-        fseek(file, 0, SEEK_SET);
-    json_t *document = file ? json_loadf(file, 0, &cause) : NULL;
-    if (!document)
-        set_error(error, MYR_ERROR_FORMAT, "%s: %s", path, cause.text);
-    if (file)
-        fclose(file);
+    char *text = myr_scene_file_text(path, error);
+    json_t *document = text ? json_loads(text, 0, NULL) : NULL;
+    if (text && !document)
+        set_error(error, MYR_ERROR_MEMORY, "%s: out of memory", path);
+    free(text);
     return document;
 }
 

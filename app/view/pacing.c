@@ -67,7 +67,9 @@ void pacing_plan(const pacing *pace, myr_frame_desc *frame)
     if (is_quick(pace)) {
         frame->width = (frame->width + pace->shrink - 1) / pace->shrink;
         frame->height = (frame->height + pace->shrink - 1) / pace->shrink;
-        frame->target_milliseconds = frame->temporal ? target_milliseconds(pace) : 0;
+        // What a frozen camera keeps must not change with the size.
+        frame->target_milliseconds = frame->temporal && !frame->culling_camera ? target_milliseconds(pace) : 0;
+        frame->lod_error /= frame->culling_camera ? (float)pace->shrink : 1;
         frame->samples = 1;
         return;
     }
@@ -80,12 +82,12 @@ void pacing_plan(const pacing *pace, myr_frame_desc *frame)
 static void follow_speed(pacing *pace, const myr_frame_desc *frame, const myr_frame_stats *stats)
 {
     double load = stats->gpu_milliseconds / target_milliseconds(pace);
-    bool is_smallest = !frame->temporal || 2 * stats->drawn_height <= frame->height + 1;
+    bool is_smallest = frame->target_milliseconds == 0 || 2 * stats->drawn_height <= frame->height + 1;
     int wish = load > 1.5 && is_smallest && pace->shrink < MOST_SHRINK                  ? 1
                : load < 0.5 && stats->drawn_height == frame->height && pace->shrink > 1 ? -1
                                                                                         : 0;
     // Without dynamic resolution to take up the slack, a step must not bring the opposite wish.
-    wish = wish < 0 && !frame->temporal && load > 0.3 ? 0 : wish;
+    wish = wish < 0 && frame->target_milliseconds == 0 && load > 0.3 ? 0 : wish;
     pace->streak = pace->streak * wish > 0 ? pace->streak + wish : wish;
     if (pace->streak == STREAK * wish) {
         pace->shrink += wish;
@@ -120,7 +122,7 @@ void pacing_follow(pacing *pace, const myr_frame_desc *frame, const myr_frame_st
         pace->refinement_seconds = stats->gpu_milliseconds / 1000;
         // So that the next drag starts at about the right size.
         double excess = sqrt(stats->gpu_milliseconds / stats->samples / target_milliseconds(pace));
-        pace->shrink = (uint32_t)fmin(fmax(round(excess / 1.4), 1), MOST_SHRINK);
+        pace->shrink = (uint32_t)fmin(fmax(round(frame->temporal ? excess / 1.4 : excess + 0.3), 1), MOST_SHRINK);
     }
     pace->refinements_left =
         was_quick || waits ? (frame->temporal ? refinements(pace) : 1) : pace->refinements_left - 1;

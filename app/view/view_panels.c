@@ -241,7 +241,9 @@ void viewer_draw_panel(viewer *app)
 {
     const myr_info *info = &app->info;
     char contents[128] = "No scene is open", status[64] = "";
-    if (app->renderer)
+    if (app->renderer && info->instances == 0)
+        snprintf(contents, sizeof contents, "Particles");
+    else if (app->renderer)
         snprintf(contents, sizeof contents, "%s %s, %s instance%s",
                  format_count((char[32]){0}, (double)(info->triangles ? info->instanced_triangles : info->points)),
                  info->triangles ? "triangles" : "points", format_count((char[32]){0}, (double)info->instances),

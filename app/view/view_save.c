@@ -4,7 +4,9 @@
 #include "paths.h"
 #include "viewer.h"
 
+#include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MOST_VARIANTS = 256 };
 
@@ -12,11 +14,21 @@ typedef struct move {
     const char *from, *to; // scene files
 } move;
 
-static bool names_file(const char *parent, const char *key)
+static bool may_name_file(const char *parent, const char *key)
 {
     return strcmp(parent, "models") == 0 || strcmp(parent, "textures") == 0 || strcmp(key, "path") == 0 ||
            strcmp(key, "lut") == 0 || strcmp(key, "overlay") == 0 || strcmp(key, "rules") == 0 ||
-           strstr(key, "texture");
+           strcmp(key, "$schema") == 0 || strstr(key, "texture");
+}
+
+// What names no file is a generated texture or an address.
+static bool move_path(json_t *object, void *entry, const char *name, move files)
+{
+    char path[PATH_MAX];
+    struct stat found;
+    path_beside_file(path, files.from, name);
+    return name[0] == '/' || stat(path, &found) != 0 || !S_ISREG(found.st_mode) ||
+           json_object_iter_set_new(object, entry, path_to_json(files.to, path)) == 0;
 }
 
 // Paths start at the scene file's folder, so they change with it. `parent` is the key of `value`.
@@ -27,16 +39,27 @@ static bool move_paths(json_t *value, const char *parent, move files)
         ok &= move_paths(json_array_get(value, i), "", files);
     for (void *entry = json_object_iter(value); entry; entry = json_object_iter_next(value, entry)) {
         const char *key = json_object_iter_key(entry), *name = json_string_value(json_object_iter_value(entry));
-        char path[PATH_MAX];
-        if (!name) { // a model's name is no key
+        if (!name) // a model's name is no key
             ok &= move_paths(json_object_iter_value(entry), strcmp(parent, "models") == 0 ? "" : key, files);
-        } else if (name[0] != '/' && (names_file(parent, key) || (strcmp(key, "$schema") == 0 && !strchr(name, ':')))) {
-            path_beside_file(path, files.from, name);
-            json_t *moved = path_to_json(files.to, path);
-            ok &= moved ? json_object_iter_set_new(value, entry, moved) == 0 : key[0] == '$';
-        }
+        else if (may_name_file(parent, key))
+            ok &= move_path(value, entry, name, files);
     }
     return ok;
+}
+
+// So that counts read as counts. It takes over `value`.
+static json_t *with_whole_numbers(json_t *value)
+{
+    double number = json_real_value(value);
+    if (json_is_real(value) && number == floor(number) && fabs(number) < 1e15) {
+        json_decref(value);
+        return json_integer((json_int_t)number);
+    }
+    for (size_t i = 0; i < json_array_size(value); i++)
+        json_array_set_new(value, i, with_whole_numbers(json_incref(json_array_get(value, i))));
+    for (void *entry = json_object_iter(value); entry; entry = json_object_iter_next(value, entry))
+        json_object_iter_set_new(value, entry, with_whole_numbers(json_incref(json_object_iter_value(entry))));
+    return value;
 }
 
 static bool write_camera(const myr_camera *camera, json_t *document)
@@ -106,7 +129,7 @@ static bool write_view(const viewer *app, const char *path, myr_error *error)
         return false;
     json_t *document = json_deep_copy(app->open.document);
     if (describe_view(app, document, path))
-        return write_json(document, path, error);
+        return write_json(with_whole_numbers(document), path, error);
     json_decref(document);
     return FAIL(error, MYR_ERROR_IO, "%s: cannot name the scene's files: one is gone, or its path is not UTF-8", path);
 }

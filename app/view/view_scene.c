@@ -82,7 +82,7 @@ static void read_settings(viewer *app)
     app->time.clip = settings->scene.animation ? find_clip(scene, settings->scene.animation) : MYR_DEFAULT_CLIPS;
     snprintf(app->time.variant, sizeof app->time.variant, "%s", settings->scene.variant ? settings->scene.variant : "");
     app->info = myr_scene_info(scene);
-    app->edits_emitters = false;
+    app->emitters = (emitter_edits){0};
 }
 
 static void restart_time(viewer *app)

@@ -36,6 +36,11 @@ typedef struct glide {
     double share; // 1 when it has arrived
 } glide;
 
+typedef struct emitter_edits {
+    uint32_t chosen; // in the panel
+    bool is_edited[MYR_MAX_EMITTERS];
+} emitter_edits;
+
 typedef struct viewer {
     view_settings settings;
     window view;
@@ -58,8 +63,7 @@ typedef struct viewer {
     myr_camera frozen_camera;
 
     int tab;
-    uint32_t emitter; // the index of the one in the panel
-    bool edits_emitters;
+    emitter_edits emitters;
 } viewer;
 
 int view_command(int argc, char **argv);
