@@ -10,7 +10,7 @@ enum { SEGMENT_BYTES = sizeof(vec4) * TILE_BIN_SIDE * TILE_BIN_SIDE };
 void particles_free(particle_state *state, myr_device *device)
 {
     emitters_free(&state->emitters, device);
-    gpu_buffer *buffers[] = {state->sprites, state->report, state->kept_layer, state->last_light};
+    gpu_buffer *buffers[] = {state->sprites, state->report, state->carry_plane, state->kept_layer, state->last_light};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         gpu_buffer_destroy(device, buffers[i]);
     gpu_canvas_destroy(device, state->canvas);
@@ -59,11 +59,25 @@ typedef struct drawing {
     for (running_emitter *run = (state)->emitters.running.items; /* NOLINT(*-macro-parentheses) */                     \
          (run) < (state)->emitters.running.items + (state)->emitters.running.count; (run)++)
 
-static graph_resource cleared(graph *frame, const char *name, uint64_t size)
+static bool declare_planes(drawing *work, myr_error *error)
 {
-    graph_resource buffer = graph_buffer(frame, name, size);
-    graph_add(frame, &(graph_pass){"clear particle light", GRAPH_CLEAR, {WRITES(buffer)}});
-    return buffer;
+    particle_state *state = work->state;
+    graph *frame = work->on->frame;
+    tile area = work->on->request->area;
+    uint64_t pixels = 4ULL * DIVIDE_UP(area.width, 2) * DIVIDE_UP(area.height, 2), size = pixels * sizeof(vec4);
+    state->may_have_carries |= !state->carry_plane || state->carry_plane->size < size;
+    if (!gpu_buffer_reserve(work->on->context->device, &state->carry_plane, size, GPU_MEMORY_DEVICE, "particle light",
+                            error))
+        return false;
+    work->carry_plane = import_whole(frame, "carries of particle light", state->carry_plane);
+    work->fine_plane =
+        graph_buffer(frame, "particle light", (pixels + DIVIDE_UP(pixels, PIXELS_PER_MARK)) * sizeof(uint64_t));
+    if (state->may_have_carries)
+        graph_add(frame, &(graph_pass){"clear particle light", GRAPH_CLEAR, {WRITES(work->carry_plane)}});
+    graph_add(frame, &(graph_pass){"clear particle light", GRAPH_CLEAR, {WRITES(work->fine_plane)}});
+    work->layer |= LAYER_HAS_PLANES;
+    state->may_have_carries = false;
+    return true;
 }
 
 static uint64_t most_list_items(const myr_device *device)
@@ -75,21 +89,21 @@ static bool declare_targets(drawing *work, myr_error *error)
 {
     particle_state *state = work->state;
     screen *on = work->on;
-    tile area = on->request->area;
     uint64_t room = state->spare_sprites;
     bool splats = false;
     state->sorted_count = 0;
     FOR_EMITTERS(run, state)
     {
         work->features |= run->features;
+        if (run->pass.count == 0 || run->uses_hardware)
+            continue;
         state->sorted_count += run->features & PARTICLES_SORTED ? run->pass.count : 0;
         room += run->features & PARTICLES_SORTED ? run->pass.capacity : 0;
-        splats |= !(run->features & PARTICLES_SORTED) && !run->uses_hardware;
+        splats |= !(run->features & PARTICLES_SORTED);
     }
     room = MIN(room, MAX(gpu_get_traits(on->context->device)->max_bound_bytes / sizeof(uvec2), state->sorted_count));
-    bool has_tiles = state->emitters.hides || state->samples_with_tiles > 0;
-    work->layer |= (splats ? LAYER_HAS_PLANES : 0) | (has_tiles ? LAYER_HAS_TILES : 0) |
-                   (state->emitters.hides ? LAYER_IS_ORDERED : 0);
+    bool is_ordered = state->sorted_count > 0, has_tiles = is_ordered || (splats && state->samples_with_tiles > 0);
+    work->layer |= (has_tiles ? LAYER_HAS_TILES : 0) | (is_ordered ? LAYER_IS_ORDERED : 0);
     if (has_tiles && !gpu_buffer_reserve(on->context->device, &state->sprites, room * SPRITE_BYTES, GPU_MEMORY_DEVICE,
                                          "sprites", error))
         return false;
@@ -97,20 +111,15 @@ static bool declare_targets(drawing *work, myr_error *error)
     state->limits.sprite_capacity = has_tiles ? (uint32_t)room : 0;
     state->limits.pair_capacity = has_tiles ? state->pair_capacity : 0;
 
-    uint64_t pixels = 4ULL * DIVIDE_UP(area.width, 2) * DIVIDE_UP(area.height, 2);
-    if (splats) {
-        work->carry_plane = cleared(on->frame, "carries of particle light", pixels * sizeof(vec4));
-        work->fine_plane = cleared(on->frame, "particle light", pixels * sizeof(uint64_t));
-    }
     const uint32_t totals[TOTAL_WORDS] = {[TOTAL_ITEMS] = state->sorted_count};
     work->totals = graph_buffer(on->frame, "counts of sprites", sizeof totals);
     graph_add(on->frame,
               &(graph_pass){"clear particle light", GRAPH_STORE, {WRITES(work->totals)}, PARAMETERS(totals)});
     if (has_tiles)
         work->boxes = graph_buffer(on->frame, "boxes of sprites", room * sizeof(uvec2));
-    if (state->emitters.hides)
+    if (is_ordered)
         work->keys = graph_buffer(on->frame, "depths of sprites", room * sizeof(uvec2));
-    return true;
+    return !splats || declare_planes(work, error);
 }
 
 // A buffer that the frame does without is never touched, but something must be bound.
@@ -196,7 +205,7 @@ static void declare_layer(const drawing *work, graph_resource layer, graph_resou
     graph_pass pass = {"particle layer",
                        .uses = {SCREEN_USES(on), use_of(work, work->starts, GRAPH_READ), READS(on->distances),
                                 READS(on->lights), READS(on->lights), use_of(work, work->fine_plane, GRAPH_READ),
-                                use_of(work, work->carry_plane, GRAPH_READ), use_of(work, work->segments, GRAPH_READ),
+                                use_of(work, work->carry_plane, GRAPH_WRITE), use_of(work, work->segments, GRAPH_READ),
                                 WRITES(on->radiance),
                                 use_of(work, layer, work->layer & LAYER_IS_RECALLED ? GRAPH_READ : GRAPH_WRITE),
                                 use_of(work, last_light, GRAPH_WRITE)},
@@ -307,12 +316,14 @@ geometry_verdict particles_review(particle_state *state, const myr_device *devic
     if (pairs > most_pairs || totals[TOTAL_ITEMS] > MAX(most, state->sorted_count)) {
         error_set(error, MYR_ERROR_LIMIT, "a few pixels lie under more than %llu large or sorted sprites",
                   (unsigned long long)most_pairs);
+        state->may_have_carries = true;
         return GEOMETRY_TOO_DENSE;
     }
     state->samples_with_tiles = SAMPLES_KEEPING_TILES;
     state->spare_sprites = grown(state->spare_sprites, totals[TOTAL_ITEMS] - state->sorted_count, most);
     state->pair_capacity = grown(state->pair_capacity, pairs, MAX(most_pairs, state->pair_capacity));
-    return totals[TOTAL_ITEMS] > state->limits.sprite_capacity || pairs > state->limits.pair_capacity
-               ? GEOMETRY_REPEAT
-               : GEOMETRY_COMPLETE;
+    if (totals[TOTAL_ITEMS] <= state->limits.sprite_capacity && pairs <= state->limits.pair_capacity)
+        return GEOMETRY_COMPLETE;
+    state->may_have_carries = true;
+    return GEOMETRY_REPEAT;
 }

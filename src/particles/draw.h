@@ -9,7 +9,8 @@
 typedef struct particle_state {
     emitter_set emitters;
     gpu_buffer *sprites, *report;
-    gpu_buffer *kept_layer, *last_light;
+    gpu_buffer *carry_plane, *kept_layer, *last_light;
+    bool may_have_carries; // that plane is emptied as it is read, which a spoiled sample does not do
     gpu_canvas *canvas;
     uint32_t spare_sprites, pair_capacity; // room in the lists, besides the sorted emitters' own
     uint32_t samples_with_tiles;           // how many more run the tiles' passes unless they need to

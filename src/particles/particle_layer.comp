@@ -24,7 +24,7 @@ layout(buffer_reference, buffer_reference_align = 4) restrict buffer LastLight
 
 vec4 gather(uvec2 pixel, out uint sprite_count)
 {
-    sprite_stack stack = sprite_stack(IS(LAYER_HAS_PLANES) ? deposited_light(plane_index(pixel)) : vec3(0), 1, vec2(0));
+    sprite_stack stack = sprite_stack(IS(LAYER_HAS_PLANES) ? withdraw(plane_index(pixel)) : vec3(0), 1, vec2(0));
     uint tile = pixel.y / TILE_BIN_SIDE * parameters.columns + pixel.x / TILE_BIN_SIDE;
     uint first = IS(LAYER_HAS_TILES) ? starts[tile] : 0, end = IS(LAYER_HAS_TILES) ? starts[tile + 1] : 0;
     sprite_count = end - first;

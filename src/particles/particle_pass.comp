@@ -89,6 +89,8 @@ void main()
         if (draws)
             draw(it, index);
     }
+    if (draws && !WITH(PARTICLES_SORTED))
+        settle(unsettled);
     if (CACHED_PIXELS > 0)
         flush_cache();
 }

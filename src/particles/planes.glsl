@@ -25,12 +25,32 @@ uvec3 channels_of(uint64_t word)
     return uvec3(word, word >> CHANNEL_BITS, word >> 2 * CHANNEL_BITS) & CHANNEL_MASK;
 }
 
-void deposit(uint index, uvec3 quanta)
+// Marks follow the pixels of the first plane. The second is only read, and emptied again, where they are set.
+uint mark_index(uint index)
+{
+    return (view.width + 1 & ~1u) * (view.height + 1 & ~1u) + index / PIXELS_PER_MARK;
+}
+
+struct receipt {
+    uint index;
+    uvec3 quanta;
+    uint64_t before;
+};
+
+// The receipt must be settled. The later that is, the less the wait for it.
+receipt begin_deposit(uint index, uvec3 quanta)
 {
     uint64_t word = quanta.r + (uint64_t(quanta.g) << CHANNEL_BITS) + (uint64_t(quanta.b) << 2 * CHANNEL_BITS);
-    uvec3 carries = channels_of(atomicAdd(fine_plane[index], word)) + quanta;
+    return receipt(index, quanta, atomicAdd(fine_plane[index], word));
+}
+
+void settle(receipt it)
+{
+    uint index = it.index;
+    uvec3 carries = channels_of(it.before) + it.quanta;
     if ((carries.r | carries.g | carries.b) <= CHANNEL_MASK)
         return;
+    fine_plane[mark_index(index)] = 1;
     carries.r >>= CHANNEL_BITS;
     carries.g = carries.g + carries.r >> CHANNEL_BITS;
     carries.b = carries.b + carries.g >> CHANNEL_BITS;
@@ -39,12 +59,21 @@ void deposit(uint index, uvec3 quanta)
             atomicOr(carry_plane[4 * index + 3], 1u << channel);
 }
 
-vec3 deposited_light(uint index)
+void deposit(uint index, uvec3 quanta)
+{
+    settle(begin_deposit(index, quanta));
+}
+
+vec3 withdraw(uint index)
 {
     vec3 quanta = vec3(channels_of(fine_plane[index]));
-    vec3 carries = vec3(carry_plane[4 * index], carry_plane[4 * index + 1], carry_plane[4 * index + 2]);
+    uvec4 carries = uvec4(0);
+    if (fine_plane[mark_index(index)] != 0) [[unroll]]
+        for (uint word = 0; word < 4; word++) {
+            carries[word] = carry_plane[4 * index + word];
+            carry_plane[4 * index + word] = 0;
+        }
     // Each carry also went into the next channel.
-    quanta += carries * (1u << CHANNEL_BITS) - vec3(0, carries.rg);
-    return mix(clamp(quanta / QUANTA, 0.0, BRIGHTEST), vec3(BRIGHTEST),
-               bvec3(carry_plane[4 * index + 3] & uvec3(1, 2, 4)));
+    quanta += vec3(carries) * (1u << CHANNEL_BITS) - vec3(0, carries.rg);
+    return mix(clamp(quanta / QUANTA, 0.0, BRIGHTEST), vec3(BRIGHTEST), bvec3(carries.a & uvec3(1, 2, 4)));
 }

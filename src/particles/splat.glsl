@@ -4,9 +4,12 @@
 
 // With 4, a quad of invocations draws each of its sprites together, a block of the planes at a time.
 layout(constant_id = 1) const uint TEAM = 1;
-// Above 0, a group sums the pixels that it meets first in shared memory. Where particles clump, those are the ones that
+// Above 0, a group whose particles clump sums the pixels that it meets first in shared memory. Those are the ones that
 // all groups would otherwise queue for.
 layout(constant_id = 2) const uint CACHED_PIXELS = 0;
+
+layout(constant_id = 3) const uint DEFERS = 0; // KNOB
+receipt unsettled = receipt(0, uvec3(0), 0);
 
 shared uint cached_indices[CACHED_PIXELS + 1], cached_quanta[3][CACHED_PIXELS + 1];
 
@@ -31,7 +34,7 @@ void flush_cache()
 bool add_to_cache(uint index, uvec3 quanta)
 {
     // All of the group's particles together must stay within what one deposit takes.
-    if (CACHED_PIXELS == 0 || (quanta.r | quanta.g | quanta.b) * float(parameters.rounds) >= 1u << 23)
+    if ((quanta.r | quanta.g | quanta.b) * float(parameters.rounds) >= 1u << 23)
         return false;
     uint entry = ((index / 4 * 0x9e3779b9u >> 16) * 4 + index % 4) % max(CACHED_PIXELS, 1);
     uint holder = cached_indices[entry];
@@ -45,19 +48,33 @@ bool add_to_cache(uint index, uvec3 quanta)
     return true;
 }
 
-void splat_pixel(sprite it, uvec2 pixel, float rounding)
+void splat_pixel(sprite it, uvec2 pixel, float rounding, bool is_crowded)
 {
     float surface = WITH(SPRITES_MEET_SURFACES) ? distances[pixel_index(pixel)] : NO_SURFACE;
     uvec3 quanta = to_quanta(sprite_light(it, vec2(picture_place(pixel)) + 0.5, surface).rgb, rounding);
     uint index = plane_index(pixel);
-    if (quanta != uvec3(0) && !add_to_cache(index, quanta))
+    if (quanta == uvec3(0) || (is_crowded && add_to_cache(index, quanta)))
+        return;
+    if (DEFERS == 0) {
         deposit(index, quanta);
+        return;
+    } // KNOB
+    settle(unsettled);
+    unsettled = begin_deposit(index, quanta);
+}
+
+// Particles are in no order on the screen, so neighbours that share a small part of it are a sign that many do.
+bool seems_crowded(uvec4 box)
+{
+    uint cell = pack_box(box >> 4).x;
+    return subgroupBallotBitCount(subgroupBallot(subgroupShuffleXor(cell, 1) == cell && box.z > 0)) > 2;
 }
 
 // Every invocation takes part; `own_box` is empty if it has nothing to draw.
 void splat(sprite own, uvec4 own_box, float own_rounding)
 {
     const uint SIDE = TEAM == 4 ? 2 : 1;
+    bool is_crowded = CACHED_PIXELS > 0 && seems_crowded(own_box);
     for (uint member = 0; member < TEAM; member++) {
         uint lane = gl_SubgroupInvocationID & ~(TEAM - 1) | member;
         sprite it = TEAM > 1 ? sprite_of_lane(own, lane) : own;
@@ -68,7 +85,7 @@ void splat(sprite own, uvec4 own_box, float own_rounding)
         uvec2 first = (box.xy & ~(SIDE - 1)) + place;
         for (uvec2 pixel = first; pixel.y < box.w;) {
             if (pixel.x < box.z && all(greaterThanEqual(pixel, box.xy)))
-                splat_pixel(it, pixel, rounding);
+                splat_pixel(it, pixel, rounding, is_crowded);
             pixel = pixel.x - place.x + SIDE < box.z ? uvec2(pixel.x + SIDE, pixel.y) : uvec2(first.x, pixel.y + SIDE);
         }
     }

@@ -27,7 +27,7 @@ static gpu_kernel kernel_for(const running_emitter *run, bool is_cpu, uint32_t w
     return (gpu_kernel){&shader_particle_pass_comp,
                         NULL,
                         {features, splats ? knob("K_TEAM", is_cpu ? 1 : GPU_TEAM) : 1,
-                         splats ? knob("K_CACHE", is_cpu ? 0 : GPU_CACHED_PIXELS) : 0}};
+                         splats ? knob("K_CACHE", is_cpu ? 0 : GPU_CACHED_PIXELS) : 0, knob("K_DEFER", 1)}};
 }
 
 static graph_resource import_slots(graph *frame, const running_emitter *run)
