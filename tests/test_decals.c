@@ -71,6 +71,23 @@ static void a_picture_lands_texel_for_pixel_far_from_the_origin(void **state)
     stage_close(&set);
 }
 
+static void a_glowing_decal_adds_its_light_times_the_exposure(void **state)
+{
+    stage set = swatch_open(*state, (dvec3){0}, NULL);
+    myr_error error;
+    assert_ok(myr_scene_set_environment(set.scene, &(myr_environment_desc){.intensity = 1}, &error)); // black
+    myr_decal_desc desc = red_decal((dvec3){0}, 1);
+    desc.paint.color_texture = add_plain_texture(&set, 0xff00ffffU);
+    memcpy(desc.emissive, (double[3]){0.25, 0.05, 9}, sizeof desc.emissive);
+    add(&set, desc);
+    set.frame.tonemap = MYR_TONEMAP_NONE;
+    set.frame.exposure = 1;
+    swatch_show(&set, "final");
+    assert_pixel(&set, MIDDLE, MIDDLE, 0xff0059bcU, 2); // 0.5, 0.1 and 0 in sRGB
+    assert_pixel(&set, 2, 2, 0xff000000U, 1);
+    stage_close(&set);
+}
+
 static size_t count_red(const stage *set)
 {
     size_t count = 0;
@@ -270,6 +287,7 @@ static void the_scene_file_places_decals(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_glowing_decal_adds_its_light_times_the_exposure),
         cmocka_unit_test(a_picture_lands_texel_for_pixel_far_from_the_origin),
         cmocka_unit_test(a_prism_tapers_and_fades_with_depth_and_angle),
         cmocka_unit_test(each_channel_has_its_own_opacity),

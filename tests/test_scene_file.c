@@ -9,6 +9,7 @@
 #define HEAD "{'version': 1, 'models': {'wedge': 'wedge.obj', 'land': " LAND "}, "
 #define LAND "{'generate': 'terrain', 'triangles': 800, 'size': 400, 'tiles': [2, 1], 'water': 0.02}"
 #define ONE "'instances': [{'model': 'wedge'}]"
+#define WEDGE_IS(keys) "{'version': 1, 'models': {'wedge': {'generate': " keys "}}, " ONE "}"
 
 // Single quotes stand for double ones.
 static const char *write_scene(const char *text)
@@ -99,6 +100,58 @@ static void a_scatter_obeys_its_limits_on_any_number_of_threads(void **state)
     myr_scene_destroy(again);
 }
 
+static void things_stand_on_the_ground_and_keep_out_of_clearings(void **state)
+{
+    (void)state;
+    myr_info info = info_of("{'version': 1, 'models': {'wedge': 'wedge.obj', 'land': {'generate': 'terrain', 'sites': "
+                            "[{'from': [0, 10, 0], 'to': [40, 30, 0], 'radius': 5}]}}, 'grids': [{'model': 'wedge', "
+                            "'on': 'land', 'position': [20, 1, 0], 'count': [2, 1, 1], 'spacing': 20}]}");
+    assert_near(info.bounds_min, 10, 16, 0);
+    assert_near(info.bounds_max, 31, 28, 3);
+    info = info_of(HEAD "'scatters': [{'model': 'wedge', 'count': 500, 'min': [0, 0, 0], 'max': [10, 0, 10], "
+                        "'turn': 'none', 'avoid': [{'from': [0, 99, 0], 'to': [0, 0, 10], 'radius': 6}]}]}");
+    assert_true(info.bounds_min[0] >= 6 && info.bounds_min[0] < 6.1);
+}
+
+static void generated_textures_are_made_once_and_serve_lists_of_models(void **state)
+{
+    (void)state;
+    myr_scene *scene =
+        open_text(HEAD ONE ", 'textures': {'a': {'generate': 'dirt', 'size': 16}, 'unused': {'generate': "
+                           "'runes'}}, 'materials': [{'model': ['land', 'wedge'], 'layers': [{"
+                           "'normal_texture': 'a.normal', 'color_texture': 'a'}]}]}",
+                  0);
+    assert_int_equal(scene->materials.textures.count, 2);
+    for (uint32_t id = 1; id <= 3; id++) {
+        myr_error error;
+        myr_material_desc desc;
+        assert_ok(myr_model_get_material(scene, (myr_model){id}, 0, &desc, &error));
+        const uint8_t *color = scene->materials.textures.items[desc.layers[0].paint.color_texture.id - 1].image.pixels;
+        const uint8_t *normal =
+            scene->materials.textures.items[desc.layers[0].paint.normal_texture.id - 1].image.pixels;
+        assert_true(color[0] > color[2] && normal[2] > 230); // brown, and facing out
+    }
+    myr_scene_destroy(scene);
+}
+
+static void a_file_changes_the_one_that_it_extends(void **state)
+{
+    (void)state;
+    assert_int_equal(rename(write_scene(HEAD ONE ", 'grids': [{'model': 'wedge', 'count': [9, 9, 9], 'spacing': 1}], "
+                                                 "'camera': {'eye': [0, 0, 9], 'target': [0, 0, 0]}}"),
+                            scratch_path("base.json")),
+                     0);
+    const char *text =
+        "{'version': 1, 'extends': 'base.json', 'grids': null, 'models': {'land': {'tiles': [1, 1]}}, "
+        "'instances': [{'model': 'land'}], 'camera_path': [{'time': 2, 'eye': [1, 2, 3], 'target': [0, 0, 0]}]}";
+    myr_info info = info_of(text);
+    assert_int_equal(info.instances, 2);
+    assert_true(info.bounds_min[0] == -200 && info.bounds_max[0] == 200);
+    myr_scene *scene = open_text(text, 0);
+    assert_near(myr_scene_camera(scene, 1, 0).eye, 1, 2, 3);
+    myr_scene_destroy(scene);
+}
+
 static size_t count_cached(void)
 {
     glob_t found;
@@ -183,6 +236,17 @@ static void faults_are_named_with_their_place(void **state)
         {HEAD "'scatters': [{'model': 'wedge', 'count': 5, 'on': 'land', 'slope': [89, 90]}]}", MYR_ERROR_FORMAT,
          "scatters[0]: almost no place"},
         {HEAD ONE ", 'camera': {'eye': [1, 1, 1], 'target': [1, 1, 1]}}", MYR_ERROR_FORMAT, "camera: \"eye\" and"},
+        {"{'version': 1, 'extends': 'scene.JSON'}", MYR_ERROR_LIMIT, "a loop"},
+        {"{'version': 1, 'extends': 'gone.json'}", MYR_ERROR_IO, "gone.json"},
+        {"{'version': 1, 'extends': 'a/b.json'}", MYR_ERROR_FORMAT, "in the same folder"},
+        {HEAD ONE ", 'textures': {'a': {'generate': 'dirt', 'size': 1e6}}}", MYR_ERROR_LIMIT, "textures: a: size"},
+        {HEAD "'instances': [{'model': 'land', 'on': 'wedge'}]}", MYR_ERROR_FORMAT, "not a generated"},
+        {WEDGE_IS("'wall', 'profile': [1]"), MYR_ERROR_FORMAT, "profile: expected a list of from 2"},
+        {WEDGE_IS("'wall', 'bays': 1, 'size': 2"), MYR_ERROR_FORMAT, "do not fit"},
+        {WEDGE_IS("'wall', 'profile': [0, 0], 'decay': 0"), MYR_ERROR_FORMAT, "no stone"},
+        {WEDGE_IS("'tower', 'size': 1e6"), MYR_ERROR_LIMIT, "times the \"course\""},
+        {WEDGE_IS("'rubble', 'length': 500, 'width': 500"), MYR_ERROR_LIMIT, "over 200000 stones"},
+        {WEDGE_IS("'terrain', 'sites': [{'radius': 1}]"), MYR_ERROR_FORMAT, "sites[0]: \"from\" is missing"},
         {"{'version': 1, 'models': {'wedge': 'gone.ply'}, " ONE "}", MYR_ERROR_IO, "gone.ply"},
         {"{'version': 1, 'models': {'a': {'generate': 'rokc'}}}", MYR_ERROR_FORMAT, "did you mean \"rock\"?"},
         {"{'version': 1, 'models': {'a': {'generat': 'rock'}}}", MYR_ERROR_FORMAT, "did you mean \"generate\"?"},
@@ -273,6 +337,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(instances_and_grids_land_where_they_are_put),
         cmocka_unit_test(a_scatter_obeys_its_limits_on_any_number_of_threads),
+        cmocka_unit_test(things_stand_on_the_ground_and_keep_out_of_clearings),
+        cmocka_unit_test(generated_textures_are_made_once_and_serve_lists_of_models),
+        cmocka_unit_test(a_file_changes_the_one_that_it_extends),
         cmocka_unit_test(a_generated_model_is_built_once_for_each_recipe),
         cmocka_unit_test(a_camera_path_meets_its_keys_smoothly),
         cmocka_unit_test(faults_are_named_with_their_place),

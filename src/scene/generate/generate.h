@@ -28,7 +28,7 @@ typedef enum shape {
 extern const char *const shape_names[SHAPE_COUNT + 1];
 
 // Rises with every change to what a recipe makes, so that cached packs are built again.
-enum { GENERATOR_VERSION = 3 };
+enum { GENERATOR_VERSION = 4 };
 
 enum { MIN_GENERATED_TRIANGLES = 200, MAX_GENERATED_TRIANGLES = 200000000 };
 

@@ -72,6 +72,6 @@ bool assemble_grass(const recipe *plan, uint32_t threads, model *target, myr_err
         else
             add_blade(&work, &leaf);
     }
-    material surface = plain_material(0.6F, true);
+    material surface = plain_material(0.8F, true);
     return add_part(target, &work, plan->size, "leaves", &surface);
 }

@@ -94,7 +94,7 @@ bool assemble_steps(const recipe *plan, uint32_t threads, model *target, myr_err
     for (uint32_t i = 0; i < count && !work.failed; i++) {
         stone_pose pose = {{(i + 0.65) * tread - plan->ruin.length / 2, (i + 1) * rise, 0},
                            {1.3 * tread, 1.5 * rise, 0}};
-        lay_row(&work, pose, 5 * plan->ruin.course, 0);
+        lay_row(&work, pose, 8 * plan->ruin.course, 0);
     }
     return finish_masonry(&work, threads);
 }

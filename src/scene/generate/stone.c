@@ -90,7 +90,7 @@ static void shape_vertex(const void *context, mesh *target, uint32_t vertex, dve
     uint32_t seed = plan->seed * 64;
     dvec3 place = multiply((dvec3){crowd(on_cube.x), crowd(on_cube.y), crowd(on_cube.z)}, piece->half);
     double rounding =
-        0.025 + 0.09 * plan->wear * smoothstep(-0.3, 1.2, fractal_noise(seed, dvec3_scale(place, 2), 3, 0.7));
+        0.018 + 0.075 * plan->wear * smoothstep(-0.3, 1.2, fractal_noise(seed, dvec3_scale(place, 2), 3, 0.7));
     on_cube.y = crowd(on_cube.y);
     surface_point at =
         plan->kind >= STONE_DRUM ? on_round(piece, on_cube, rounding) : on_box(place, piece->half, rounding);
