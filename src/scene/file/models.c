@@ -12,6 +12,7 @@ enum { TILE_THREADS = 4, TILE_WORKING_BYTES = 128 << 20, TILE_TRIANGLE_BYTES = 6
 static const field model_file_fields[] = {
     {"path", MODEL(path), FIELD_TEXT, .required = true},
     {"clip", MODEL(motion.clip), .type = FIELD_JSON},
+    {"lamp_shadows", MODEL(lamp_shadows), .type = FIELD_FLAG},
     {"bake", MODEL(motion.bake), .type = FIELD_JSON},
     {"sway", MODEL(motion.sway), .type = FIELD_JSON},
     {"fade_distance", MODEL(motion.fade_distance), FIELD_NUMBERS, 1, .max = MAX_COORDINATE},
@@ -32,7 +33,7 @@ static bool read_model_file(json_t *value, model_entry *entry, myr_error *error)
 
 bool read_model(scene_file *file, const char *name, json_t *value, myr_error *error)
 {
-    model_entry entry = {.name = name, .tiles = {1, 1}};
+    model_entry entry = {.name = name, .tiles = {1, 1}, .lamp_shadows = true};
     if (!(json_object_get(value, "generate") ? read_generated : read_model_file)(value, &entry, error) ||
         !check_model_motion(&entry.motion, error))
         return false;
@@ -150,7 +151,8 @@ static bool load_model_file(scene_file *file, model_entry *entry, myr_error *err
 {
     char path[PATH_MAX];
     return path_beside(path, file->path, entry->path, error) &&
-           (entry->first = load_moving_model(file->scene, path, &entry->motion, error)).id != 0;
+           (entry->first = load_moving_model(file->scene, path, &entry->motion, error)).id != 0 &&
+           myr_scene_set_model_lamp_shadows(file->scene, entry->first, entry->lamp_shadows, error);
 }
 
 // NULL for what stands firm unless the file says otherwise.

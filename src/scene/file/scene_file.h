@@ -15,6 +15,7 @@ typedef struct model_entry {
     json_t *sites, *profile; // these three are read on into the plan
     bool battlements;
     model_motion_entry motion;
+    bool lamp_shadows;
     myr_model first; // once loaded; the other tiles have the next ids
 } model_entry;
 
