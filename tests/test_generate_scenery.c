@@ -4,6 +4,7 @@
 #include "support/test.h"
 
 #include <glob.h>
+#include <stdio.h>
 #include <string.h>
 
 static model generated(recipe plan)
