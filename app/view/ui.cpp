@@ -130,7 +130,9 @@ void set_style(float scale)
 bool switch_row(const char *label, bool *on, ui_tone tone)
 {
     ImRect box = next_box();
-    bool pressed = ImGui::InvisibleButton(label, box.GetSize()) && on;
+    bool pressed = on && ImGui::InvisibleButton(label, box.GetSize());
+    if (!on)
+        ImGui::Dummy(box.GetSize());
     push_font(tone);
     paint_text(box, tone == UI_HEADING ? 0 : 8, 0, ink, label);
     ImGui::PopFont();

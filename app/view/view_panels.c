@@ -80,7 +80,9 @@ static void draw_motion(viewer *app)
     if (viewer_has_path(app) && ui_switch("Follow the camera's path", &time->follows_path))
         viewer_set_time(app, time->seconds);
     surroundings_edit(&app->around, PART_WIND, &app->info);
+    ui_begin_group("particles", true);
     edit_particles(app);
+    ui_end_group();
 }
 
 static void draw_variants(viewer *app)
