@@ -15,7 +15,8 @@ static bool draw_halves(depth_job *job, depth_batch first, myr_error *error)
         second.views += first.count;
         second.count -= first.count;
     } else {
-        first.area = tile_pixels(first.area) ? first.area : (tile){0, 0, first.views->side, first.views->side};
+        first.area =
+            tile_pixels(first.area) ? first.area : (tile){0, 0, first.views->view.side, first.views->view.side};
         if (!tile_split(&first.area, &second.area))
             return false;
     }
@@ -42,15 +43,30 @@ static bool draw_batch(depth_job *job, depth_batch batch, myr_error *error)
     return true;
 }
 
+void defer_depth_views(frame_context *context, gpu_buffer *maps, const depth_view *views, uint32_t count, bool *coarse)
+{
+    for (uint32_t i = 0; i < count; i++)
+        context->waiting[i] = (depth_target){views[i], maps};
+    context->waiting_count = count;
+    context->waiting_coarse = count ? coarse : NULL;
+}
+
 bool draw_depth_views(frame_context *context, gpu_buffer *maps, const depth_view *views, uint32_t count,
                       bool interactive, bool *coarse, myr_error *error)
 {
     depth_job job = {context};
-    for (uint32_t done = 0; done < count; done += DEPTH_VIEWS_AT_ONCE)
-        if (!draw_batch(&job, (depth_batch){maps, views + done, MIN(count - done, DEPTH_VIEWS_AT_ONCE), interactive},
-                        error))
+    uint32_t taken = context->waiting_count;
+    bool *also_coarse = context->waiting_coarse;
+    defer_depth_views(context, NULL, NULL, 0, NULL);
+    context->stats.shadow_maps += taken + count;
+    for (uint32_t done = 0; done < count || taken > 0; taken = 0) {
+        while (done < count && taken < DEPTH_VIEWS_AT_ONCE)
+            context->waiting[taken++] = (depth_target){views[done++], maps};
+        if (!draw_batch(&job, (depth_batch){context->waiting, taken, interactive}, error))
             return false;
+    }
     *coarse = job.coarse;
-    context->stats.shadow_maps += count;
+    if (also_coarse)
+        *also_coarse = job.coarse;
     return true;
 }

@@ -9,3 +9,7 @@
 // later frame.
 bool draw_depth_views(frame_context *context, gpu_buffer *maps, const depth_view *views, uint32_t count,
                       bool interactive, bool *coarse, myr_error *error);
+
+// Leaves up to DEPTH_VIEWS_AT_ONCE views to the next draw_depth_views, which saves a run of the passes. One must
+// follow, if only with no views of its own, before any other call of this.
+void defer_depth_views(frame_context *context, gpu_buffer *maps, const depth_view *views, uint32_t count, bool *coarse);

@@ -230,15 +230,16 @@ bool geometry_declare_depth(geometry *stage, const depth_batch *batch, gpu_comma
         return false;
     geometry_view views[DEPTH_VIEWS_AT_ONCE];
     for (uint32_t i = 0; i < batch->count; i++) {
-        const depth_view *source = &batch->views[i];
+        const depth_view *source = &batch->views[i].view;
         tile area = tile_pixels(batch->area) ? batch->area : (tile){0, 0, source->side, source->side};
         views[i] = camera_depth_view(source, area, stage->scene.origin);
-        views[i].depth_map = batch->maps->address + source->offset * sizeof(float);
+        views[i].depth_map = batch->views[i].maps->address + source->offset * sizeof(float);
         attach_scene(stage, &views[i]);
     }
     inputs.view = views;
     inputs.view_count = batch->count;
-    inputs.depth_maps = batch->maps;
+    // Any other buffers are read only by later runs, which follow all of this one.
+    inputs.depth_maps = batch->views->maps;
     frame->stage = SHADOW_STAGE;
     declare_geometry_passes(frame, &inputs);
     return true;

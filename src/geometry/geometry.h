@@ -25,9 +25,13 @@ void geometry_release_pages(geometry *stage);
 bool geometry_declare(geometry *stage, const view_request *request, gpu_commands *commands, graph *frame,
                       geometry_targets *targets, myr_error *error);
 
-typedef struct depth_batch {
+typedef struct depth_target {
+    depth_view view;
     gpu_buffer *maps;
-    const depth_view *views;
+} depth_target;
+
+typedef struct depth_batch {
+    const depth_target *views;
     uint32_t count;
     bool interactive;
     tile area; // of a lone view; empty for all of each

@@ -13,6 +13,10 @@ typedef struct frame_context {
     geometry *geometry;
     gpu_commands *commands;
     graph frame;
+    // Depth views that wait for others to share a run with, and where to say that they lacked detail.
+    depth_target waiting[DEPTH_VIEWS_AT_ONCE];
+    uint32_t waiting_count;
+    bool *waiting_coarse;
     bool time_passes;
     double seconds_waiting;
     myr_frame_stats stats;

@@ -170,10 +170,10 @@ static void find_wanted_faces(lamp_shadows *shadows, const drawable_scene *scene
     }
 }
 
-// Of a cube's face; a lone face may have twice the side. Smaller maps let interactive frames refresh more of them.
+// Of a cube's face; a lone face may have twice the side. Smaller maps let real-time frames refresh more of them.
 static uint32_t largest_side(const myr_frame_desc *desc)
 {
-    return desc->interactive ? 512 : 1024;
+    return desc->interactive || desc->temporal ? 512 : 1024;
 }
 
 // Returns the texels of all the wanted faces. If they are too many, all lamps give up resolution alike.

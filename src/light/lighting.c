@@ -1,5 +1,6 @@
 #include "light/lighting.h"
 
+#include "geometry/depth_views.h"
 #include "light/reflectance.h"
 
 #include <assert.h>
@@ -41,11 +42,14 @@ bool lighting_update(lighting *lights, frame_context *context, const drawable_sc
     if (scene->model_lamps->has_sun)
         use_sun(&lights->sources, &scene->model_lamps->sun);
     sources = &lights->sources;
-    return (lights->has_reflectance || upload_reflectance(lights, context, error)) &&
-           ambient_update(&lights->ambient, context, scene, desc, sources, error) &&
-           shadows_update(&lights->shadows, context, scene, desc, sources, error) &&
-           studio_update(&lights->studio, context, scene, desc, sources, error) &&
-           lamps_update(&lights->lamps, context, scene, desc, error);
+    bool updated = (lights->has_reflectance || upload_reflectance(lights, context, error)) &&
+                   ambient_update(&lights->ambient, context, scene, desc, sources, error) &&
+                   shadows_update(&lights->shadows, context, scene, desc, sources, error) &&
+                   studio_update(&lights->studio, context, scene, desc, sources, error) &&
+                   lamps_update(&lights->lamps, context, scene, desc, error) &&
+                   draw_depth_views(context, NULL, NULL, 0, desc->interactive, &(bool){false}, error);
+    context->waiting_count = 0; // of a failed frame
+    return updated;
 }
 
 bool declare_lights(lighting *lights, screen *on, myr_error *error)

@@ -41,15 +41,15 @@ static void forget_changes(sun_shadows *shadows, const drawable_scene *scene, co
     shadows->revision = scene->revision;
     for (uint32_t i = 0; i < CASCADE_LIMIT; i++) {
         kept_map *map = &shadows->kept[i];
-        if (i < count && known && same_view(&map->view, &planned[i].view))
+        if (i < count && known && !shadows->coarse && same_view(&map->view, &planned[i].view))
             forget_regions(map, &changes, real_time);
         else
             *map = (kept_map){.view = i < count ? planned[i].view : (depth_view){.side = 0}};
     }
 }
 
-static bool draw_missing_regions(sun_shadows *shadows, frame_context *context, const cascade *planned, uint32_t count,
-                                 bool interactive, myr_error *error)
+static void request_missing_regions(sun_shadows *shadows, frame_context *context, const cascade *planned,
+                                    uint32_t count)
 {
     depth_view views[CASCADE_LIMIT];
     kept_map *maps[CASCADE_LIMIT];
@@ -63,13 +63,11 @@ static bool draw_missing_regions(sun_shadows *shadows, frame_context *context, c
         maps[view_count] = &shadows->kept[i];
         view_count += missing != 0;
     }
-    bool coarse;
-    if (!draw_depth_views(context, shadows->maps, views, view_count, interactive, &coarse, error))
-        return false;
+    shadows->coarse = false;
+    defer_depth_views(context, shadows->maps, views, view_count, &shadows->coarse);
     for (uint32_t i = 0; i < view_count; i++)
         for (uint32_t row = 0; row < DEPTH_REGIONS; row++)
-            maps[i]->drawn[row] = coarse ? 0 : maps[i]->drawn[row] | ~views[i].skipped[row];
-    return true;
+            maps[i]->drawn[row] |= ~views[i].skipped[row];
 }
 
 static void describe_maps(sun_shadows *shadows, const cascade_request *request, const cascade *planned, uint32_t count)
@@ -115,7 +113,8 @@ bool shadows_update(sun_shadows *shadows, frame_context *context, const drawable
         return false;
     forget_changes(shadows, scene, planned, count, request.real_time);
     describe_maps(shadows, &request, planned, count);
-    return draw_missing_regions(shadows, context, planned, count, desc->interactive, error);
+    request_missing_regions(shadows, context, planned, count);
+    return true;
 }
 
 void shadows_free(sun_shadows *shadows, myr_device *device)

@@ -17,9 +17,10 @@ typedef struct sun_shadows {
     gpu_buffer *maps;
     kept_map kept[CASCADE_LIMIT];
     uint64_t revision; // of the scene that they show
+    bool coarse;       // the maps lacked some detail when they were last drawn
 } sun_shadows;
 
-// Brings the maps up to date for the frame.
+// Defers the depth views that bring the maps up to date for the frame.
 bool shadows_update(sun_shadows *shadows, frame_context *context, const drawable_scene *scene,
                     const myr_frame_desc *desc, const light_sources *sources, myr_error *error);
 void shadows_free(sun_shadows *shadows, myr_device *device);
