@@ -13,7 +13,7 @@
 
 static void add_scalars(gltf_writer *writer, const float *values, size_t size)
 {
-    char members[64];
+    char members[96];
     snprintf(members, sizeof members, "'componentType':5126,'type':'SCALAR','count':%zu", size / sizeof *values);
     writer_accessor(writer, values, size, members);
 }

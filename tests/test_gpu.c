@@ -81,7 +81,7 @@ static size_t compile_a_kernel(void)
 {
     myr_error error;
     myr_device *device = myr_device_create(&(myr_device_desc){.name = test_device_name()}, &error);
-    assert_ok(device && pipeline_for(device, &(gpu_kernel){.shader = &shader_publish_comp}, &error));
+    assert_ok(device && pipeline_for(device, &(gpu_kernel){.shader = &shader_publish_comp}, false, &error));
     size_t found = device->cached_bytes;
     myr_device_destroy(device);
     return found;
