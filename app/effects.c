@@ -37,7 +37,7 @@ const option effect_options[] = {
      SETTING(given.f_number), .min = 0.01, .max = 1000},
     {"--focus", "DISTANCE|auto", "What is sharp (default: what is in the middle)", parse_number_or_word,
      SETTING(given.focus_distance), .min = 1e-12, .max = 1e12},
-    {"--unit", "METRES", "The length of the scene's unit, for the lens (default 1)", parse_number,
+    {"--unit", "METRES", "The length of the scene's unit, for the lens and --sky (default 1)", parse_number,
      SETTING(given.unit_metres), .min = 1e-12, .max = 1e12},
     {"--max-blur", "SHARE", "The widest blur, as a share of the height (default 0.06)", parse_number,
      SETTING(given.max_blur), .min = 0.001, .max = 0.25},

@@ -134,14 +134,24 @@ static bool open_scene_and_device(render_job *job, myr_error *error)
     return start_renderer(job, error);
 }
 
+static bool pose_frame(render_job *job, double seconds, myr_error *error)
+{
+    if (job->plays && !myr_scene_set_time(job->scene, seconds, error))
+        return false;
+    job->frame.camera = choose_camera(&job->camera, job->scene, (double)job->frame.width / job->frame.height, seconds);
+    return true;
+}
+
 // `step` is how many frames have passed since the last one, or 0 if this starts afresh. `readback` may be NULL.
 static bool draw_frame(render_job *job, uint32_t number, uint32_t step, myr_readback *readback, myr_error *error)
 {
     myr_frame_desc *desc = &job->frame;
-    double seconds = number / job->out.fps;
-    if (job->plays && !myr_scene_set_time(job->scene, seconds, error))
+    bool needs_last_frame = strcmp(desc->show, "motion") == 0 && step != 1 && number > 0;
+    if (needs_last_frame &&
+        !(pose_frame(job, (number - 1) / job->out.fps, error) && myr_render(job->renderer, desc, NULL, error)))
         return false;
-    desc->camera = choose_camera(&job->camera, job->scene, (double)desc->width / desc->height, seconds);
+    if (!pose_frame(job, number / job->out.fps, error))
+        return false;
     desc->elapsed_seconds = step / job->out.fps;
     desc->cut = step == 0 || (desc->temporal && step > 1);
     uint32_t warm_up = myr_device_get_info(job->device)->is_cpu ? CPU_WARM_UP_FRAMES : GPU_WARM_UP_FRAMES;
@@ -247,6 +257,7 @@ int render_command(int argc, char **argv)
     if (!parse_command_line(&line, argc, argv))
         return line.exit_code;
     job.input = line.operands[0];
+    job.scene_choice.unit_metres = job.effects.given.unit_metres;
     settle_hierarchy(&job);
     int exit_code = check_usage(&job, argv[0]);
     return exit_code == EXIT_SUCCESS ? run(&job) : exit_code;

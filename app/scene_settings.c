@@ -4,6 +4,7 @@
 #include "myriad/myriad.h"
 #include "outputs.h"
 
+#include <math.h>
 #include <string.h>
 
 // 17.5 or 17:30.
@@ -45,15 +46,31 @@ static bool light_by_map(myr_scene *scene, const char *path, myr_error *error)
 {
     myr_environment_desc desc = myr_environment_default_desc();
     desc.path = path;
+    myr_scene_remove_all_lamps(scene);
     return myr_scene_set_environment(scene, &desc, error) && myr_scene_set_sun(scene, NULL, error) &&
            myr_scene_set_sky(scene, NULL, error);
 }
 
-static bool light_by_sky(myr_scene *scene, double hour, myr_error *error)
+// Whatever its coordinates, a model stands on the ground, and not in the clouds or in space. One that is too small to
+// show the pattern of the clouds' shadows would only look dull under one.
+static myr_sky_desc sky_to_suit(const myr_scene *scene, double unit_metres)
 {
+    const double metres_across_a_shadow = 1000;
     myr_sky_desc desc = myr_sky_default_desc();
+    myr_info info = myr_scene_info(scene);
+    desc.level = info.bounds_min[1];
+    desc.meters_per_unit = unit_metres > 0 ? fmin(fmax(unit_metres, 1e-9), 1e9) : 1;
+    double width = fmax(info.bounds_max[0] - info.bounds_min[0], info.bounds_max[2] - info.bounds_min[2]);
+    if (width * desc.meters_per_unit < metres_across_a_shadow)
+        desc.cloud_shadow = 0;
+    return desc;
+}
+
+static bool light_by_sky(myr_scene *scene, const scene_settings *settings, myr_error *error)
+{
+    myr_sky_desc desc = sky_to_suit(scene, settings->unit_metres);
     myr_scene_get_sky(scene, &desc);
-    desc.hour = hour;
+    desc.hour = settings->sky.hour;
     memset(desc.sun_direction, 0, sizeof desc.sun_direction);
     return myr_scene_set_sky(scene, &desc, error);
 }
@@ -77,7 +94,7 @@ static bool play_clip(myr_scene *scene, const char *name, myr_error *error)
 bool apply_scene_settings(const scene_settings *settings, myr_scene *scene, myr_error *error)
 {
     return (!settings->environment || light_by_map(scene, settings->environment, error)) &&
-           (!settings->sky.given || light_by_sky(scene, settings->sky.hour, error)) &&
+           (!settings->sky.given || light_by_sky(scene, settings, error)) &&
            (!settings->animation || play_clip(scene, settings->animation, error)) &&
            (!settings->variant || myr_scene_set_variant(scene, settings->variant, error));
 }

@@ -13,6 +13,7 @@ typedef struct optional_hour {
 typedef struct scene_settings {
     const char *environment, *animation, *variant;
     optional_hour sky;
+    double unit_metres; // for a sky that the scene did not have; 1 unless it is above 0
 } scene_settings;
 
 extern const option scene_options[];

@@ -115,6 +115,102 @@ static void a_picture_depends_on_no_earlier_frame_and_on_no_tiles(void **state)
     stage_close(&set);
 }
 
+static void temporal_frames_keep_the_ambient_map_until_the_drift_would_show(void **state)
+{
+    stage set = open_land(*state, 100);
+    myr_sky_desc sky = noon();
+    outdoors_set_sky(&set, &sky);
+    set.frame.width = set.frame.height = 8;
+    set.frame.temporal = true;
+    // The wind is 13 m/s, and 0.002 radians are 3 m at the clouds' height.
+    const struct {
+        double seconds;
+        bool cut, draws_map;
+    } frames[] = {{0, false, true}, {0.1, false, false}, {0.2, false, false}, {0.3, false, true}, {0.31, true, true}};
+    for (size_t i = 0; i < COUNT_OF(frames); i++) {
+        set_time(&set, frames[i].seconds);
+        set.frame.cut = frames[i].cut;
+        stage_draw(&set);
+        assert_int_equal(outdoors_ran(&set, "sky map"), frames[i].draws_map);
+        assert_int_equal(outdoors_ran(&set, "prefilter"), frames[i].draws_map);
+    }
+    set.frame.cut = false;
+    sky.cloud_coverage += 0.01;
+    outdoors_set_sky(&set, &sky);
+    stage_draw(&set);
+    assert_true(outdoors_ran(&set, "sky map"));
+    stage_close(&set);
+}
+
+// In pixels along (dx, dy), by least squares.
+static double shift_between(const myr_image *a, const myr_image *b, uint32_t dx, uint32_t dy)
+{
+    double products = 0, squares = 0;
+    for (uint32_t y = 1; y + 1 < a->height; y++) {
+        for (uint32_t x = 1; x + 1 < a->width; x++) {
+            double slope = (pixel_at(b, x + dx, y + dy)[1] - pixel_at(b, x - dx, y - dy)[1]) / 2.0;
+            products += slope * (pixel_at(a, x, y)[1] - pixel_at(b, x, y)[1]);
+            squares += slope * slope;
+        }
+    }
+    return products / squares;
+}
+
+// The camera turns and flies, and the clouds drift by about a pixel in eight frames.
+static void a_kept_map_shows_the_clouds_where_they_are(void **state)
+{
+    stage set = outdoors_open(*state, 128, 72, "clouds");
+    myr_sky_desc sky = noon();
+    sky.cirrus_coverage = 0;
+    outdoors_set_sky(&set, &sky);
+    set.frame.temporal = true;
+    stage exact = stage_share(*state, &set, 0);
+    int kept = 0;
+    for (int frame = 0; frame < 12; frame++) {
+        set_time(&set, frame * 0.2);
+        dvec3 eye = {-frame, 0, 0};
+        stage_look(&set, eye, dvec3_add(eye, (dvec3){0.006 * frame, 0.5, -1}), 40);
+        // Another kind of background drops the antialiasing's history, which would hide a jump.
+        set.frame.transparent = frame % 2;
+        outdoors_set_sky(&set, &sky);
+        uint32_t allocations = stage_draw(&set)->allocations;
+        kept += !outdoors_ran(&set, "clouds");
+        // Under a light that changes, no map is kept.
+        myr_sky_desc flickering = sky;
+        flickering.intensity += 1e-5 * frame;
+        outdoors_set_sky(&set, &flickering);
+        exact.frame = set.frame;
+        assert_int_equal(stage_draw(&exact)->allocations, allocations);
+        assert_true(outdoors_ran(&exact, "clouds"));
+        assert_double_equal(shift_between(&set.picture, &exact.picture, 1, 0), 0, 0.2);
+        assert_double_equal(shift_between(&set.picture, &exact.picture, 0, 1), 0, 0.2);
+    }
+    assert_true(kept >= 7 && kept < 10);
+    stage_close_renderer(&exact);
+    stage_close(&set);
+}
+
+static void heights_are_measured_from_the_level(void **state)
+{
+    stage set = outdoors_open(*state, 48, 32, "clouds");
+    myr_sky_desc sky = noon();
+    myr_image pictures[3];
+    for (int i = 0; i < 3; i++) {
+        double y = i ? 4e6 : 0;
+        sky.level = i == 2 ? y : 0;
+        outdoors_set_sky(&set, &sky);
+        stage_look(&set, (dvec3){0, y, 0}, (dvec3){0, y + 1, -2}, 60);
+        stage_draw(&set);
+        pictures[i] = set.picture;
+        set.picture = (myr_image){0};
+    }
+    assert_true(differing_pixels(&pictures[0], &pictures[1], 8) > 100);
+    assert_int_equal(differing_pixels(&pictures[0], &pictures[2], 1), 0);
+    for (int i = 0; i < 3; i++)
+        myr_image_free(&pictures[i]);
+    stage_close(&set);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -122,6 +218,9 @@ int main(void)
         cmocka_unit_test(shadows_drift_with_the_wind),
         cmocka_unit_test(clouds_lie_over_their_shadows),
         cmocka_unit_test(a_picture_depends_on_no_earlier_frame_and_on_no_tiles),
+        cmocka_unit_test(temporal_frames_keep_the_ambient_map_until_the_drift_would_show),
+        cmocka_unit_test(a_kept_map_shows_the_clouds_where_they_are),
+        cmocka_unit_test(heights_are_measured_from_the_level),
     };
     return cmocka_run_group_tests(tests, device_setup, device_teardown);
 }

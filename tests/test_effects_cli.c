@@ -15,6 +15,7 @@ static int write_scene(void **state)
     (void)state;
     scratch_text("lamp.mtl", "newmtl glow\nKd 0 0 0\nPm 1\nKe 8 0.5 0.125\n");
     scratch_text("lamp.obj", "mtllib lamp.mtl\nusemtl glow\nv -1 -0.7 0\nv 1 -1 0\nv 0.2 1 0\nf 1 2 3\n");
+    scratch_text("plate.obj", "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4\n");
     scratch_text(SCENE, "{\"version\": 1, \"models\": {\"m\": \"lamp.obj\"}, \"instances\": [{\"model\": \"m\"}],"
                         "\"environment\": {\"intensity\": 0}, \"camera\": {\"eye\": [0, 0, 5], \"target\": [0, 0, 0]},"
                         "\"effects\": {\"exposure\": -1, \"bloom\": 0.2}}");
@@ -85,6 +86,53 @@ static void a_sequence_is_temporal_and_clean_from_its_first_frame(void **state)
     json_decref(stats);
 }
 
+static void a_lone_frame_shows_its_motion(void **state)
+{
+    (void)state;
+    RUN(0, "render", TURNING, "2-3", "-o", "both##.png", "--show", "motion", "--fps", "3");
+    RUN(0, "render", TURNING, "3", "-o", "lone.png", "--show", "motion", "--fps", "3");
+    RUN(0, "render", TURNING, "0", "-o", "rest.png", "--show", "motion", "--fps", "3");
+    assert_true(error_between("lone.png", "both03.png") == 0 && error_between("lone.png", "rest.png") > 0.2);
+}
+
+static void a_map_lights_alone(void **state)
+{
+    (void)state;
+    scratch_text("black.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\1\1\1\1\1\1\1\1");
+    scratch_text("lit.json", "{\"version\": 1, \"models\": {\"m\": \"plate.obj\"}, \"instances\": [{\"model\": \"m\"}],"
+                             "\"lamps\": [{\"position\": [0, 0, 2]}, {\"model\": \"m\", \"position\": [0, 0, 1]}]}");
+    RUN(0, "render", "lit.json", "-o", "lit.exr", SMALL);
+    RUN(0, "render", "lit.json", "-o", "dark.exr", SMALL, "--env", "black.hdr");
+    assert_true(linear_pixel("lit.exr", 24, 16).x > 0.1 && linear_pixel("dark.exr", 24, 16).x == 0);
+}
+
+static void a_model_stands_under_the_sky_at_any_coordinates(void **state)
+{
+    (void)state;
+    scratch_text("far.obj", "v -1 3999999 0\nv 1 3999999 0\nv 1 4000001 0\nv -1 4000001 0\nf 1 2 3 4\n");
+    RUN(0, "render", "plate.obj", "-o", "near.png", SMALL, "--sky", "12", "--show", "sky");
+    RUN(0, "render", "far.obj", "-o", "far.png", SMALL, "--sky", "12", "--show", "sky");
+    assert_true(error_between("near.png", "far.png") < 0.5);
+    RUN(0, "render", "far.obj", "-o", "far.exr", SMALL, "--sky", "12", "--show", "sky");
+    vec3 top = linear_pixel("far.exr", 24, 0);
+    assert_true(top.z > 0.3 && top.z > 1.3 * top.x);
+}
+
+// A white plate before a light backdrop: no channel may be darker at its edge than on both sides.
+static void colour_fringes_leave_no_dark_outline_on_the_backdrop(void **state)
+{
+    (void)state;
+    scratch_text("white.mtl", "newmtl glow\nKd 0 0 0\nPm 1\nKe 1 1 1\n");
+    scratch_text("white.obj", "mtllib white.mtl\nusemtl glow\nv -1 -9 0\nv 1 -9 0\nv 1 9 0\nv -1 9 0\nf 1 2 3 4\n");
+    RUN(0, "render", "white.obj", "-o", "plain.exr", SMALL, "--eye", "0,0,4");
+    RUN(0, "render", "white.obj", "-o", "fringed.exr", SMALL, "--eye", "0,0,4", "--chromatic-aberration", "0.1");
+    vec3 backdrop = linear_pixel("plain.exr", 0, 16);
+    for (uint32_t x = 0; x < 24; x++) {
+        vec3 pixel = linear_pixel("fringed.exr", x, 16);
+        assert_true(pixel.x > 0.9 * backdrop.x && pixel.y > 0.9 * backdrop.y && pixel.z > 0.9 * backdrop.z);
+    }
+}
+
 static void the_anatomy_page_stands_alone_and_agrees_with_the_statistics(void **state)
 {
     (void)state;
@@ -117,6 +165,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(options_override_the_scene_in_a_linear_picture),
         cmocka_unit_test(a_sequence_is_temporal_and_clean_from_its_first_frame),
+        cmocka_unit_test(a_lone_frame_shows_its_motion),
+        cmocka_unit_test(a_map_lights_alone),
+        cmocka_unit_test(a_model_stands_under_the_sky_at_any_coordinates),
+        cmocka_unit_test(colour_fringes_leave_no_dark_outline_on_the_backdrop),
         cmocka_unit_test(the_anatomy_page_stands_alone_and_agrees_with_the_statistics),
     };
     return cmocka_run_group_tests(tests, write_scene, NULL);

@@ -24,15 +24,16 @@ typedef struct myr_sky_desc {
     double multiple_scattering; // a factor on light that the air scatters more than once
     double ground[3];           // linear albedo of the land beyond the scene
     double meters_per_unit;     // of the scene
-    double altitude;            // metres above that land, at y = 0
+    double level;               // the y coordinate that heights are measured from
+    double altitude;            // of `level`, in metres above that land
 
     double cloud_coverage;  // about the share of the land that is under cumulus; 0 is none and 1 overcast
-    double cloud_height;    // of their bases, in metres above y = 0
+    double cloud_height;    // of their bases, in metres above `level`
     double cloud_thickness; // metres from there to the highest tops
     double cloud_density;   // a factor; less is more misty
     double cloud_shadow;    // the share of the sunlight that a thick cloud keeps from the scene
     double cirrus_coverage; // from 0 to 1
-    double cirrus_height;   // metres above y = 0. They are always drawn behind the cumulus
+    double cirrus_height;   // metres above `level`. They are always drawn behind the cumulus
     double wind[2];         // metres a second along X and Z that the cumulus drift; cirrus go twice as fast
     uint32_t seed;          // picks the pattern of the clouds
 } myr_sky_desc;

@@ -64,5 +64,5 @@ void declare_prefilter(graph *frame, prefilter_job job)
     graph_add(frame,
               &(graph_pass){"prefilter", .uses = {[1] = READS(job.cells), READS(job.source), WRITES(job.map)},
                             PARAMETERS(job.parameters), .kernel = {&shader_prefilter_blur_comp, NULL, {job.kind}},
-                            .groups = {DIVIDE_UP(texels, 64)}});
+                            .groups = {DIVIDE_UP(texels, BLUR_GROUP_TEXELS)}});
 }

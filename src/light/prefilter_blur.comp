@@ -3,7 +3,9 @@
 #version 460
 #include "light/prefilter.glsl"
 
-layout(local_size_x = 64) in;
+// A map has too few texels to keep a GPU busy, so several invocations share each sum.
+const uint SHARES = 8;
+layout(local_size_x = BLUR_GROUP_TEXELS, local_size_y = SHARES) in;
 
 READ_ARRAY(1, light_cell, cells);
 
@@ -15,7 +17,7 @@ layout(buffer_reference, scalar, buffer_reference_align = 8) restrict writeonly 
 const uint BLOCKS = LIGHT_BLOCKS_ACROSS * LIGHT_BLOCKS_ACROSS;
 
 shared vec3 block_centers[BLOCKS], block_directions[BLOCKS];
-shared vec4 block_lights[BLOCKS];
+shared vec4 block_lights[BLOCKS], sums[SHARES][BLUR_GROUP_TEXELS];
 
 // GGX's distribution at the half vector, times the cosine; 1 at the peak.
 float lobe(float cosine, float sharpness)
@@ -24,7 +26,8 @@ float lobe(float cosine, float sharpness)
     return max(cosine, 0.0) / (spread * spread);
 }
 
-vec3 blur(vec3 direction, uint level)
+// This invocation's share of the weighted light, and of the weights.
+vec4 blur(vec3 direction, uint level)
 {
     float sharpness = (pow((BLUR_LEVELS - 1.0) / level, 4) - 1) / 2;
     uint side = level_side(parameters.map, level) / LIGHT_BLOCKS_ACROSS;
@@ -32,7 +35,8 @@ vec3 blur(vec3 direction, uint level)
     vec2 near = level == 1 ? vec2(0.9, 0.95) : level == 2 ? vec2(0.82, 0.9) : level == 3 ? vec2(0.7, 0.8) : vec2(2, 3);
     float steepness = 1 / (near.y - near.x);
     vec4 sum = vec4(0);
-    for (uint block = 0; block < BLOCKS; block++) {
+    for (uint turn = 0; turn < BLOCKS / SHARES; turn++) {
+        uint block = min(turn * SHARES + gl_LocalInvocationID.y, BLOCKS - 1);
         float split = clamp((dot(direction, block_centers[block]) - near.x) * steepness, 0.0, 1.0);
         sum += block_lights[block] * (lobe(dot(direction, block_directions[block]), sharpness) * (1 - split));
         if (split > 0)
@@ -43,12 +47,12 @@ vec3 blur(vec3 direction, uint level)
                         vec4(cell.energy, cell.solid_angle) * (lobe(dot(direction, cell.direction), sharpness) * split);
                 }
     }
-    return sum.rgb / sum.a;
+    return sum;
 }
 
 void main()
 {
-    for (uint block = gl_LocalInvocationIndex; block < BLOCKS; block += gl_WorkGroupSize.x) {
+    for (uint block = gl_LocalInvocationIndex; block < BLOCKS; block += BLUR_GROUP_TEXELS * SHARES) {
         light_cell whole = cells[block * LIGHT_BLOCK_CELLS];
         block_centers[block] = unfold_direction(
             (vec2(block % LIGHT_BLOCKS_ACROSS, block / LIGHT_BLOCKS_ACROSS) + 0.5) * 2 / LIGHT_BLOCKS_ACROSS - 1);
@@ -60,11 +64,19 @@ void main()
     while (level > 0 && texel >= level_start(parameters.map, level - 1))
         level--;
     uint side = level_side(parameters.map, level), index = texel - level_start(parameters.map, level);
-    if (side == 0 || index >= LEVEL_TEXELS(side))
+    bool exists = side > 0 && index < LEVEL_TEXELS(side), is_sharp = SOURCE != SOURCE_CELLS && level == 0;
+    vec3 direction = unfold_direction(vec2(index % (side + 1), index / (side + 1)) * 2 / max(side, 1) - 1);
+    if (exists && !is_sharp)
+        sums[gl_LocalInvocationID.y][gl_LocalInvocationID.x] = blur(direction, level);
+    barrier();
+    if (!exists || gl_LocalInvocationID.y > 0)
         return;
-    vec2 folded = vec2(index % (side + 1), index / (side + 1)) * 2 / side - 1;
-    vec3 direction = unfold_direction(folded);
-    vec3 light = SOURCE != SOURCE_CELLS && level == 0 ? source_light(direction) : blur(direction, level);
+    vec4 sum = vec4(0);
+    if (is_sharp)
+        sum = vec4(source_light(direction), 1);
+    else [[unroll]]
+        for (uint share = 0; share < SHARES; share++)
+            sum += sums[share][gl_LocalInvocationID.x];
     Target target = Target(parameters.map.texels);
-    target.texels[texel] = pack_light(light);
+    target.texels[texel] = pack_light(sum.rgb / sum.a);
 }

@@ -32,6 +32,8 @@ SHARED_STRUCT(light_cell) {
     float padding;
 };
 
+#define BLUR_GROUP_TEXELS 32u
+
 #define SOURCE_CELLS 0u           // the finest cells are filled in
 #define SOURCE_EQUIRECTANGULAR 1u // a vec4 a texel
 #define SOURCE_CUBE 2u // six faces of packed light, as into_face has them

@@ -47,11 +47,14 @@ void main()
         return;
     vec2 from = source_of(place);
     vec4 light = TAKES(FINISH_DISTORTION) ? sharp_light(from) : light_at(parameters.source, ivec2(place));
+    vec3 uncovered = vec3(0);
     if (TAKES(FINISH_ABERRATION)) {
         vec2 shift = (from - picture_size() / 2) * (parameters.aberration / 2);
         vec4 red = bilinear_light(parameters.source, from - shift);
         vec4 blue = bilinear_light(parameters.source, from + shift);
-        light = vec4(red.r, light.g, blue.b, max(light.a, max(red.a, blue.a)));
+        vec3 coverages = vec3(red.a, light.a, blue.a);
+        light = vec4(red.r, light.g, blue.b, brightest(coverages));
+        uncovered = light.a - coverages;
     }
     if (TAKES(FINISH_BLOOM)) {
         vec3 glow = bilinear_light(halved(parameters.source, parameters.glow), from / 2).rgb;
@@ -60,5 +63,5 @@ void main()
         if (!TAKES(FINISH_LINEAR))
             light.a = TAKES(FINISH_SHOWS_GLOW) ? 1 : max(light.a, min(brightest(glow) * parameters.bloom, 1.0));
     }
-    write_pixel(display_light(light, place), place, from);
+    write_pixel(display_light(light, place), uncovered, place, from);
 }

@@ -115,13 +115,15 @@ float dither(uvec2 place, float backdrop_share)
     return backdrop_share > 0 ? (float((place.x * 3 + place.y * 2) & 3) - 1.5) / 4 : 0;
 }
 
-// `color` is from display_light, `place` within the area, and `seen` the point that the lens shows there.
-void write_pixel(vec4 color, uvec2 place, vec2 seen)
+// `color` is from display_light, `place` within the area, and `seen` the point that the lens shows there. Each
+// channel covers `uncovered` less than the alpha says.
+void write_pixel(vec4 color, vec3 uncovered, uvec2 place, vec2 seen)
 {
-    float backdrop_share = TAKES(FINISH_BACKDROP) ? 1 - color.a : 0;
+    vec3 backdrop_shares = TAKES(FINISH_BACKDROP) ? 1 - color.a + uncovered : vec3(0);
+    float backdrop_share = brightest(backdrop_shares);
     if (backdrop_share > 0)
         color.rgb +=
-            backdrop_share * lens_falloff(place) * studio_backdrop(settings.backdrop, seen * 2 / picture_size() - 1);
+            backdrop_shares * lens_falloff(place) * studio_backdrop(settings.backdrop, seen * 2 / picture_size() - 1);
     if (!TAKES(FINISH_TRANSPARENT))
         color.a = 1;
     uint index = (place.y - settings.area.top) * settings.area.width + place.x - settings.area.left;

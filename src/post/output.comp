@@ -28,7 +28,7 @@ void main()
     if (!first)
         sum += sums[index];
     if (last)
-        write_pixel(sum / view.sample_count, place, vec2(place) + 0.5);
+        write_pixel(sum / view.sample_count, vec3(0), place, vec2(place) + 0.5);
     else
         sums[index] = sum;
 }

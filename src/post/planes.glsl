@@ -95,11 +95,15 @@ float confusion_at(thin_lens lens, float distance)
 }
 
 // Square roots keep small circles apart.
-pixel_details details_at(whole_picture picture, ivec2 place)
+pixel_details unpack_details(uvec2 words)
 {
-    uvec2 words = PAIR_AT(moved_to(picture.light, picture.details), place);
     float root = float(int(words.y) >> 23) / 255, excess = float(words.y >> 16 & 127) / 127, least = root * abs(root);
     return pixel_details(unpack_radiance(words).rgb, least, least + 2 * excess * excess);
+}
+
+pixel_details details_at(whole_picture picture, ivec2 place)
+{
+    return unpack_details(PAIR_AT(moved_to(picture.light, picture.details), place));
 }
 
 void store_pixel(whole_picture picture, ivec2 place, vec4 light, pixel_details details)

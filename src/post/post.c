@@ -67,7 +67,6 @@ bool post_begin(post_state *post, frame_context *context, const myr_frame_desc *
     return hold_pictures(post, device, error) && focus_hold(buffers, device, desc, effects->f_number > 0, error) &&
            post_hold(buffers, device, POST_BLOOM, effects->bloom > 0 ? bloom_bytes(desc->width, desc->height) : 0,
                      error) &&
-
            finish_upload(&post->tables, buffers, context, effects, error);
 }
 
@@ -85,6 +84,12 @@ static history_planes planes_from(const post_buffers *buffers, post_buffer detai
 {
     return (history_planes){post_address(buffers, details), post_address(buffers, details + 1),
                             post_address(buffers, details + 2), post_address(buffers, details + 3)};
+}
+
+static bool covers_every_sample(const post_state *post, const drawable_scene *scene)
+{
+    return post->show == SHOW_FINAL && !post->desc.transparent &&
+           (scene->sky->has_sky || scene->lights->environment.pixels);
 }
 
 static void declare_temporal(const post_state *post, const screen *on, graph_resource light)
@@ -107,7 +112,9 @@ static void declare_temporal(const post_state *post, const screen *on, graph_res
                                WRITES(held[POST_DETAILS]), WRITES(held[POST_MEANS]), WRITES(held[POST_SLOPES]),
                                WRITES(held[POST_TRACKS]), READS(on->unrest ? on->unrest : on->distances)},
                       PARAMETERS(parameters),
-                      .kernel = {&shader_temporal_comp, NULL, {post->desc.tonemap, on->unrest != 0}},
+                      .kernel = {&shader_temporal_comp,
+                                 NULL,
+                                 {post->desc.tonemap, on->unrest != 0, covers_every_sample(post, on->scene)}},
                       POST_GROUPS(parameters.area)});
 }
 

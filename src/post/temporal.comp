@@ -2,6 +2,8 @@
 //
 // A pixel takes the mean of the samples that fall in it, as a still does. Its history is bounded by the colours around
 // it, and dropped where a nearer surface has moved away or the light has changed.
+//
+// It waits for memory only twice: for the workgroup's samples, and for the pixel's history.
 #version 460
 #include "geometry/screen.glsl"
 #include "post/planes.glsl"
@@ -10,12 +12,14 @@
 #include "post/averaging.glsl"
 #include "post/history.glsl"
 
+layout(constant_id = 1) const bool HAS_UNREST = false;
+layout(constant_id = 2) const bool IS_OPAQUE = false; // every sample is covered, so alpha needs no work
+
 PARAMETERS(temporal_parameters);
 READ_ARRAY(2, uvec2, radiance);
 READ_ARRAY(3, float, distances);
 READ_ARRAY(4, uvec2, motion);
 READ_ARRAY(14, float, unrest);
-layout(constant_id = 1) const bool HAS_UNREST = false;
 
 const float SAMPLES_IN_MOTION = 6, DEPTH_TOLERANCE = 0.03;
 // More would let a glint that few samples catch make the bloom twinkle.
@@ -24,10 +28,22 @@ const float MAX_GAIN = 64;
 #define PAST(name) moved_to(parameters.target, parameters.past.name)
 #define NEXT(name) moved_to(parameters.target, parameters.next.name)
 
-// The samples around the workgroup's pixels, compressed.
+// The samples around the workgroup's pixels.
 const ivec2 PATCH = ivec2(POST_GROUP_WIDTH, POST_GROUP_HEIGHT) + 2;
-shared vec4 patch_colors[PATCH.x * PATCH.y];
-shared float patch_distances[PATCH.x * PATCH.y];
+const int PATCH_SIZE = PATCH.x * PATCH.y, GROUP_SIZE = int(POST_GROUP_WIDTH * POST_GROUP_HEIGHT);
+shared vec4 patch_colors[PATCH_SIZE]; // compressed
+shared uvec2 patch_radiance[PATCH_SIZE], patch_motion[PATCH_SIZE];
+shared float patch_distances[PATCH_SIZE];
+
+vec4 with_known_alpha(vec4 color, float alpha)
+{
+    return vec4(color.rgb, IS_OPAQUE ? alpha : color.a);
+}
+
+pixel_ramp with_known_alpha(pixel_ramp it)
+{
+    return pixel_ramp(with_known_alpha(it.mean, 1), with_known_alpha(it.along, 0), with_known_alpha(it.across, 0));
+}
 
 // In the tile, where whole numbers are halfway between samples.
 vec2 drawn_place(ivec2 pixel)
@@ -41,22 +57,36 @@ uint drawn_index(ivec2 place)
     return pixel_index(clamp(place, ivec2(0), ivec2(view.width, view.height) - 1));
 }
 
+// An invocation takes two samples, and asks for both before it needs either.
 void fill_patch(ivec2 corner)
 {
-    for (int i = int(gl_LocalInvocationIndex); i < PATCH.x * PATCH.y; i += int(POST_GROUP_WIDTH * POST_GROUP_HEIGHT)) {
+    uvec4 words[2];
+    float sample_distances[2];
+    [[unroll]] for (int turn = 0; turn < 2; turn++) {
+        int i = min(int(gl_LocalInvocationIndex) + turn * GROUP_SIZE, PATCH_SIZE - 1);
         uint index = drawn_index(corner + ivec2(i % PATCH.x, i / PATCH.x));
-        patch_colors[i] = compress(unpack_radiance(radiance[index]));
-        patch_distances[i] = distances[index];
+        words[turn] = uvec4(radiance[index], motion[index]);
+        sample_distances[turn] = distances[index];
+    }
+    [[unroll]] for (int turn = 0; turn < 2; turn++) {
+        int i = int(gl_LocalInvocationIndex) + turn * GROUP_SIZE;
+        if (i < PATCH_SIZE) {
+            patch_colors[i] = compress(with_known_alpha(unpack_radiance(words[turn].xy), 1));
+            patch_radiance[i] = words[turn].xy;
+            patch_motion[i] = words[turn].zw;
+            patch_distances[i] = sample_distances[turn];
+        }
     }
 }
 
 // The 3x3 samples around a pixel.
 struct neighbourhood {
-    int middle;  // in the patch
-    vec2 offset; // of that sample from the pixel's centre, in drawn pixels
+    int middle, nearest_index; // in the patch
+    vec2 offset;               // of the middle from the pixel's centre, in drawn pixels
+    float nearest;
+    bool is_solid; // as in pixel_track
     vec4 low, high, mean, deviation;
-    float nearest, thin_contrast;
-    int nearest_number;
+    float thin_contrast;
 };
 
 ivec2 neighbour(int number)
@@ -79,35 +109,38 @@ float stronger(float a, float b)
     return abs(a) > abs(b) ? a : b;
 }
 
+// All but the colours.
 neighbourhood look_around(vec2 place)
 {
     ivec2 middle = clamp(ivec2(place), ivec2(1), PATCH - 2);
-    neighbourhood it = neighbourhood(middle.y * PATCH.x + middle.x, 0.5 - fract(place), vec4(1e9), vec4(0), vec4(0),
-                                     vec4(0), 2 * NO_SURFACE, 0, 0);
+    neighbourhood it = neighbourhood(middle.y * PATCH.x + middle.x, 0, 0.5 - fract(place), 2 * NO_SURFACE, false,
+                                     vec4(1e9), vec4(0), vec4(0), vec4(0), 0);
+    [[unroll]] for (int i = 0; i < 9; i++) {
+        float distance = patch_distances[patch_index(it, i)];
+        it.nearest_index = distance < it.nearest ? patch_index(it, i) : it.nearest_index;
+        it.nearest = min(it.nearest, distance);
+    }
+    int count = 0;
+    [[unroll]] for (int i = 0; i < 9; i++)
+        count += int(patch_distances[patch_index(it, i)] < it.nearest * (1 + DEPTH_TOLERANCE / 2));
+    it.is_solid = count > 4;
+    return it;
+}
+
+void measure_colors(inout neighbourhood it)
+{
     float peaks[9];
     [[unroll]] for (int i = 0; i < 9; i++) {
         vec4 color = patch_colors[patch_index(it, i)];
-        float distance = patch_distances[patch_index(it, i)];
         it.low = min(it.low, color);
         it.high = max(it.high, color);
         it.mean += color;
         it.deviation += color * color;
         peaks[i] = brightest(color.rgb);
-        it.nearest_number = distance < it.nearest ? i : it.nearest_number;
-        it.nearest = min(it.nearest, distance);
     }
     it.mean /= 9;
     it.deviation = sqrt(max(it.deviation / 9 - it.mean * it.mean, 0.0));
     it.thin_contrast = stronger(ridge(peaks[3], peaks[4], peaks[5]), ridge(peaks[1], peaks[4], peaks[7]));
-    return it;
-}
-
-bool is_solid(neighbourhood around)
-{
-    int count = 0;
-    [[unroll]] for (int i = 0; i < 9; i++)
-        count += int(patch_distances[patch_index(around, i)] < around.nearest * (1 + DEPTH_TOLERANCE / 2));
-    return count > 4;
 }
 
 vec4 smoothed(neighbourhood around)
@@ -123,17 +156,36 @@ vec4 smoothed(neighbourhood around)
     return sum / total;
 }
 
-pixel_ramp recall(ivec2 pixel, vec2 shift, out vec3 true_light)
+// Of the four pixels around where this one was, and of the nearest of them. It is garbage if there is no history.
+struct packed_history {
+    uvec2 means[4], slopes[4], details[4];
+    uvec2 nearest_track, nearest_details;
+};
+
+packed_history fetch_history(ivec2 first, ivec2 nearest)
 {
-    vec2 fraction = fract(shift);
+    packed_history it;
+    [[unroll]] for (int i = 0; i < 4; i++) {
+        ivec2 from = first + ivec2(i & 1, i >> 1);
+        it.means[i] = PAIR_AT(PAST(means), from);
+        it.slopes[i] = PAIR_AT(PAST(slopes), from);
+        it.details[i] = PAIR_AT(PAST(details), from);
+    }
+    it.nearest_track = PAIR_AT(PAST(tracks), nearest);
+    it.nearest_details = PAIR_AT(PAST(details), nearest);
+    return it;
+}
+
+pixel_ramp recall(packed_history history, vec2 fraction, out vec3 true_light)
+{
     pixel_ramp ramps[4];
     true_light = vec3(0);
     [[unroll]] for (int i = 0; i < 4; i++) {
-        ivec2 corner = ivec2(i & 1, i >> 1), from = pixel + ivec2(floor(shift)) + corner;
-        ramps[i] = unpack_slopes(light_at(PAST(means), from), PAIR_AT(PAST(slopes), from));
-        true_light += light_at(PAST(details), from).rgb * bilinear_weight(corner, fraction);
+        ramps[i] = unpack_slopes(unpack_radiance(history.means[i]), history.slopes[i]);
+        true_light += unpack_radiance(history.details[i]).rgb * bilinear_weight(ivec2(i & 1, i >> 1), fraction);
     }
     pixel_ramp ramp = slide(slide(ramps[0], ramps[1], fraction.x), slide(ramps[2], ramps[3], fraction.x), fraction.y);
+    ramp = with_known_alpha(ramp);
     // As a difference, since a mean may be a colour that the curve never gives.
     if (parameters.exposure_change != 1) {
         vec4 light = expand(ramp.mean, true_light);
@@ -204,9 +256,8 @@ float share_kept(vec4 before, vec4 after)
 }
 
 // An edge keeps to the nearer of its surfaces, or its circle of confusion would flicker.
-vec2 steady_confusions(float now, float nearest, ivec2 origin)
+vec2 steady_confusions(float now, float nearest, pixel_details past)
 {
-    pixel_details past = details_at(whole_picture(parameters.target, parameters.past.details), origin);
     float held = max(past.least_confusion, confusion_at(parameters.lens, nearest));
     return vec2(min(mix(held, now, 1 / MOST_SAMPLES), now), mix(past.mean_confusion, now, 0.125));
 }
@@ -215,40 +266,42 @@ void resolve(ivec2 pixel, ivec2 patch_corner)
 {
     vec2 place = drawn_place(pixel);
     neighbourhood around = look_around(place - patch_corner);
-    uint own_index = drawn_index(ivec2(floor(place)));
-    pixel_motion moved = unpack_motion(motion[drawn_index(ivec2(floor(place)) + neighbour(around.nearest_number))]);
+    pixel_motion moved = unpack_motion(patch_motion[around.nearest_index]);
     // Rounding in the motion of what holds still would slowly blur it.
     vec2 shift = length(moved.shift) < 0.004 ? vec2(0) : moved.shift / parameters.scale;
-    pixel_track track =
-        pixel_track(shift, around.nearest, 0, luminance(around.mean.rgb), around.thin_contrast, is_solid(around));
     ivec2 origin = pixel + ivec2(round(shift));
+    packed_history history = fetch_history(pixel + ivec2(floor(shift)), origin);
+    float kept = HAS_UNREST ? 1 - unrest[drawn_index(ivec2(floor(place)))] : 1;
+    measure_colors(around);
+    pixel_track track =
+        pixel_track(shift, around.nearest, 0, luminance(around.mean.rgb), around.thin_contrast, around.is_solid);
     pixel_ramp ramp = pixel_ramp(vec4(0), vec4(0), vec4(0));
     vec2 confusions = vec2(confusion_at(parameters.lens, patch_distances[around.middle]));
     float past_share;
     vec3 past_light = vec3(0);
     if (parameters.exposure_change > 0 && moved.distance >= 0 && holds(parameters.target, origin)) {
-        judge(unpack_track(PAIR_AT(PAST(tracks), origin)), moved.distance, around, track);
+        judge(unpack_track(history.nearest_track), moved.distance, around, track);
         // What enters the picture has only the edge's history.
         if (!holds(parameters.target, pixel + ivec2(sign(shift) * ceil(abs(shift) - 0.25))))
             track.samples = min(track.samples, 1.0);
-        pixel_ramp past = recall(pixel, shift, past_light);
+        pixel_ramp past = recall(history, fract(shift), past_light);
         ramp = bounded(past, around);
         past_light *= share_kept(past.mean, ramp.mean);
         if (track.samples > 0 && parameters.lens.at_infinity > 0)
-            confusions = steady_confusions(confusions.x, around.nearest, origin);
+            confusions = steady_confusions(confusions.x, around.nearest, unpack_details(history.nearest_details));
     }
     // What is seen past an edge is moved with the edge, so its history soon goes stale.
-    float parallax = distance(unpack_motion(motion[own_index]).shift, moved.shift) / parameters.scale;
+    float parallax = distance(unpack_motion(patch_motion[around.middle]).shift, moved.shift) / parameters.scale;
     track.samples = min(track.samples, max(1 / max(parallax, 1e-3), 2.0));
     ramp = learn(ramp, around, track.samples, past_share);
     // Sprites have no motion vectors, and are already smooth.
     if (HAS_UNREST) {
-        float kept = 1 - unrest[own_index];
         ramp = pixel_ramp(mix(patch_colors[around.middle], ramp.mean, kept), ramp.along * kept, ramp.across * kept);
         track.samples = mix(min(track.samples, 2.0), track.samples, kept * kept);
         past_share *= kept;
     }
-    vec3 true_light = mix(unpack_radiance(radiance[own_index]).rgb, past_light, past_share);
+    ramp = with_known_alpha(ramp);
+    vec3 true_light = mix(unpack_radiance(patch_radiance[around.middle]).rgb, past_light, past_share);
     vec4 light = expand(ramp.mean, true_light);
     true_light *= min(MAX_GAIN * brightest(light.rgb) / max(brightest(true_light), 1e-20), 1.0);
     store_pixel(whole_picture(parameters.target, parameters.next.details), pixel, light,
@@ -262,9 +315,10 @@ void main()
 {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy + uvec2(parameters.area.left, parameters.area.top));
     ivec2 patch_corner = ivec2(floor(drawn_place(pixel - ivec2(gl_LocalInvocationID.xy)))) - 1;
+    bool is_wanted = !is_spoiled() && gl_GlobalInvocationID.x < parameters.area.width &&
+                     gl_GlobalInvocationID.y < parameters.area.height;
     fill_patch(patch_corner);
     barrier();
-    if (gl_GlobalInvocationID.x < parameters.area.width && gl_GlobalInvocationID.y < parameters.area.height &&
-        !is_spoiled())
+    if (is_wanted)
         resolve(pixel, patch_corner);
 }

@@ -6,16 +6,16 @@
 enum { RING_POINTS = 32 };
 
 // The direction from the scene to the eye.
-static dvec3 flattering_side(dvec3 size)
+static dvec3 flattering_side(dvec3 size, bool has_sky)
 {
-    double azimuth = 30, elevation = 18;
-    if (size.y < 0.2 * MIN(size.x, size.z)) { // lies flat, like a terrain
+    double azimuth = 30, elevation = has_sky ? 3 : 18; // a sky should be in the picture
+    if (size.y < 0.2 * MIN(size.x, size.z)) {          // lies flat, like a terrain
         elevation = 35;
     } else if (size.x < 0.2 * MIN(size.y, size.z)) { // a plate that faces +X
         azimuth = 65;
     } else if (size.z < 0.2 * MIN(size.x, size.y)) { // a plate that faces +Z
         azimuth = 15;
-        elevation = 10;
+        elevation = MIN(elevation, 10);
     }
     azimuth *= RADIANS_PER_DEGREE;
     elevation *= RADIANS_PER_DEGREE;
@@ -29,9 +29,9 @@ typedef struct framing {
     outline sides;
 } framing;
 
-static framing start_framing(box bounds, double aspect)
+static framing start_framing(const myr_scene *scene, box bounds, double aspect)
 {
-    framing view = {.back = flattering_side(box_size(bounds)), .sides.center = box_center(bounds)};
+    framing view = {.back = flattering_side(box_size(bounds), scene->sky.has_sky), .sides.center = box_center(bounds)};
     view.across[0] = dvec3_normalize(dvec3_cross((dvec3){0, 1, 0}, view.back));
     view.across[1] = dvec3_cross(view.back, view.across[0]);
     view.slopes[1] = FILL * tan(MYR_DEFAULT_FOV * RADIANS_PER_DEGREE / 2);
@@ -68,7 +68,7 @@ static box scene_bounds(const myr_scene *scene)
 static myr_camera frame_scene(const myr_scene *scene, double aspect)
 {
     box bounds = scene_bounds(scene);
-    framing view = start_framing(bounds, aspect);
+    framing view = start_framing(scene, bounds, aspect);
     outline_include_box(&view.sides, &IDENTITY_TRANSFORM, bounds);
     outline_tighten(&view.sides, scene);
     if (scene->particles.emitters.count > 0)
@@ -77,9 +77,10 @@ static myr_camera frame_scene(const myr_scene *scene, double aspect)
 }
 
 // Frames the cylinder that the box sweeps about its upright axis, and aims at that axis.
-static myr_camera frame_cylinder(box bounds, double aspect)
+static myr_camera frame_cylinder(const myr_scene *scene, double aspect)
 {
-    framing view = start_framing(bounds, aspect);
+    box bounds = scene_bounds(scene);
+    framing view = start_framing(scene, bounds, aspect);
     dvec3 half = dvec3_scale(box_size(bounds), 0.5);
     for (int i = 0; i < 2 * RING_POINTS; i++) {
         double angle = 2 * M_PI * i / RING_POINTS, radius = hypot(half.x, half.z);
@@ -91,6 +92,21 @@ static myr_camera frame_cylinder(box bounds, double aspect)
     dvec3 to_center = dvec3_sub(box_center(bounds), eye);
     double reach = hypot(to_center.x, to_center.z) / hypot(sight.x, sight.z);
     dvec3_store(camera.target, dvec3_add(eye, dvec3_scale(sight, reach)));
+    return camera;
+}
+
+myr_camera aim_model_camera(const myr_scene *scene, myr_camera camera)
+{
+    dvec3 eye = dvec3_load(camera.eye), forward = dvec3_normalize(dvec3_sub(dvec3_load(camera.target), eye));
+    // Where the line of sight passes the upright axis. Height counts a little, for a camera that looks down that axis.
+    dvec3 flattened = {forward.x, forward.y / 16, forward.z};
+    double reach =
+        dvec3_dot(dvec3_sub(box_center(scene_bounds(scene)), eye), flattened) / dvec3_dot(forward, flattened);
+    if (reach > dvec3_length(box_size(scene_bounds(scene))) / 1000)
+        dvec3_store(camera.target, dvec3_add(eye, dvec3_scale(forward, reach)));
+    bool is_level = camera.up[1] > 0.01 && fabs(dvec3_cross(forward, dvec3_load(camera.up)).y) < 1e-4 * camera.up[1];
+    if (is_level)
+        dvec3_store(camera.up, (dvec3){0, 1, 0});
     return camera;
 }
 
@@ -152,7 +168,7 @@ myr_camera myr_scene_turntable_camera(const myr_scene *scene, double aspect)
 {
     if (scene->camera_keys.count > 0)
         return scene->camera_keys.items[0].camera;
-    return frame_cylinder(scene_bounds(scene), aspect);
+    return frame_cylinder(scene, aspect);
 }
 
 myr_camera myr_camera_orbit(myr_camera camera, double degrees)

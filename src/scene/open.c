@@ -10,7 +10,8 @@ static bool add_single_model(myr_scene *scene, const char *path, myr_error *erro
         return FAIL_IN(error, "%s", path);
     if (scene->count_only || scene->packs.items[0]->camera_count == 0)
         return true;
-    return ARRAY_PUSH(scene->camera_keys, (camera_key){.camera = scene->packs.items[0]->cameras[0]}, error);
+    camera_key key = {.camera = aim_model_camera(scene, scene->packs.items[0]->cameras[0])};
+    return ARRAY_PUSH(scene->camera_keys, key, error);
 }
 
 static myr_scene *open_scene(const char *path, const myr_load_desc *desc, bool count_only, myr_error *error)

@@ -44,7 +44,6 @@ void myr_scene_destroy(myr_scene *scene)
     scene_decals_free(&scene->decals);
     scene_particles_free(&scene->particles);
     scene_probes_free(&scene->probes);
-    scene_sky_free(&scene->sky);
     scene_effects_free(&scene->effects);
     free(scene);
 }

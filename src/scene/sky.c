@@ -1,11 +1,6 @@
 #include "scene/almanac.h"
 #include "scene/file/scene_file.h"
 
-void scene_sky_free(scene_sky *sky)
-{
-    *sky = (scene_sky){0};
-}
-
 myr_sky_desc myr_sky_default_desc(void)
 {
     return (myr_sky_desc){.hour = 10,

@@ -11,4 +11,7 @@ typedef struct scene_sky {
     myr_fog_desc fog;
 } scene_sky;
 
-void scene_sky_free(scene_sky *sky);
+static inline double meters_above_level(const myr_sky_desc *sky, double y)
+{
+    return (y - sky->level) * sky->meters_per_unit;
+}

@@ -14,7 +14,7 @@
 #include "scene/probes.h"
 #include "scene/sky.h"
 
-    typedef struct scene_model {
+typedef struct scene_model {
     myr_info info;
     uint32_t first_mesh;
     model_motion motion;
@@ -82,3 +82,6 @@ static inline void info_set_bounds(myr_info *info, box bounds)
     dvec3_store(info->bounds_min, bounds.min);
     dvec3_store(info->bounds_max, bounds.max);
 }
+
+// A model's camera has only a direction. This gives it, with the same view, a target and an axis that suit an orbit.
+myr_camera aim_model_camera(const myr_scene *scene, myr_camera camera);

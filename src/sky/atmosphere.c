@@ -15,6 +15,7 @@ static void free_cloud_map(atmosphere *tables, myr_device *device)
     gpu_buffer_destroy(device, tables->cloud_map);
     gpu_buffer_destroy(device, tables->finished_blocks);
     tables->cloud_map = tables->finished_blocks = NULL;
+    tables->picture = (cloud_picture){0};
 }
 
 void atmosphere_free(atmosphere *tables, myr_device *device)
@@ -109,7 +110,7 @@ void declare_cloud_map(const atmosphere *tables, graph_resource stored, const sc
     const cloud_parameters parameters = {
         false, {on->desc->width, on->desc->height}, {area.left, area.top}, {area.width, area.height}};
     const sky_passes passes = import_tables(tables, on->context);
-    graph_pass pass = cloud_pass(&passes, stored, tables->cloud_view.width, tables->cloud_view.height);
+    graph_pass pass = cloud_pass(&passes, stored, tables->picture.view.width, tables->picture.view.height);
     pass.name = on->frame->stage = "clouds";
     pass.uses[2] = (graph_use)WRITES(import_whole(on->frame, "clouds", tables->cloud_map));
     pass.uses[3] = (graph_use)READS(on->distances);
@@ -126,19 +127,27 @@ static bool prepare_cloud_map(atmosphere *tables, frame_context *context, const 
         free_cloud_map(tables, context->device);
         return true;
     }
-    const cloud_view *view = &values->cloud_map;
-    uint64_t blocks = (uint64_t)DIVIDE_UP(view->width, SKY_GROUP_SIDE) * DIVIDE_UP(view->height, SKY_GROUP_SIDE);
-    if (!gpu_buffer_reserve(context->device, &tables->cloud_map, sizeof(uvec2) * view->width * view->height,
+    if (values->cloud_map.kind == CLOUD_MAP_KEPT)
+        return true;
+    cloud_view widest = widest_cloud_map(values->cloud_map);
+    uint64_t blocks = (uint64_t)DIVIDE_UP(widest.width, SKY_GROUP_SIDE) * DIVIDE_UP(widest.height, SKY_GROUP_SIDE);
+    if (!gpu_buffer_reserve(context->device, &tables->cloud_map, sizeof(uvec2) * widest.width * widest.height,
                             GPU_MEMORY_DEVICE, "the clouds", error) ||
         !gpu_buffer_reserve(context->device, &tables->finished_blocks, blocks * sizeof(uint32_t), GPU_MEMORY_DEVICE,
                             "the clouds", error))
         return false;
-    bool clouds_changed = has_changed(&tables->clouds, &values->clouds, sizeof tables->clouds);
-    if (has_changed(&tables->cloud_view, view, sizeof *view) || clouds_changed || air_changed) {
+    const cloud_picture picture = {values->cloud_map, values->clouds};
+    if (has_changed(&tables->picture, &picture, sizeof picture) || air_changed) {
         graph_resource finished = import_whole(&context->frame, "finished clouds", tables->finished_blocks);
         graph_add(&context->frame, &(graph_pass){"sky values", GRAPH_CLEAR, {WRITES(finished)}});
     }
     return true;
+}
+
+bool atmosphere_is_lit_alike(const atmosphere *tables, const air_values *air, uint32_t features)
+{
+    air_values kept = tables->air;
+    return !has_changed(&kept, air, sizeof kept) && tables->features == (features & SKY_CLOUDS);
 }
 
 bool atmosphere_update(atmosphere *tables, frame_context *context, const sky_values *values, graph_resource stored,

@@ -3,6 +3,7 @@
 
 #include "geometry/screen.h"
 #include "light/sources.h"
+#include "sky/cloud_reuse.h"
 #include "sky/patterns.h"
 #include "sky/sky_layout.h"
 
@@ -11,11 +12,14 @@ typedef struct atmosphere {
     gpu_buffer *optics, *air_table, *ambient_map, *cloud_map, *finished_blocks;
     // What they were drawn from.
     air_values air;
-    cloud_values ambient_clouds, clouds;
-    cloud_view cloud_view;
+    cloud_values ambient_clouds;
+    cloud_picture picture;
     uint32_t features;
     uint64_t revision;
 } atmosphere;
+
+// Whether the tables were drawn with this air and these layers of cloud.
+bool atmosphere_is_lit_alike(const atmosphere *tables, const air_values *air, uint32_t features);
 
 // `stored` holds `values`. The ambient map sees `ambient_clouds` instead of theirs, and is put in `sources`.
 bool atmosphere_update(atmosphere *tables, frame_context *context, const sky_values *values, graph_resource stored,

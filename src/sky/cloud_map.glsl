@@ -8,11 +8,22 @@ float cubic_weight(float offset)
     return x < 1 ? 1 + x * x * (1.5 * x - 2.5) : 2 + x * (x * (2.5 - 0.5 * x) - 4);
 }
 
+// From 0 to 1.
+vec2 place_in_cloud_map(uvec2 pixel)
+{
+    if (sky.cloud_map.kind == CLOUD_MAP_EXACT)
+        return (picture_place(pixel) + 0.5) / vec2(view.picture_width, view.picture_height);
+    vec3 ray = position_at(vec2(pixel) - view.jitter, 1), right = sky.cloud_map.right, up = sky.cloud_map.up;
+    ray += sky.cloud_map.slide * max(ray.y, 0.0);
+    vec2 across = vec2(dot(ray, right) / dot(right, right), -dot(ray, up) / dot(up, up));
+    return 0.5 + 0.5 * across / dot(ray, sky.cloud_map.forward);
+}
+
 // The light that clouds nearer than `kilometers` add, and their opacity.
 vec4 clouds_before(uvec2 pixel, float kilometers)
 {
     ivec2 size = ivec2(sky.cloud_map.width, sky.cloud_map.height);
-    vec2 place = (picture_place(pixel) + 0.5) * size / vec2(view.picture_width, view.picture_height) - 0.5;
+    vec2 place = place_in_cloud_map(pixel) * size - 0.5;
     ivec2 corner = ivec2(floor(place)) - 1;
     vec4 sum = vec4(0);
     float distances = 0;

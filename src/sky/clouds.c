@@ -1,6 +1,7 @@
 #include "sky/clouds.h"
 
 #include "geometry/camera.h"
+#include "scene/sky.h"
 
 enum { SAMPLES_OF_A_FINE_STILL = 8 };
 
@@ -23,10 +24,9 @@ static float threshold_for(double coverage)
 
 cloud_values describe_clouds(const myr_sky_desc *sky, double seconds, dvec3 eye, distant_light light)
 {
-
     uint32_t state = sky->seed;
     dvec3 place = dvec3_scale(eye, sky->meters_per_unit / 1000);
-    double eye_height = place.y;
+    double eye_height = place.y = meters_above_level(sky, eye.y) / 1000;
     place.x += random_unit(&state) * 1000;
     place.z += random_unit(&state) * 1000;
     dvec3 drift = dvec3_scale((dvec3){sky->wind[0], 0, sky->wind[1]}, seconds / 1000);
@@ -76,5 +76,5 @@ cloud_view describe_cloud_map(const myr_sky_desc *sky, const myr_frame_desc *des
                         .width = (uint32_t)ceil(desc->width * scale),
                         .height = (uint32_t)ceil(desc->height * scale),
                         .step_scale = step_scales[desc->quality] * (samples > 1 ? 0.65F : 1),
-                        .reaches_scene = MAX(scene_bounds.max.y, camera->eye[1]) * sky->meters_per_unit > lowest};
+                        .reaches_scene = meters_above_level(sky, MAX(scene_bounds.max.y, camera->eye[1])) > lowest};
 }

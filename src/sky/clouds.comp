@@ -19,15 +19,17 @@ bool block_is_due(uvec2 block, uvec2 size)
 {
     uint index = block.y * ((size.x - 1) / SKY_GROUP_SIDE + 1) + block.x;
     bool was_finished = finished_blocks[index] != 0;
+    bool wants_all = sky.cloud_map.reaches_scene != 0 || sky.cloud_map.kind != CLOUD_MAP_EXACT;
     if (gl_LocalInvocationIndex == 0)
-        is_seen = sky.cloud_map.reaches_scene != 0;
+        is_seen = wants_all;
     barrier();
     vec2 scale = vec2(parameters.picture_size) / size, corner = vec2(block * SKY_GROUP_SIDE);
     ivec2 first = max(ivec2((corner - CLOUD_MAP_REACH) * scale) - ivec2(parameters.tile_corner), 0);
     ivec2 end = min(ivec2((corner + SKY_GROUP_SIDE + CLOUD_MAP_REACH) * scale) + 1 - ivec2(parameters.tile_corner),
                     ivec2(parameters.tile_size));
     float farthest = 0;
-    for (int y = first.y + int(gl_LocalInvocationID.y); y < end.y && !was_finished; y += int(SKY_GROUP_SIDE))
+    for (int y = first.y + int(gl_LocalInvocationID.y); y < end.y && !was_finished && !wants_all;
+         y += int(SKY_GROUP_SIDE))
         for (int x = first.x + int(gl_LocalInvocationID.x); x < end.x; x += int(SKY_GROUP_SIDE))
             farthest = max(farthest, distances[y * parameters.tile_size.x + x]);
     if (farthest >= NO_SURFACE)

@@ -1,6 +1,7 @@
 #include "sky/daylight.h"
 
 #include "scene/almanac.h"
+#include "scene/sky.h"
 
 static const double sun_irradiance = 5, real_disc_radius = 0.267 * RADIANS_PER_DEGREE;
 // A little blue, so that it is nearly white after the air at noon.
@@ -56,7 +57,7 @@ static dvec3 transmittance(const air_optics *optics, double height, double rise)
 
 static double height_above_ground(const myr_sky_desc *sky, double y)
 {
-    return CLAMP((sky->altitude + y * sky->meters_per_unit) / 1000, 0.01, 20000);
+    return CLAMP((sky->altitude + meters_above_level(sky, y)) / 1000, 0.01, 20000);
 }
 
 static air_values describe_air(const myr_sky_desc *sky, double eye_y)
@@ -97,7 +98,6 @@ static heaven_values describe_heavens(const myr_sky_desc *sky, const heavens *ab
 
 daylight find_daylight(const myr_sky_desc *sky, double seconds, double eye_y, double scene_y)
 {
-
     heavens above = find_heavens(sky, seconds);
     double elevation = asin(CLAMP(above.sun.y, -1, 1)) / RADIANS_PER_DEGREE;
     double sun = sky->intensity * sun_irradiance * adaptation(elevation) * ease(-20, -14, elevation);
@@ -121,6 +121,5 @@ daylight find_daylight(const myr_sky_desc *sky, double seconds, double eye_y, do
     dvec3 share = transmittance(&light.air.optics, height_above_ground(sky, scene_y), light.key.direction.y);
     vec3 outside = light.key.irradiance;
     light.key_irradiance = (dvec3){outside.x * share.x, outside.y * share.y, outside.z * share.z};
-
     return light;
 }

@@ -45,9 +45,19 @@ static cloud_values describe_sky(sky_state *sky, const drawable_scene *scene, co
     values->aerial_perspective = (float)source->aerial_perspective;
     if (!(sky->features & SKY_CLOUDS))
         return values->clouds;
-    values->clouds = describe_clouds(source, scene->seconds, eye, light.key);
-    values->cloud_map = describe_cloud_map(source, desc, samples, scene->bounds);
-    return describe_clouds(source, scene->seconds, middle, light.key);
+    const cloud_picture now = {describe_cloud_map(source, desc, samples, scene->bounds),
+                               describe_clouds(source, scene->seconds, eye, light.key)};
+    const atmosphere *tables = &sky->tables;
+    bool follows = desc->temporal && !desc->cut,
+         is_lit_alike = atmosphere_is_lit_alike(tables, &light.air, sky->features);
+    values->clouds = now.clouds;
+    values->cloud_map = follows ? choose_cloud_map(&now, &sky->last_clouds, is_lit_alike ? &tables->picture : NULL,
+                                                   sky->features & SKY_CUMULUS)
+                                : now.view;
+    sky->last_clouds = now;
+    cloud_values ambient = describe_clouds(source, scene->seconds, middle, light.key);
+    return follows && is_lit_alike && ambient_map_will_do(&tables->ambient_clouds, &ambient) ? tables->ambient_clouds
+                                                                                             : ambient;
 }
 
 bool sky_update(sky_state *sky, frame_context *context, const drawable_scene *scene, const myr_frame_desc *desc,
@@ -96,7 +106,7 @@ bool declare_air(sky_state *sky, const lighting *lights, screen *on, myr_error *
     static const char *const names[COUNT_OF(sky->uses)] = {"sky values", "air table", "clouds"};
     for (size_t i = 0; i < COUNT_OF(sky->uses); i++)
         sky->uses[i] = (graph_use)READS(buffers[i] ? import_whole(on->frame, names[i], buffers[i]) : on->lights);
-    if (sky->features & SKY_CLOUDS)
+    if (sky->features & SKY_CLOUDS && sky->values.cloud_map.kind != CLOUD_MAP_KEPT)
         declare_cloud_map(&sky->tables, sky->uses[0].resource, on);
     if (sky->features & SKY_FOG)
         sky->uses[FOG_BINDING - SKY_VALUES_BINDING].resource =

@@ -10,6 +10,7 @@ typedef struct sky_state {
     sky_pattern noise, weather;
     gpu_buffer *stored; // `values`
     // Of the frame in progress.
+    cloud_picture last_clouds; // as the last frame would have drawn them exactly
     sky_values values;
     uint32_t features;
     uint32_t margin;                                      // pixels that it reaches

@@ -104,13 +104,19 @@ SHARED_STRUCT(cloud_values) {
     float cirrus_height, cirrus_threshold;
 };
 
+#define CLOUD_MAP_EXACT 0u // covers the picture, and is drawn only where it is seen
+#define CLOUD_MAP_WIDE 1u  // has a margin, and is drawn whole, so that later frames can keep it
+#define CLOUD_MAP_KEPT 2u  // an earlier frame's wide one
+
 // The picture's clouds have a map of their own, which does not depend on tiles or samples.
 SHARED_STRUCT(cloud_view) {
-    vec3 forward, right, up; // the last two reach to the picture's edges
+    vec3 forward, right, up; // the last two reach to the map's edges
     uint32_t orthographic;
     uint32_t width, height;
     float step_scale;
     uint32_t reaches_scene; // a cloud may be in front of a surface
+    uint32_t kind;
+    vec3 slide; // from where the cumulus are to where the map has them, over their height
 };
 
 // The fog is worked out in a grid of cells that follows the picture: columns of `cell` pixels a side, cut into slices.

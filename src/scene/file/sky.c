@@ -23,6 +23,7 @@ static const field sky_fields[] = {
     {SKY(multiple_scattering), FIELD_NUMBERS, 1, .max = 4},
     {SKY(ground), FIELD_NUMBERS, 3, .max = 1},
     {SKY(meters_per_unit), FIELD_NUMBERS, 1, .min = 1e-9, .max = 1e9},
+    {SKY(level), FIELD_NUMBERS, 1, ANY_COORDINATE},
     {SKY(altitude), FIELD_NUMBERS, 1, .max = 50000},
     {SKY(cloud_coverage), FIELD_NUMBERS, 1, .max = 1},
     {SKY(cloud_height), FIELD_NUMBERS, 1, .max = 20000},
