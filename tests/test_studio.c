@@ -1,6 +1,9 @@
 // The default studio's floor, and the views of the G-buffer.
+#include "myriad/animation.h"
+#include "scene/drawable.h"
 #include "scene/outline.h"
 #include "support/device.h"
+#include "support/gltf_writer.h"
 #include "support/shapes.h"
 #include "support/stage.h"
 #include "support/test.h"
@@ -33,6 +36,24 @@ static void a_ball_shades_the_floor_as_geometry_says(void **state)
     stage_draw(&set);
     assert_int_equal(pixel_at(&set.picture, x, y)[3], 0);
     stage_close(&set);
+}
+
+static void an_animated_model_stands_on_the_floor(void **state)
+{
+    (void)state;
+    myr_error error;
+    gltf_writer writer = writer_triangle();
+    writer_accessor(&writer, (float[]){0, 1}, 2 * sizeof(float), "'componentType': 5126, 'count': 2, 'type': 'SCALAR'");
+    WRITER_FLOATS(&writer, 3, 0, 2, 0, 0, 9, 0);
+    writer_set(
+        &writer,
+        "'nodes': [{'mesh': 0, 'translation': [0, 2, 0]}], 'animations': [{'samplers': [{'input': 1, 'output': 2}],"
+        "'channels': [{'sampler': 0, 'target': {'node': 0, 'path': 'translation'}}]}]");
+    myr_scene *scene = myr_scene_open(writer_save(&writer), &(myr_load_desc){.no_cache = true}, &error);
+    drawable_scene drawable;
+    assert_ok(scene && myr_scene_set_time(scene, 0.5, &error) && scene_prepare(scene, &drawable, &error));
+    assert_double_equal(outline_lowest(scene, drawable.bounds), 2, 0.01);
+    myr_scene_destroy(scene);
 }
 
 static void views_show_what_the_material_says(void **state)
@@ -71,6 +92,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ball_shades_the_floor_as_geometry_says),
+        cmocka_unit_test(an_animated_model_stands_on_the_floor),
         cmocka_unit_test(views_show_what_the_material_says),
     };
     return cmocka_run_group_tests(tests, device_setup, device_teardown);

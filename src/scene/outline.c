@@ -153,6 +153,9 @@ void outline_tighten(outline *sides, const myr_scene *scene)
 
 double outline_lowest(const myr_scene *scene, box bounds)
 {
+    // The scene's own box has no room for sway, and no margin around its motion.
+    if (!scene->bounds_are_stale && !box_is_empty(scene->bounds))
+        bounds.min.y = CLAMP(scene->bounds.min.y, bounds.min.y, bounds.max.y);
     outline sides = {bounds.min, .directions[0].y = -1};
     tighten(&sides, scene, false);
     double gap = -sides.reaches[0];

@@ -21,5 +21,5 @@ void outline_include_box(outline *sides, const myr_transform *transform, box bou
 // Pulls reaches that cover the scene in to its surfaces, as far as a few pages of its coarse levels tell.
 void outline_tighten(outline *sides, const myr_scene *scene);
 
-// The height of the scene's lowest surface. Its bounds reach lower if an instance is tilted.
+// The lowest that the scene's surfaces come. The drawable's `bounds` reach lower if an instance is tilted or moves.
 double outline_lowest(const myr_scene *scene, box bounds);
