@@ -25,6 +25,7 @@ typedef struct pack_storage {
     pack opened;
     bytes file;
     bool mapped;
+    uint32_t version;
     table tables[SECTION_KINDS];
     name_list material_names, variant_names, warnings;
     char *name, *cache_path;
@@ -130,6 +131,7 @@ static bool read_sections(pack_storage *storage, myr_error *error)
                     header.version);
     if (header.version == 0 || memcmp(&header, &footer.header, sizeof header) != 0)
         return fail_damaged("it is truncated, or its ends do not match", error);
+    storage->version = header.version;
     uint64_t size = footer.section_count * sizeof(file_section);
     if (footer.section_count > UINT16_MAX ||
         !read_span(storage, (file_span){file.size - sizeof footer - size, size, footer.checksum}, &list))
@@ -323,7 +325,10 @@ bytes pack_stamp(const pack *source)
 void pack_report_warnings(const pack *source, const myr_observer *observer)
 {
     for (size_t i = 0; i < source->storage->warnings.count; i++)
-        report_warning(observer, "%s: %s", source->name, source->storage->warnings.items[i]);
+        report_warning(observer, "%s: %s%s", source->name, source->storage->warnings.items[i],
+                       source->storage->version < PACK_VERSION
+                           ? " (an older Myriad built the pack; building it again may help)"
+                           : "");
 }
 
 static const page_code *code_of(const pack *source, uint32_t page)
