@@ -395,6 +395,25 @@ static void motion_vectors_follow_skins_frames_and_wind(void **state)
     stage_close(&play.set);
 }
 
+// Draco reorders the vertices, and their joints must go with them.
+static void a_draco_skin_moves_as_the_plain_one_does(void **state)
+{
+    myr_error error;
+    const char *const files[] = {"gltf/RiggedFigure/glTF/RiggedFigure.gltf", "gltf/RiggedFigure/glTF/RiggedFigure.gltf",
+                                 "gltf/RiggedFigure/glTF-Draco/RiggedFigure.gltf"};
+    stage sets[COUNT_OF(files)];
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        sets[i] = stage_open(*state, test_data_path(files[i]), 128, 128, 0);
+        assert_ok(myr_scene_set_time(sets[i].scene, i == 0 ? 0.05 : 1.1, &error));
+        stage_look(&sets[i], (dvec3){1, 1, 3}, (dvec3){0, 0.7, 0}, 30);
+        stage_draw(&sets[i]);
+    }
+    assert_true(differing_pixels(&sets[0].picture, &sets[1].picture, 16) > 200);
+    assert_true(differing_pixels(&sets[1].picture, &sets[2].picture, 16) < 20);
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        stage_close(&sets[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -410,6 +429,7 @@ int main(void)
         cmocka_unit_test(opacity_and_distance_thin_an_instance_out),
         cmocka_unit_test(motion_vectors_follow_moves_through_sorting_for_each_renderer),
         cmocka_unit_test(motion_vectors_follow_skins_frames_and_wind),
+        cmocka_unit_test(a_draco_skin_moves_as_the_plain_one_does),
     };
     return cmocka_run_group_tests(tests, device_setup, device_teardown);
 }
