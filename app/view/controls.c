@@ -63,12 +63,12 @@ bool controls_write(const control *table, const void *desc, const void *usual, j
     return !failed;
 }
 
-static bool edit_direction(double direction[3], bool has_elevation)
+static bool edit_direction(const control *spec, double direction[3])
 {
     double bearing = atan2(direction[0], direction[2]) * DEGREES;
     double elevation = atan2(direction[1], hypot(direction[0], direction[2])) * DEGREES;
     bool changed = ui_slider("Direction", &bearing, -180, 180, false, "%.0f°");
-    changed |= has_elevation && ui_slider("Elevation", &elevation, -10, 89.9, false, "%.0f°");
+    changed |= spec->kind == CONTROL_DIRECTION && ui_slider("Elevation", &elevation, spec->min, 89.9, false, "%.0f°");
     if (changed) {
         direction[0] = sin(bearing / DEGREES) * cos(elevation / DEGREES);
         direction[1] = sin(elevation / DEGREES);
@@ -109,7 +109,7 @@ static bool edit_field(const control *spec, void *field, const myr_info *scene)
         return edit_color(spec->label, field);
     case CONTROL_DIRECTION:
     case CONTROL_BEARING:
-        return edit_direction(field, spec->kind == CONTROL_DIRECTION);
+        return edit_direction(spec, field);
     default:
         return edit_number(spec, field, scene);
     }

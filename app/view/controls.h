@@ -14,10 +14,10 @@ typedef enum control_kind {
     CONTROL_WHOLE,   // a uint32_t
     CONTROL_FLAG,
     CONTROL_COLOR,
-    CONTROL_DIRECTION,
-    CONTROL_BEARING, // a level direction
-    CONTROL_PAIR,    // two doubles, with no widget but a factor's
-    CONTROL_VECTOR,  // three, likewise
+    CONTROL_DIRECTION, // at least `min` degrees high
+    CONTROL_BEARING,   // a level direction
+    CONTROL_PAIR,      // two doubles, with no widget but a factor's
+    CONTROL_VECTOR,    // three, likewise
 } control_kind;
 
 // A table ends with one that has no key.

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define PROGRESS_SECONDS 0.2
+#define PREVIEW_TRIANGLES 2000000 // see myr_hierarchy
 
 static void on_progress(void *user, const char *task, double fraction)
 {
@@ -35,6 +36,14 @@ static json_t *read_document(const char *path, myr_error *error)
     return document;
 }
 
+// A pack, cached or not, opens with no progress to report.
+static bool may_be_preview(const loader *work)
+{
+    myr_info info = myr_scene_info(work->result.scene);
+    return work->desc.hierarchy != MYR_HIERARCHY_ALWAYS && !has_extension(work->result.path, ".json") &&
+           work->progress_time > 0 && info.instances == 1 && info.triangles >= PREVIEW_TRIANGLES;
+}
+
 static void *load(void *argument)
 {
     loader *work = argument;
@@ -48,16 +57,20 @@ static void *load(void *argument)
         myr_scene_destroy(result->scene);
         result->scene = NULL;
     }
+    result->may_be_preview = result->scene && may_be_preview(work);
     atomic_store(&work->is_done, true);
     work->wake(work->user);
     return NULL;
 }
 
-bool loader_start(loader *work, const char *path, const scene_settings *settings, myr_error *error)
+bool loader_start(loader *work, const char *path, const scene_settings *settings, myr_hierarchy hierarchy,
+                  myr_error *error)
 {
     work->result = (loaded_scene){.changes = calloc(1, sizeof(watcher))};
     snprintf(work->result.path, PATH_MAX, "%s", path);
     work->settings = *settings;
+    work->desc.hierarchy = hierarchy;
+    work->progress_time = 0;
     work->progress = (load_progress){"Reading"};
     work->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     atomic_store(&work->is_done, false);

@@ -8,9 +8,10 @@
 
 typedef struct loaded_scene {
     char path[PATH_MAX];
-    myr_scene *scene; // NULL after a failure
-    json_t *document; // a scene file's contents, or those of one that places the model
-    watcher *changes; // from before the file was read, so that no save is missed
+    myr_scene *scene;    // NULL after a failure
+    json_t *document;    // a scene file's contents, or those of one that places the model
+    watcher *changes;    // from before the file was read, so that no save is missed
+    bool may_be_preview; // of a big mesh, whose levels of detail are still to be built
     myr_error error;
 } loaded_scene;
 
@@ -36,7 +37,8 @@ typedef struct loader {
 } loader;
 
 // Not while it is running.
-bool loader_start(loader *work, const char *path, const scene_settings *settings, myr_error *error);
+bool loader_start(loader *work, const char *path, const scene_settings *settings, myr_hierarchy hierarchy,
+                  myr_error *error);
 load_progress loader_progress(loader *work);
 // Hands over the result, if it is ready.
 bool loader_finish(loader *work, loaded_scene *result);

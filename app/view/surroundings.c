@@ -13,7 +13,7 @@
 #define WIND(member) FIELD(myr_wind_desc, member)
 
 static const control sun_controls[] = {
-    {SUN(direction), "Direction", CONTROL_DIRECTION},
+    {SUN(direction), "Direction", CONTROL_DIRECTION, -10},
     {SUN(intensity), "Intensity", CONTROL_FACTOR, 0.03, 100, "%.2f"},
     {SUN(color), "Colour", CONTROL_COLOR},
     {SUN(angular_diameter), "Softness", CONTROL_FACTOR, 0.1, 30, "%.2f°"},
@@ -34,8 +34,11 @@ static const control environment_controls[] = {
     {0},
 };
 
-// The scene tells the rest.
+// The first places the sun, or else the next four do. The scene tells the fields that are not here.
+enum { CLOCK_CONTROLS = 4 };
+
 static const control sky_controls[] = {
+    {SKY(sun_direction), "Direction", CONTROL_DIRECTION, -60},
     {SKY(hour), "Hour", CONTROL_NUMBER, 0, 24},
     {SKY(day), "Day of the year", CONTROL_NUMBER, 1, 366, "%.0f"},
     {SKY(latitude), "Latitude", CONTROL_NUMBER, -90, 90, "%.0f°"},
@@ -45,7 +48,6 @@ static const control sky_controls[] = {
     {SKY(cloud_height), "Cloud height", CONTROL_FACTOR, 100, 10000, "%.0f m"},
     {SKY(cirrus_coverage), "Cirrus", CONTROL_NUMBER, 0, 1},
     {SKY(moon_phase), "Moon's phase", CONTROL_NUMBER, 0, 1},
-    {SKY(sun_direction), .kind = CONTROL_VECTOR},
     {0},
 };
 
@@ -153,9 +155,24 @@ static bool edit_environment(surroundings *around, const myr_info *scene)
     return true;
 }
 
+static bool edit_sky(myr_sky_desc *sky, const myr_info *scene)
+{
+    double *sun = sky->sun_direction, placed[3], moon[3];
+    bool follows_clock = sun[0] == 0 && sun[1] == 0 && sun[2] == 0;
+    myr_error error;
+    bool changed = ui_switch("The clock places the sun", &follows_clock);
+    if (changed && follows_clock)
+        memset(sun, 0, sizeof sky->sun_direction);
+    else if (changed && myr_sky_directions(sky, 0, placed, moon, &error))
+        memcpy(sun, placed, sizeof placed);
+    if (follows_clock)
+        return controls_edit(sky_controls + 1, sky, scene) || changed;
+    changed |= controls_edit((const control[]){sky_controls[0], {0}}, sky, scene);
+    return controls_edit(sky_controls + 1 + CLOCK_CONTROLS, sky, scene) || changed;
+}
+
 void surroundings_edit(surroundings *around, part which, const myr_info *scene)
 {
-    double hour = around->sky.hour;
     bool is_outshone = which < PART_SKY && around->is_on[PART_SKY];
     ui_begin_group(parts[which].key, !is_outshone);
     bool changed = ui_heading(parts[which].title, &around->is_on[which]);
@@ -163,11 +180,11 @@ void surroundings_edit(surroundings *around, part which, const myr_info *scene)
         ui_hint("The sky lights the scene");
     else if (around->is_on[which] && which == PART_ENVIRONMENT)
         changed |= edit_environment(around, scene);
+    else if (around->is_on[which] && which == PART_SKY)
+        changed |= edit_sky(&around->sky, scene);
     else if (around->is_on[which])
         changed |= controls_edit(parts[which].controls, (char *)around + parts[which].offset, scene);
     ui_end_group();
-    if (around->sky.hour != hour)
-        memset(around->sky.sun_direction, 0, sizeof around->sky.sun_direction);
     if (changed)
         surroundings_mark_edited(around, which);
 }

@@ -100,6 +100,18 @@ static void reset_camera(viewer *app)
     viewer_freeze(app, false);
 }
 
+static void start_renderer(viewer *app)
+{
+    myr_error error;
+    myr_device *device = app->view.screen.device;
+    const myr_renderer_desc desc = {.geometry_memory = (uint64_t)app->settings.device.memory_mib << 20,
+                                    .observer.warn = app->loading.desc.observer.warn};
+    app->frame.problem[0] = '\0';
+    app->renderer = myr_renderer_create(device, app->open.scene, &desc, &error);
+    chrome_check(&app->frame, app->renderer, &error);
+    app->pace = pacing_start(myr_device_get_info(device)->is_cpu);
+}
+
 // A reload keeps the camera and the time, unless it is those that were changed in the file.
 static void adopt(viewer *app, loaded_scene *loaded)
 {
@@ -125,17 +137,25 @@ static void adopt(viewer *app, loaded_scene *loaded)
     if (app->time.has_time)
         viewer_set_time(app, app->time.seconds);
 
-    myr_error error;
-    myr_device *device = app->view.screen.device;
-    const myr_renderer_desc desc = {.geometry_memory = (uint64_t)app->settings.device.memory_mib << 20,
-                                    .observer.warn = app->loading.desc.observer.warn};
-    app->frame.problem[0] = '\0';
-    app->renderer = myr_renderer_create(device, app->open.scene, &desc, &error);
-    chrome_check(&app->frame, app->renderer, &error);
-    app->pace = pacing_start(myr_device_get_info(device)->is_cpu);
+    start_renderer(app);
     app->is_announced = reloads;
     window_set_title(&app->view, file_name(app->open.path));
     window_log(&app->view, "opened %s", app->open.path);
+}
+
+// The same model with its levels of detail, so all that the user has done stays.
+static void replace_preview(viewer *app, loaded_scene *loaded)
+{
+    myr_error error;
+    viewer_close_scene(app);
+    app->open = *loaded;
+    memcpy(app->around.is_pending, app->around.is_edited, sizeof app->around.is_pending);
+    start_renderer(app);
+    if (app->time.variant[0])
+        chrome_check(&app->frame, myr_scene_set_variant(app->open.scene, app->time.variant, &error), &error);
+    if (app->time.has_time)
+        viewer_set_time(app, app->time.seconds);
+    window_log(&app->view, "built %s", app->open.path);
 }
 
 // With no scene to keep, the file is watched until it is mended.
@@ -151,23 +171,32 @@ static void reject(viewer *app, loaded_scene *loaded)
     app->open = *loaded;
 }
 
+static void start_loading(viewer *app, const char *path, myr_hierarchy hierarchy)
+{
+    myr_error error;
+    scene_settings settings = app->settings.scene;
+    if (app->open.path[0] && strcmp(path, app->open.path) != 0) // these were meant for the first file
+        settings.animation = settings.variant = NULL;
+    chrome_check(&app->frame, loader_start(&app->loading, path, &settings, hierarchy, &error), &error);
+}
+
 void viewer_follow_files(viewer *app)
 {
+    bool builds_levels = app->loading.desc.hierarchy == MYR_HIERARCHY_ALWAYS;
     loaded_scene loaded;
     if (loader_finish(&app->loading, &loaded))
-        (loaded.scene ? adopt : reject)(app, &loaded);
+        (!loaded.scene ? reject : builds_levels ? replace_preview : adopt)(app, &loaded);
     if (app->loading.is_running)
         return;
     if (!app->wanted[0] && app->open.changes && watcher_take(app->open.changes))
         memcpy(app->wanted, app->open.path, sizeof app->wanted);
-    if (!app->wanted[0])
-        return;
-    myr_error error;
-    scene_settings settings = app->settings.scene;
-    if (app->open.path[0] && strcmp(app->wanted, app->open.path) != 0) // these were meant for the first file
-        settings.animation = settings.variant = NULL;
-    chrome_check(&app->frame, loader_start(&app->loading, app->wanted, &settings, &error), &error);
-    app->wanted[0] = '\0';
+    if (app->wanted[0]) {
+        start_loading(app, app->wanted, MYR_HIERARCHY_AUTO);
+        app->wanted[0] = '\0';
+    } else if (app->open.may_be_preview) {
+        start_loading(app, app->open.path, MYR_HIERARCHY_ALWAYS);
+        app->open.may_be_preview = false;
+    }
 }
 
 // A still, as `render` draws it.

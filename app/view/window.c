@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { USUAL_WIDTH = 1376, USUAL_HEIGHT = 774, LEAST_SIDE = 64 };
+enum { CARD_FRAMES = 2 }; // the first finds its size
 
 void window_log(const window *view, const char *format, ...)
 {
@@ -154,8 +155,8 @@ static double sleep_until(window *view, double deadline)
     bool has_idled = false;
     for (glfwPollEvents(); !glfwWindowShouldClose(view->handle);) {
         double left = deadline - now_seconds();
-        if (atomic_exchange(&view->is_woken, false))
-            view->frames_owed = SETTLING_FRAMES;
+        if (atomic_exchange(&view->is_woken, false) && view->frames_owed < CARD_FRAMES)
+            view->frames_owed = CARD_FRAMES;
         if (!is_minimised(view) && (view->frames_owed > 0 || left <= 0))
             break;
         if (isfinite(left) && left > 0) {
