@@ -132,8 +132,9 @@ SHARED_STRUCT(particle_pass) {
     float first_age, age_gap;
     vec3 from, to; // where the emitter is at the step's ends
     float noise_time;
-    uint32_t work; // PARTICLES_STEP and PARTICLES_DRAW: one kernel for both gives the same bits either way
-    uint32_t rounds;
+    uint32_t work;   // PARTICLES_STEP and PARTICLES_DRAW: one kernel for both gives the same bits either way
+    uint32_t steps;  // several only if nothing is born or dies in them
+    uint32_t rounds; // slots for each invocation
     uint32_t first_sprite, sprite_capacity;
     uint32_t has_keys;
 };

@@ -68,6 +68,10 @@ vec4 sprite_light(sprite it, vec2 point, float surface)
         if (WITH(SPRITES_FLIP) && fract(it.frame) > 0)
             texel = mix(texel, sample_frame(it, uint(it.frame) + 1, place / 2 + 0.5), fract(it.frame));
         light *= texel;
+        // The level that suits a thin streak's width has lost the texture's fading ends, so they are put back.
+        if (WITH(SPRITES_TURN))
+            light *= 1 + (0.5 - 1.5 * place.x * place.x) * clamp(2 - it.half_size.y, 0.0, 1.0) *
+                             clamp((it.half_size.x - it.half_size.y - 1) / 2, 0.0, 1.0);
     }
     if (WITH(SPRITES_SHADED) && coverage > 0)
         light.rgb *= max(1 + dot(unpackHalf2x16(it.shading), place), 0.0);

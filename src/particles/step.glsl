@@ -1,7 +1,21 @@
-// One step of one slot, by the semi-implicit Euler method.
+// Stepping one slot, by the semi-implicit Euler method.
 #include "particles/birth.glsl"
 #include "particles/collide.glsl"
 #include "particles/forces.glsl"
+
+void fly(inout particle it, float dt, bool is_born, vec3 origin)
+{
+    vec3 from = it.position, pull = attraction(from);
+    if (is_born && emitter.orbit != 0)
+        it.velocity +=
+            unit(cross(emitter.axes[1], from - origin)) * (emitter.orbit * sqrt(max(dot(pull, origin - from), 0.0)));
+    it.velocity += (pull + other_forces(from)) * dt;
+    if (emitter.drag > 0)
+        it.velocity = mix(emitter.wind, it.velocity, exp(-emitter.drag * dt));
+    it.position += it.velocity * dt;
+    if (WITH(PARTICLES_COLLIDE))
+        collide(it, from);
+}
 
 // A particle that dies stays in its slot for that step, for its sub-emitters and for pictures within the step.
 particle step_slot(uint index, uint slot)
@@ -13,7 +27,7 @@ particle step_slot(uint index, uint slot)
     if (it.age >= own_lifetime(it) || (WITH(PARTICLES_COLLIDE) && was_killed(emitter.own, it)))
         it.age = NO_PARTICLE;
     it.tag &= ~TAG_FIRST_HIT_NOW;
-    it.age += it.age >= 0 ? 1 : 0;
+    it.age += it.age >= 0 ? parameters.steps : 0;
 
     birth event;
     bool is_born = WITH(PARTICLES_CHILD) ? child_birth(slot, event) : root_birth(index, event);
@@ -25,17 +39,10 @@ particle step_slot(uint index, uint slot)
         it.velocity += event.velocity * emitter.inherit;
     }
     if (it.age >= 0) {
-        float dt = emitter.dt * (is_born ? event.age : 1);
-        vec3 from = it.position, pull = attraction(from);
-        if (is_born && emitter.orbit != 0)
-            it.velocity += unit(cross(emitter.axes[1], from - event.origin)) *
-                           (emitter.orbit * sqrt(max(dot(pull, event.origin - from), 0.0)));
-        it.velocity += (pull + other_forces(from)) * dt;
-        if (emitter.drag > 0)
-            it.velocity = mix(emitter.wind, it.velocity, exp(-emitter.drag * dt));
-        it.position += it.velocity * dt;
-        if (WITH(PARTICLES_COLLIDE))
-            collide(it, from);
+        uint left = parameters.steps;
+        do
+            fly(it, emitter.dt * (is_born ? event.age : 1), is_born, event.origin);
+        while (--left > 0);
     }
     if (needs_store || is_born) {
         QUAD_AT(parameters.places, slot) = floatBitsToUint(vec4(it.position, it.age));

@@ -6,7 +6,7 @@
 #include "shaders.h"
 
 enum { MAX_STEPS_AT_ONCE = 1 << 22, MAX_PASSES_PER_SUBMIT = 256, GPU_TEAM = 4, GPU_CACHED_PIXELS = 512 };
-enum { MAX_ROUNDS = 16, FEWEST_GROUPS = 4096 };
+enum { MAX_STEPS_PER_PASS = 32, MAX_ROUNDS = 16, FEWEST_GROUPS = 4096 };
 
 #define STEP_ONLY_FEATURES (PARTICLES_STEP | PARTICLES_CHILD | PARTICLES_NOISE | PARTICLES_SCENE_DEPTH)
 
@@ -162,13 +162,26 @@ static void move_emitter(running_emitter *run, int64_t steps, int64_t steps_left
     run->position = dvec3_add(run->position, dvec3_scale(way, (double)steps / (double)steps_left));
 }
 
+// While particles only fly, one pass takes many steps. The last step stays apart, to run with the drawing.
+static uint32_t steps_in_one_pass(const family *kin, int64_t steps_left)
+{
+    const running_emitter *root = kin->root;
+    if (steps_left <= 2 || !(root->features & PARTICLES_STEP) ||
+        root->features & (PARTICLES_MORTAL | PARTICLES_NOISE | PARTICLES_COLLIDE))
+        return 1;
+    uint32_t steps = (uint32_t)MIN(steps_left - 1, MAX_STEPS_PER_PASS);
+    schedule trial = root->plan;
+    return schedule_advance(&trial, root->source, trial.step + steps, INFINITY).count == 0 ? steps : 1;
+}
+
 static bool take_step(family *kin, int64_t steps_left, myr_error *error)
 {
     running_emitter *root = kin->root;
     schedule *ring = &root->plan;
     vec3 from = origin_at(root, (double)ring->step);
-    move_emitter(root, 1, steps_left);
-    step_births births = schedule_advance(ring, root->source, ring->step + 1, kin->window);
+    uint32_t steps = steps_in_one_pass(kin, steps_left);
+    move_emitter(root, steps, steps_left);
+    step_births births = schedule_advance(ring, root->source, ring->step + steps, kin->window);
     uint32_t old_count = ring->count;
     if (!reserve_slots(kin, old_count + births.count, error) || !schedule_admit(ring, (uint32_t)births.count, error))
         return false;
@@ -184,14 +197,15 @@ static bool take_step(family *kin, int64_t steps_left, myr_error *error)
                             .from = from,
                             .to = origin_at(root, (double)ring->step),
                             .noise_time = (float)fmod(seconds * member->source->desc.noise_speed, NOISE_PERIOD),
-                            .work = PARTICLES_STEP};
+                            .work = PARTICLES_STEP,
+                            .steps = steps};
         point_at_slots(member);
         if (member->pass.count == 0 || (steps_left == 1 && member->features & PARTICLES_STEP))
             continue;
         graph_pass pass = emitter_pass(member, kin->context, PARTICLES_STEP);
         kin->context->frame.stage = PARTICLE_STAGE;
         graph_add(&kin->context->frame, &pass);
-        kin->unsubmitted += member->pass.count;
+        kin->unsubmitted += (uint64_t)member->pass.count * steps;
         member->pass.work = 0;
     }
     return true;
@@ -211,7 +225,7 @@ static bool take_steps(family *kin, int64_t target, myr_error *error)
     int64_t total = target - kin->root->plan.step;
     uint64_t most = gpu_get_traits(context->device)->is_cpu ? 1U << 24 : 1U << 28;
     bool is_long = false;
-    for (int64_t left = total; left > 0; left--) {
+    for (int64_t left = total; left > 0; left = target - kin->root->plan.step) {
         if (kin->unsubmitted > most || context->frame.steps.count > MAX_PASSES_PER_SUBMIT) {
             if (!run_declared_passes(context, error))
                 return false;
@@ -228,7 +242,7 @@ static bool take_steps(family *kin, int64_t target, myr_error *error)
 
 static bool advance_life(running_emitter *run, frame_context *context, int64_t target, myr_error *error)
 {
-    myr_life_step_desc steps = {(uint64_t)(MAX(target, 0) - run->plan.step), .time_passes = context->time_passes};
+    myr_life_step_desc steps = {(uint64_t)(MAX(target, 0) - run->plan.step)};
     if (context->observer && steps.steps > MAX_PASSES_PER_SUBMIT / 8)
         steps.observer = *context->observer;
     double start = clock_seconds();
@@ -236,6 +250,7 @@ static bool advance_life(running_emitter *run, frame_context *context, int64_t t
         return false;
     context->seconds_waiting += clock_seconds() - start;
     context->stats.gpu_milliseconds += myr_life_get_stats(run->life)->gpu_milliseconds;
+    context->stats.particle_milliseconds += myr_life_get_stats(run->life)->gpu_milliseconds;
     run->plan.step = MAX(target, 0);
     move_emitter(run, 1, 1);
     uint32_t count = run->source->life->particle_count;
