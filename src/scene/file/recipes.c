@@ -106,6 +106,17 @@ static bool read_profile(json_t *list, ruin_recipe *ruin, myr_error *error)
                       error);
 }
 
+static bool check_focus(const model_entry *entry, myr_error *error)
+{
+    const recipe *plan = &entry->plan;
+    for (size_t axis = 0; axis < 2 && plan->focus[2] > 0; axis++) {
+        double in_tiles = plan->focus[axis] / plan->size - plan->tile[axis] + 0.5;
+        if (in_tiles < 0 || in_tiles > entry->tiles[axis])
+            return FAIL(error, MYR_ERROR_FORMAT, "focus: it is outside the terrain");
+    }
+    return true;
+}
+
 bool read_generated(json_t *object, model_entry *entry, myr_error *error)
 {
     recipe *plan = &entry->plan;
@@ -120,7 +131,8 @@ bool read_generated(json_t *object, model_entry *entry, myr_error *error)
     plan->ruin.battlements = entry->battlements;
     if (json_object_get(object, "focus") && plan->focus[2] == 0)
         plan->focus[2] = plan->size / 50;
-    return !entry->profile || read_profile(entry->profile, &plan->ruin, error) || FAIL_IN(error, "profile");
+    return check_focus(entry, error) &&
+           (!entry->profile || read_profile(entry->profile, &plan->ruin, error) || FAIL_IN(error, "profile"));
 }
 
 bool find_terrain(const scene_file *file, const char *name, size_t *index, myr_error *error)

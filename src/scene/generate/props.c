@@ -34,11 +34,12 @@ typedef void poser(builder *work, const recipe *plan, double moment);
 static bool add_moving_part(model *target, const recipe *plan, poser *pose, float seconds, const char *name,
                             const material *surface, myr_error *error)
 {
+    if (!check_animated_vertices(0.55 * FRAMES * plan->triangles, error)) // a large sheet has two to a vertex
+        return false;
     builder work = {error};
     pose(&work, plan, 0);
     ARRAY(vec3) positions = {0};
-    bool ok = add_part(target, &work, plan->size, name, surface) &&
-              check_animated_vertices((double)FRAMES * target->meshes.items->vertex_count, error);
+    bool ok = add_part(target, &work, plan->size, name, surface);
     for (int frame = 0; ok && frame < FRAMES; frame++) {
         model posed = {0};
         pose(&work, plan, (double)frame / FRAMES);

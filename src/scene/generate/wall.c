@@ -158,6 +158,10 @@ bool assemble_wall(const recipe *plan, uint32_t threads, model *target, myr_erro
     built.bay = built.length / MAX(ruin->bays, 1U);
     built.storey_courses = (uint32_t)CLAMP(round(storey / ruin->course), 1.0, (double)MAX_COURSES);
     built.course = storey / built.storey_courses;
+    if (!built.work.failed && storey < ruin->course / 2)
+        return FAIL(error, MYR_ERROR_FORMAT, "a storey %.3g high is lower than its \"course\"", storey);
+    if (built.is_round && 2 * ruin->width >= ruin->length)
+        return FAIL(error, MYR_ERROR_FORMAT, "a tower's \"width\" must be under half its \"length\"");
     plan_arches(&built);
     for (uint32_t course = 0; course < ruin->storeys * built.storey_courses && !built.work.failed; course++)
         lay_course(&built, course);
