@@ -164,6 +164,20 @@ static void a_closed_room_stays_dark(void **state)
     }
 }
 
+static void no_light_comes_through_the_floor_under_a_ball(void **state)
+{
+    stage set = open_stage(*state, "irradiance");
+    add_faces(&set, (box){{-2, 0, -2}, {2, 2, 2}}, ALL_FACES, white, IDENTITY_TRANSFORM);
+    add_ball(&set, white, (dvec3){0.1, 0.3, 0}, 0.3);
+    set_lights(&set, 2, (dvec3){0, 1, 0}, 0);
+    stage_look(&set, (dvec3){0, 0.4, 1.8}, (dvec3){0.1, 0.1, 0}, 20);
+    add_volume(&set, (myr_volume_desc){{{0, 1, 0}, {4, 2, 4}}, 0.7, 128});
+    stage_draw(&set);
+    for (uint32_t pixel = 0; pixel < PIXELS; pixel++)
+        assert_double_equal(drawn(&set, pixel, 1), 0, 0.004);
+    stage_close(&set);
+}
+
 static void a_furnace_stays_a_furnace(void **state)
 {
     stage set = open_stage(*state, "final");
@@ -430,6 +444,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_red_wall_tints_the_floor_by_its_form_factor),
         cmocka_unit_test(a_closed_room_stays_dark),
+        cmocka_unit_test(no_light_comes_through_the_floor_under_a_ball),
         cmocka_unit_test(a_furnace_stays_a_furnace),
         cmocka_unit_test(every_bounce_of_a_lamp_is_counted),
         cmocka_unit_test(a_mirror_shows_the_walls_where_they_are),

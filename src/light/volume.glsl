@@ -35,9 +35,9 @@ struct grid_point {
     vec3 within; // in cells; beyond 0 to 1 outside the grid
 };
 
-grid_point place_in_grid(baked_volume volume, vec3 position)
+grid_point place_in_grid(baked_volume volume, vec3 local)
 {
-    vec3 place = into_box(volume.bounds, position) / volume.cell + vec3(grid_counts(volume) - 1) / 2;
+    vec3 place = local / volume.cell + vec3(grid_counts(volume) - 1) / 2;
     uvec3 first = min(uvec3(max(place, 0.0)), grid_counts(volume) - 2);
     return grid_point(first, place - first);
 }
@@ -85,9 +85,16 @@ mat2x4 interpolate_nodes(baked_volume volume, vec3 position, vec3 face, vec3 to_
 {
     mat2x4 sums = mat2x4(0);
     float total = 0, scale = 1, enough = 1;
+    position = into_box(volume.bounds, position);
+    face = turn_back(volume.bounds.turn, face);
+    to_viewer = turn_back(volume.bounds.turn, to_viewer);
+    // A side of the box that is seen from within may be a floor, and the underside of a ball must not be lifted
+    // through.
+    vec3 limit = mix(vec3(1e30), max(volume.bounds.half_size - NORMAL_LIFT * volume.spacing, abs(position)),
+                     lessThan(position * to_viewer, vec3(0)));
     [[dont_unroll]] for (uint retreat = 0; retreat <= RETREATS && scale > 0; retreat++) {
         vec3 lift = face * NORMAL_LIFT + to_viewer * (VIEWER_LIFT + retreat * RETREAT);
-        grid_point point = place_in_grid(volume, position + lift * volume.spacing);
+        grid_point point = place_in_grid(volume, clamp(position + lift * volume.spacing, -limit, limit));
         [[dont_unroll]] for (uint corner = 0; corner < 8; corner++) {
             uint node;
             float weight = corner_weight(volume, point, corner, retreat == RETREATS ? 1e-6 : 0, node) * scale;

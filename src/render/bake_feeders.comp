@@ -11,7 +11,8 @@ uint pick_node(vec3 position, vec3 normal, vec3 back, uint seed)
     for (uint index = lights.volume; index < lights.ambient.volume_count && picked == NO_INDEX; index++) {
         baked_volume volume = lights.ambient.volumes[index];
         if (distance_outside(volume.bounds, into_box(volume.bounds, position)) < volume.bounds.blend) {
-            grid_point point = place_in_grid(volume, step_back(position, normal, back, own_volume.spacing / 20));
+            grid_point point = place_in_grid(
+                volume, into_box(volume.bounds, step_back(position, normal, back, own_volume.spacing / 20)));
             float total = 0;
             [[dont_unroll]] for (uint corner = 0; corner < 8; corner++) {
                 uint node;
