@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { TIMED_FRAMES = 600, SMALL_TIMED_FRAMES = 3, DECALS = 200, STAIN_SIDE = 256 };
+enum { TIMED_FRAMES = 1200, SMALL_TIMED_FRAMES = 3, DECALS = 200, STAIN_SIDE = 256 };
 
 typedef struct lap lap;
 
@@ -141,14 +141,14 @@ static bool circle(lap *course, double share, myr_error *error)
 {
     (void)error;
     const myr_camera start = {.eye = {0, 70, 220}, .target = {0, 15, 0}, .up = {0, 1, 0}, .fov = 50};
-    course->frame.camera = myr_camera_orbit(start, 120 * share);
+    course->frame.camera = myr_camera_orbit(start, 240 * share);
     return true;
 }
 
 static bool circle_under_moving_sun(lap *course, double share, myr_error *error)
 {
     myr_sun sun = myr_sun_default_desc();
-    memcpy(sun.direction, (double[]){cos(share), 0.5 + 0.2 * share, sin(share)}, sizeof sun.direction);
+    memcpy(sun.direction, (double[]){cos(2 * share), 0.5 + 0.2 * share, sin(2 * share)}, sizeof sun.direction);
     sun.intensity = 2;
     return circle(course, share, error) && myr_scene_set_sun(course->scene, &sun, error);
 }

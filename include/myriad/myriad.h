@@ -1,4 +1,4 @@
-// Myriad: a real-time rendering engine for very large scenes. This header includes the whole API.
+// Myriad: a real-time rendering engine for very large scenes. This header includes the whole API but vulkan.h.
 #pragma once
 
 #include "myriad/animation.h"
@@ -8,10 +8,12 @@
 #include "myriad/image.h"
 #include "myriad/lamps.h"
 #include "myriad/life.h"
+#include "myriad/life_edit.h"
 #include "myriad/light.h"
 #include "myriad/material.h"
 #include "myriad/particles.h"
 #include "myriad/probes.h"
 #include "myriad/render.h"
 #include "myriad/scene.h"
+#include "myriad/scene_file.h"
 #include "myriad/sky.h"

@@ -86,11 +86,10 @@ static bool has_useful_maps(const lamp_caster *caster)
 
 static void note_changes(lamp_shadows *shadows, const drawable_scene *scene)
 {
-    if (shadows->revision == scene->revision && shadows->material_revision == scene->materials->revision)
+    if (shadows->revision == scene->revision)
         return;
     scene_changes changes;
-    bool known = changes_since(scene->changes, shadows->revision, &changes) &&
-                 shadows->material_revision == scene->materials->revision;
+    bool known = changes_since(scene->changes, shadows->revision, &changes);
     for (lamp_caster *caster = shadows->casters; caster < shadows->casters + shadows->caster_end; caster++) {
         if (!known)
             mark_stale(caster, ~0U, INFINITY);
@@ -100,7 +99,6 @@ static void note_changes(lamp_shadows *shadows, const drawable_scene *scene)
                        change->travel / distance_to_box(caster->lens.position, change->bounds));
     }
     shadows->revision = scene->revision;
-    shadows->material_revision = scene->materials->revision;
 }
 
 // How far out the lamp's shadows matter most. One without a range is faint long before it ends.

@@ -16,7 +16,7 @@ typedef struct lamp_shadows {
     uint32_t caster_end; // those from here on have never been used
     ARRAY(struct face_job) jobs;
     ARRAY(depth_view) views;
-    uint64_t revision, material_revision; // of the scene, up to which maps have been marked stale
+    uint64_t revision; // of the scene, up to which maps have been marked stale
     uint64_t frame_count;
 } lamp_shadows;
 
