@@ -5,8 +5,7 @@
 #include "support/test.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
+#include <signal.h>
 
 #define SYSTEM "--seed", "7", "--species", "3", "--count", "300", "--world", "128x128", "--size", "160x480"
 #define DRAW(...) RUN(0, "life", "--device", "cpu", SYSTEM, __VA_ARGS__, "-o", "expected.png")
@@ -32,6 +31,28 @@ static bool differs(const myr_image *screen, const void *picture)
     return mean_difference(screen, picture) > 1;
 }
 
+// Only the rows near the pointer differ from those of a step with no stirring.
+static void stir_one_step(desktop *desk)
+{
+    enum { TOP = 210, BOTTOM = 270, ROW_BYTES = 160 * 4 };
+    myr_error error;
+    myr_image stirred, plain;
+    kill(desk->program, SIGSTOP); // so that it finds all this at once
+    XDOTOOL("mousemove", "20", "240", "mousedown", "1", "mousemove", "100", "240", "mouseup", "1", "key", "period",
+            "key", "F12");
+    kill(desk->program, SIGCONT);
+    assert_ok(myr_image_read(desktop_await(desk, "Saved "), &stirred, &error));
+    XDOTOOL("key", "Escape");
+    desktop_await(desk, "idle ");
+    DRAW("--steps", "1");
+    assert_ok(myr_image_read("expected.png", &plain, &error));
+    assert_true(mean_difference(&stirred, &plain) > 0.01);
+    assert_memory_equal(stirred.pixels, plain.pixels, TOP * ROW_BYTES);
+    assert_memory_equal(stirred.pixels + BOTTOM * ROW_BYTES, plain.pixels + BOTTOM * ROW_BYTES, TOP * ROW_BYTES);
+    myr_image_free(&stirred);
+    myr_image_free(&plain);
+}
+
 static void it_steps_zooms_at_the_cursor_pans_and_stirs(void **state)
 {
     desktop *desk = open_life(state);
@@ -52,8 +73,9 @@ static void it_steps_zooms_at_the_cursor_pans_and_stirs(void **state)
     XDOTOOL("key", "Return", "key", "r");
     DRAW("--steps", "0");
     desktop_await_picture("expected.png", 0);
+    stir_one_step(desk);
     myr_image paused = desktop_capture(160, 480);
-    XDOTOOL("key", "space", "mousemove", "40", "240", "mousedown", "1", "mousemove", "120", "240", "mouseup", "1");
+    XDOTOOL("key", "space");
     desktop_await_screen(160, 480, differs, &paused);
     myr_image_free(&paused);
     desktop_quit(desk, 0);

@@ -127,8 +127,8 @@ bool controls_edit_factors(const control *table, void *desc, const void *first)
 {
     bool changed = false;
     for (const control *spec = table; spec->key; spec++) {
-        double *now = (double *)(void *)((char *)desc + spec->offset);
-        const double *before = (const double *)(const void *)((const char *)first + spec->offset);
+        double *now = (double *)((char *)desc + spec->offset);
+        const double *before = (const double *)((const char *)first + spec->offset);
         size_t count = number_count(spec), largest = 0;
         for (size_t i = 1; i < count; i++)
             largest = fabs(before[i]) > fabs(before[largest]) ? i : largest;

@@ -38,7 +38,7 @@ static const help_row help[] = {
 
 static void step_debug_view(viewer *app, int step)
 {
-    int count = 0, shown = 0;
+    int count = 1, shown = 0;
     for (; myr_view_name(count); count++)
         shown = strcmp(myr_view_name(count), app->desc.show) == 0 ? count : shown;
     app->desc.show = myr_view_name((shown + step + count) % count);

@@ -17,7 +17,7 @@ static void *listen_for_saves(void *argument)
     alignas(struct inotify_event) char buffer[4096];
     for (ssize_t size; (size = read(file->events, buffer, sizeof buffer)) > 0 || errno == EINTR;) {
         for (ssize_t at = 0; at < size;) {
-            const struct inotify_event *event = (const struct inotify_event *)(void *)(buffer + at);
+            const struct inotify_event *event = (const struct inotify_event *)(buffer + at);
             if (event->mask & IN_IGNORED)
                 return NULL;
             if (event->len && strcmp(event->name, file->name) == 0) {

@@ -98,6 +98,8 @@ VkPipeline pipeline_for(myr_device *device, const gpu_kernel *kernel, bool blend
 // commands.c
 // NULL after a failure.
 VkCommandBuffer command_handle(const gpu_commands *commands);
+// Also a barrier between all work before and after it. A NULL handle records nothing.
+void change_image_layout(VkCommandBuffer handle, VkImage image, uint32_t levels, VkImageLayout from, VkImageLayout to);
 // Copies up to STAGING_BYTES to host memory that lasts until the list has run. NULL after a failure.
 gpu_buffer *stage_data(gpu_commands *commands, const void *data, uint64_t size, uint64_t *offset);
 enum { STAGING_BYTES = 8 << 20 };

@@ -107,6 +107,23 @@ void gpu_barrier(gpu_commands *commands)
                     VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT);
 }
 
+void change_image_layout(VkCommandBuffer handle, VkImage image, uint32_t levels, VkImageLayout from, VkImageLayout to)
+{
+    const VkImageMemoryBarrier2 barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
+                                           .srcStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+                                           .srcAccessMask = VK_ACCESS_2_MEMORY_WRITE_BIT,
+                                           .dstStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+                                           .dstAccessMask = VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT,
+                                           .oldLayout = from,
+                                           .newLayout = to,
+                                           .image = image,
+                                           .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, levels, 0, 1}};
+    if (handle)
+        vkCmdPipelineBarrier2(handle, &(VkDependencyInfo){.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                                                          .imageMemoryBarrierCount = 1,
+                                                          .pImageMemoryBarriers = &barrier});
+}
+
 void gpu_barrier_between(gpu_commands *commands, uint32_t work_before, uint32_t work_after)
 {
     const VkAccessFlags2 shader_reads = VK_ACCESS_2_SHADER_STORAGE_READ_BIT | VK_ACCESS_2_UNIFORM_READ_BIT;

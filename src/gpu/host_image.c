@@ -16,22 +16,6 @@ bool gpu_check_host_image(const myr_vulkan_image *image, myr_pixel_format *forma
                 image->format);
 }
 
-static void change_layout(VkCommandBuffer handle, VkImage image, VkImageLayout from, VkImageLayout to)
-{
-    const VkImageMemoryBarrier2 barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
-                                           .srcStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
-                                           .srcAccessMask = VK_ACCESS_2_MEMORY_WRITE_BIT,
-                                           .dstStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
-                                           .dstAccessMask = VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT,
-                                           .oldLayout = from,
-                                           .newLayout = to,
-                                           .image = image,
-                                           .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
-    vkCmdPipelineBarrier2(handle, &(VkDependencyInfo){.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
-                                                      .imageMemoryBarrierCount = 1,
-                                                      .pImageMemoryBarriers = &barrier});
-}
-
 void gpu_copy_to_host_image(gpu_commands *commands, const myr_vulkan_image *image, uint32_t left, uint32_t top,
                             uint32_t width, uint32_t height, gpu_buffer *source)
 {
@@ -42,7 +26,7 @@ void gpu_copy_to_host_image(gpu_commands *commands, const myr_vulkan_image *imag
     const VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
                                       .imageOffset = {(int32_t)left, (int32_t)top, 0},
                                       .imageExtent = {width, height, 1}};
-    change_layout(handle, image->image, left || top ? image->layout : VK_IMAGE_LAYOUT_UNDEFINED, writable);
+    change_image_layout(handle, image->image, 1, left || top ? image->layout : VK_IMAGE_LAYOUT_UNDEFINED, writable);
     vkCmdCopyBufferToImage(handle, buffer_handle(source), image->image, writable, 1, &region);
-    change_layout(handle, image->image, writable, image->layout);
+    change_image_layout(handle, image->image, 1, writable, image->layout);
 }

@@ -129,23 +129,6 @@ bool gpu_prefers_blocks(const myr_device *device)
 
 static const VkImageSubresourceRange all_levels = {VK_IMAGE_ASPECT_COLOR_BIT, 0, VK_REMAINING_MIP_LEVELS, 0, 1};
 
-static void change_layout(const gpu_commands *commands, VkImage image, VkImageLayout from, VkImageLayout to)
-{
-    const VkImageMemoryBarrier2 barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
-                                           .srcStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
-                                           .srcAccessMask = VK_ACCESS_2_MEMORY_WRITE_BIT,
-                                           .dstStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
-                                           .dstAccessMask = VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT,
-                                           .oldLayout = from,
-                                           .newLayout = to,
-                                           .image = image,
-                                           .subresourceRange = all_levels};
-    const VkDependencyInfo dependency = {
-        .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO, .imageMemoryBarrierCount = 1, .pImageMemoryBarriers = &barrier};
-    if (command_handle(commands))
-        vkCmdPipelineBarrier2(command_handle(commands), &dependency);
-}
-
 static VkOffset3D level_corner(const gpu_image *image, uint32_t level)
 {
     return (VkOffset3D){(int32_t)MAX(image->width >> level, 1), (int32_t)MAX(image->height >> level, 1), 1};
@@ -251,10 +234,12 @@ static bool put_texture(gpu_textures *textures, gpu_commands *commands, const gp
     destroy_texture(textures->device, &textures->images.items[index]);
     textures->images.items[index] = made;
     write_descriptor(textures, index, NULL, made.view);
-    change_layout(commands, made.image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+    change_image_layout(command_handle(commands), made.image, all_levels.levelCount, VK_IMAGE_LAYOUT_UNDEFINED,
+                        VK_IMAGE_LAYOUT_GENERAL);
     upload_levels(commands, made.image, image, given_levels);
     make_mipmaps(commands, made.image, image, given_levels);
-    change_layout(commands, made.image, VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
+    change_image_layout(command_handle(commands), made.image, all_levels.levelCount, VK_IMAGE_LAYOUT_GENERAL,
+                        VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
     return true;
 }
 

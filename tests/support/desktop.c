@@ -20,16 +20,19 @@ enum { PATIENCE_MILLISECONDS = 400000, LOOKS = 1200, LOOK_MILLISECONDS = 100, MO
 static pid_t start(const char *program, const char *const *arguments, int *output, const char *errors)
 {
     int ends[2];
+    FILE *log = fopen(errors, "we");
+    assert_non_null(log);
     assert_int_equal(pipe2(ends, O_CLOEXEC), 0);
     pid_t child = fork();
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGTERM);
         dup2(ends[1], STDOUT_FILENO);
-        dup2(open(errors, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), STDERR_FILENO);
+        dup2(fileno(log), STDERR_FILENO);
         execvp(program, (char *const *)arguments);
         _exit(127);
     }
     assert_true(child > 0);
+    fclose(log);
     close(ends[1]);
     *output = ends[0];
     return child;
