@@ -130,7 +130,7 @@ static void temporal_frames_keep_the_ambient_map_until_the_drift_would_show(void
     for (size_t i = 0; i < COUNT_OF(frames); i++) {
         set_time(&set, frames[i].seconds);
         set.frame.cut = frames[i].cut;
-        stage_draw(&set);
+        assert_true(stage_draw(&set)->allocations == 0 || i < 3);
         assert_int_equal(outdoors_ran(&set, "sky map"), frames[i].draws_map);
         assert_int_equal(outdoors_ran(&set, "prefilter"), frames[i].draws_map);
     }

@@ -22,14 +22,16 @@ void atmosphere_free(atmosphere *tables, myr_device *device)
 {
     gpu_buffer_destroy(device, tables->optics);
     gpu_buffer_destroy(device, tables->air_table);
+    gpu_buffer_destroy(device, tables->ambient_values);
     gpu_buffer_destroy(device, tables->ambient_map);
     free_cloud_map(tables, device);
     *tables = (atmosphere){.revision = tables->revision};
 }
 
-static graph_resource store_sky_values(graph *frame, const sky_values *values)
+// Not a transient, which would change how the others share memory in the few frames that draw the ambient map.
+static graph_resource store_ambient_values(const atmosphere *tables, graph *frame, const sky_values *values)
 {
-    graph_resource stored = graph_buffer(frame, "sky values", sizeof *values);
+    graph_resource stored = import_whole(frame, "sky values", tables->ambient_values);
     graph_add(frame, &(graph_pass){"sky values", GRAPH_STORE, {WRITES(stored)}, PARAMETERS(*values)});
     return stored;
 }
@@ -49,6 +51,8 @@ static bool reserve_tables(atmosphere *tables, myr_device *device, myr_error *er
                               GPU_MEMORY_DEVICE, "the sky", error) &&
            gpu_buffer_reserve(device, &tables->air_table, AIR_TABLE_TEXELS * sizeof(uvec2), GPU_MEMORY_DEVICE,
                               "the sky", error) &&
+           gpu_buffer_reserve(device, &tables->ambient_values, sizeof(sky_values), GPU_MEMORY_DEVICE, "the sky",
+                              error) &&
            gpu_buffer_reserve(device, &tables->ambient_map, sizeof(vec4) * AMBIENT_MAP_WIDTH * AMBIENT_MAP_HEIGHT,
                               GPU_MEMORY_DEVICE, "the sky", error);
 }
@@ -163,7 +167,7 @@ bool atmosphere_update(atmosphere *tables, frame_context *context, const sky_val
     sky_values for_ambient = *values;
     for_ambient.clouds = *ambient_clouds;
     bool ambient_changed = has_changed(&tables->ambient_clouds, ambient_clouds, sizeof *ambient_clouds) || air_changed;
-    graph_resource stored_for_ambient = ambient_changed ? store_sky_values(frame, &for_ambient) : 0;
+    graph_resource stored_for_ambient = ambient_changed ? store_ambient_values(tables, frame, &for_ambient) : 0;
 
     if (!prepare_cloud_map(tables, context, values, air_changed, error))
         return false;

@@ -9,7 +9,7 @@
 
 // Zero is ready for use.
 typedef struct atmosphere {
-    gpu_buffer *optics, *air_table, *ambient_map, *cloud_map, *finished_blocks;
+    gpu_buffer *optics, *air_table, *ambient_values, *ambient_map, *cloud_map, *finished_blocks;
     // What they were drawn from.
     air_values air;
     cloud_values ambient_clouds;
