@@ -164,14 +164,37 @@ static void a_closed_room_stays_dark(void **state)
     }
 }
 
+// A unit ball of points.
+static myr_model load_cloud(stage *set)
+{
+    enum { POINTS = 8000 };
+    myr_error error;
+    const char *path = scratch_path("cloud.ply");
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fprintf(file,
+            "ply\nformat ascii 1.0\nelement vertex %d\nproperty float x\nproperty float y\nproperty float z\n"
+            "property float nx\nproperty float ny\nproperty float nz\nend_header\n",
+            POINTS);
+    for (int i = 0; i < POINTS; i++) {
+        double y = 1 - 2 * (i + 0.5) / POINTS, x = sqrt(1 - y * y) * cos(2.4 * i), z = sqrt(1 - y * y) * sin(2.4 * i);
+        fprintf(file, "%f %f %f %f %f %f\n", x, y, z, x, y, z);
+    }
+    fclose(file);
+    myr_model cloud = myr_scene_load_model(set->scene, path, &error);
+    assert_ok(cloud.id);
+    return cloud;
+}
+
 static void no_light_comes_through_the_floor_under_a_ball(void **state)
 {
     stage set = open_stage(*state, "irradiance");
-    add_faces(&set, (box){{-2, 0, -2}, {2, 2, 2}}, ALL_FACES, white, IDENTITY_TRANSFORM);
-    add_ball(&set, white, (dvec3){0.1, 0.3, 0}, 0.3);
-    set_lights(&set, 2, (dvec3){0, 1, 0}, 0);
-    stage_look(&set, (dvec3){0, 0.4, 1.8}, (dvec3){0.1, 0.1, 0}, 20);
-    add_volume(&set, (myr_volume_desc){{{0, 1, 0}, {4, 2, 4}}, 0.7, 128});
+    add_faces(&set, (box){{-3, 0, -3}, {3, 3, 3}}, ALL_FACES, white, IDENTITY_TRANSFORM);
+    add_ball(&set, white, (dvec3){-0.8, 0.3, -1}, 0.3);
+    stage_place(&set, load_cloud(&set), moved_and_scaled((dvec3){-2, 0.4, -2}, 0.4));
+    set_lights(&set, 20, (dvec3){0, 1, 0}, 0);
+    stage_look(&set, (dvec3){-0.5, 0.5, 1.5}, (dvec3){-1.4, 0.1, -1.5}, 35);
+    add_volume(&set, (myr_volume_desc){{{0, 1.5, 0}, {6, 3, 6}}, 0.75, 128});
     stage_draw(&set);
     for (uint32_t pixel = 0; pixel < PIXELS; pixel++)
         assert_double_equal(drawn(&set, pixel, 1), 0, 0.004);

@@ -67,6 +67,8 @@ void draw_stroke(visible_cluster owner, uint triangle_id, stroke drawn, bool is_
             // they would shade their neighbours on the same surface.
             float across = y + origin.y - middle, bulge = is_point ? (spare - across * across) / drawn.radius : 0;
             float lift = HAS(FEATURE_DEPTH_ONLY) ? -3 * drawn.radius : bulge + THIN_LIFT * view.thin_scale;
+            // A view that lists everything traces rays, in which a lifted point would come through the floor under it.
+            lift = HAS(FEATURE_FRAGMENTS) && view.lists_every_fragment != 0 ? 0 : lift;
             write_fragment(owner, triangle_id, steep ? ivec2(y, x) : ivec2(x, y),
                            clamp_depth(lifted_depth(depth, lift)), false);
         }
