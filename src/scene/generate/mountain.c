@@ -15,8 +15,8 @@ double mountain_height(const recipe *plan, double x, double z)
     double first = noise_2d(seed + 1, 0.8 * u + 0.6 * v, 0.8 * v - 0.6 * u).y;
     double second = noise_2d(seed + 2, 2.1 * u + 0.3, 2.1 * v + 0.7).y;
     double third = noise_2d(seed + 3, 2.9 * u - 3.1 * v, 3.1 * u + 2.9 * v).y;
-    double ridges = 1 - 0.45 * sqrt(first * first + 2e-4) - 0.24 * sqrt(second * second + 4e-4) -
-                    0.1 * sqrt(third * third + 1e-3);
+    double ridges =
+        1 - 0.45 * sqrt(first * first + 2e-4) - 0.24 * sqrt(second * second + 4e-4) - 0.1 * sqrt(third * third + 1e-3);
     return plan->height * inward * (0.55 * smoothstep(0, 0.7, inward) + 0.45 * inward) * ridges * 1.2;
 }
 
