@@ -221,14 +221,15 @@ static void record_picture(const presenter *screen, VkImage image, VkExtent2D dr
 {
     const VkImageSubresourceLayers layer = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
     VkExtent2D most = screen->swapchain_size;
+    // The filter would reach past the last drawn pixels.
+    int32_t inset = drawn.width < area.width && drawn.width > 1 && drawn.height > 1;
     const VkImageBlit blit = {
         layer,
-        {{0}, {(int32_t)drawn.width, (int32_t)drawn.height, 1}},
+        {{0}, {(int32_t)drawn.width - inset, (int32_t)drawn.height - inset, 1}},
         layer,
         {{0}, {(int32_t)clamp(area.width, 1, most.width), (int32_t)clamp(area.height, 1, most.height), 1}}};
     vkCmdBlitImage(screen->commands, screen->picture, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, image,
-                   VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &blit,
-                   drawn.width == area.width ? VK_FILTER_NEAREST : VK_FILTER_LINEAR);
+                   VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &blit, inset ? VK_FILTER_LINEAR : VK_FILTER_NEAREST);
 }
 
 static VkResult record(const presenter *screen, uint32_t index, VkExtent2D drawn, VkExtent2D area)
