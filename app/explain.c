@@ -52,6 +52,9 @@ bool explain_prepare(const char *folder, const char *input, myr_error *error)
     page_path(path, folder);
     if (mkdir(folder, 0777) != 0 && errno != EEXIST)
         return FAIL(error, MYR_ERROR_IO, "%s: cannot make the folder: %s", folder, strerror(errno));
+    struct stat existing;
+    if (stat(folder, &existing) == 0 && !S_ISDIR(existing.st_mode))
+        return FAIL(error, MYR_ERROR_IO, "%s: --explain needs a folder, and this is a file", folder);
     return check_output(path, input, error);
 }
 

@@ -211,6 +211,26 @@ static void heights_are_measured_from_the_level(void **state)
     stage_close(&set);
 }
 
+static void a_sky_that_is_removed_runs_no_pass_and_holds_no_memory(void **state)
+{
+    stage set = open_land(*state, 100);
+    myr_error error;
+    myr_sun sun = myr_sun_default_desc(); // whose shadow maps the sky takes over
+    assert_ok(myr_scene_set_sun(set.scene, &sun, &error));
+    stage_draw(&set);
+    uint64_t bare = stage_draw(&set)->gpu_memory;
+    assert_int_equal(pixel_at(&set.picture, 4, 4)[1], 0);
+    myr_sky_desc sky = noon();
+    outdoors_set_sky(&set, &sky);
+    uint64_t cloudy = stage_draw(&set)->gpu_memory;
+    outdoors_set_sky(&set, NULL);
+    assert_true(stage_draw(&set)->gpu_memory < bare + (cloudy - bare) / 1000);
+    static const char *const names[] = {"sky", "air ", "cloud", "prefilter"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_false(outdoors_ran(&set, names[i]));
+    stage_close(&set);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -220,6 +240,7 @@ int main(void)
         cmocka_unit_test(a_picture_depends_on_no_earlier_frame_and_on_no_tiles),
         cmocka_unit_test(temporal_frames_keep_the_ambient_map_until_the_drift_would_show),
         cmocka_unit_test(a_kept_map_shows_the_clouds_where_they_are),
+        cmocka_unit_test(a_sky_that_is_removed_runs_no_pass_and_holds_no_memory),
         cmocka_unit_test(heights_are_measured_from_the_level),
     };
     return cmocka_run_group_tests(tests, device_setup, device_teardown);

@@ -46,6 +46,7 @@ static void options_override_the_scene_in_a_linear_picture(void **state)
     assert_contains(RUN(2, "render", SCENE, "-o", "a.png", "--sky", "7:75").err, "17:30");
     assert_contains(RUN(1, "render", SCENE, "-o", "a.png", "--lut", "lamp.obj").err, "lamp.obj");
     assert_contains(RUN(1, "render", "lamp.obj", "-o", "a.png", "--animation", "walk").err, "walk");
+    assert_contains(RUN(1, "render", SCENE, "--explain", "lamp.obj").err, "needs a folder");
     assert_false(exists("a.png"));
 }
 

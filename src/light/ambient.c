@@ -8,10 +8,16 @@ enum { ENVIRONMENT_DETAIL = 128, SKY_DETAIL = 64, SKY_SHARP_SIDE = 128 };
 
 static const float largest_stored = 60000;
 
-void ambient_free(ambient_light *ambient, myr_device *device)
+static void free_maps(ambient_light *ambient, myr_device *device)
 {
     gpu_buffer_destroy(device, ambient->map);
     gpu_buffer_destroy(device, ambient->cells);
+    ambient->map = ambient->cells = NULL;
+}
+
+void ambient_free(ambient_light *ambient, myr_device *device)
+{
+    free_maps(ambient, device);
     *ambient = (ambient_light){0};
 }
 
@@ -89,6 +95,8 @@ bool ambient_update(ambient_light *ambient, frame_context *context, const drawab
     if (source && (source != ambient->source || revision != ambient->revision) &&
         !filter_source(ambient, context, lights, sources, error))
         return false;
+    if (!source)
+        free_maps(ambient, context->device);
     ambient->features = ambient->source = source;
     ambient->revision = revision;
     ambient_values *values = &ambient->values;

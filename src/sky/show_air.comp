@@ -17,11 +17,12 @@ void main()
         return;
     float distance = distances[pixel_index(pixel)];
     vec3 ray = ray_through(vec2(pixel)), color = vec3(0);
+    bool has_clouds = (SKY & SKY_CLOUDS) != 0;
     if (SHOW == SHOW_SKY && has_sky())
         color = sky_background(pixel, ray) * lights.exposure;
-    else if (SHOW == SHOW_CLOUDS && distance < NO_SURFACE)
+    else if (SHOW == SHOW_CLOUDS && has_clouds && distance < NO_SURFACE)
         color = sun_filter(position_at(vec2(pixel), distance));
-    else if (SHOW == SHOW_CLOUDS && (SKY & SKY_CLOUDS) != 0)
+    else if (SHOW == SHOW_CLOUDS && has_clouds)
         color = clouds_before(pixel, NO_SURFACE).rgb * lights.exposure;
     else if (SHOW == SHOW_FOG && has_fog())
         color = fog_before(pixel, ray, distance).glow * lights.exposure;
