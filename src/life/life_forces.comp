@@ -19,6 +19,7 @@ layout(binding = 7) readonly buffer Quads
     vec4 quads[];
 };
 
+// Loops run to MAX_BATCH, so that they are unrolled before the constants are known, as WGSL needs.
 const uint MAX_BATCH = 4, BATCH = HAS(LIFE_THIN_ROWS) ? MAX_BATCH : 3; // rows
 
 // Four positions or offsets.
@@ -90,8 +91,8 @@ struct quad_list {
 quad load_listed(quad_list list, uint at)
 {
     uint skip = list.skips[0];
-    [[unroll]] for (uint i = 1; i < BATCH; i++)
-        skip = at >= list.ends[i - 1] ? list.skips[i] : skip;
+    [[unroll]] for (uint i = 1; i < MAX_BATCH; i++)
+        skip = i < BATCH && at >= list.ends[i - 1] ? list.skips[i] : skip;
     return load_quad(at + skip);
 }
 
@@ -102,7 +103,7 @@ void add_rows(uint first_row, uint row_count, vec2 centre, float radius_squared,
     float row_height = now.grid.cell_size.y * now.grid.cell_size.w, columns = now.grid.columns * 0.9999999;
     quad_list list;
     uint total = 0;
-    [[unroll]] for (uint i = 0; i < BATCH; i++) {
+    [[unroll]] for (uint i = 0; i < MAX_BATCH; i++) {
         float gap = max(abs(i + 0.5 - centre.y) - 0.5, 0) * row_height;
         float chord = sqrt(max(radius_squared - gap * gap, 0));
         uint row = first_row + min(i, row_count - 1), first_cell = row * now.grid.columns;
@@ -110,7 +111,7 @@ void add_rows(uint first_row, uint row_count, vec2 centre, float radius_squared,
         uint end = starts[first_cell + uint(clamp(centre.x + chord, 0, 1) * columns) + 1];
         uint first_quad = (begin + row * LIFE_ROW_PADDING) / 4, end_quad = (end + row * LIFE_ROW_PADDING + 3) / 4;
         list.skips[i] = first_quad - total;
-        total += i < row_count && begin != end ? end_quad - first_quad : 0;
+        total += i < BATCH && i < row_count && begin != end ? end_quad - first_quad : 0;
         list.ends[i] = total;
     }
     uint at = lane;
