@@ -2,10 +2,9 @@
 #include "bench.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { TIMED_FRAMES = 30, FEW_FRAMES = 3 };
+enum { TIMED_FRAMES = 30, FEW_FRAMES = 3, MANY_PARTICLES = 10000000 };
 
 typedef struct particle_case {
     const char *name, *picture;
@@ -67,7 +66,7 @@ static bool draw_next(trial *run, myr_image *picture, myr_error *error)
 static bool time_frames(trial *run, int count, double *particles_ms, double *frame_ms, myr_error *error)
 {
     double own[TIMED_FRAMES], whole[TIMED_FRAMES];
-    for (int number = -2; number < count; number++) {
+    for (int number = count > 1 ? -2 : 0; number < count; number++) {
         if (!draw_next(run, NULL, error))
             return false;
         own[number < 0 ? 0 : number] = myr_renderer_stats(run->renderer)->particle_milliseconds;
@@ -93,7 +92,7 @@ static json_t *profile(trial *run, const bench_run *bench, const char *name, myr
     return passes;
 }
 
-// The baseline goes on with the same particles. It cannot sort, so it adds them all.
+// The baseline goes on with the same particles. It cannot sort, so it adds them all, and it may take seconds a frame.
 static bool measure(bench_run *bench, trial *run, const particle_case *test, uint64_t count, myr_error *error)
 {
     myr_emitter_desc desc = describe(test, count, run->frame.height);
@@ -108,14 +107,11 @@ static bool measure(bench_run *bench, trial *run, const particle_case *test, uin
         return false;
     desc.blend = MYR_BLEND_ADDITIVE;
     run->frame.raster = MYR_RASTER_HARDWARE;
-    baseline_ms = baseline_frame_ms = 1;
-    if (getenv("K_NOBASE")) {
-    } else // KNOB
-        if (!myr_scene_set_emitter(run->scene, emitter, &desc, error) ||
-            !time_frames(run, FEW_FRAMES, &baseline_ms, &baseline_frame_ms, error)) {
-            json_decref(passes);
-            return false;
-        }
+    if (!myr_scene_set_emitter(run->scene, emitter, &desc, error) ||
+        !time_frames(run, count > MANY_PARTICLES ? 1 : FEW_FRAMES, &baseline_ms, &baseline_frame_ms, error)) {
+        json_decref(passes);
+        return false;
+    }
     bench_report(bench, test->name,
                  json_pack("{sI sf sf sf sf sf so}", "particles", (json_int_t)count, "step_and_draw_ms", ms,
                            "baseline_ms", baseline_ms, "speedup", baseline_ms / ms, "frame_gpu_ms", frame_ms,
@@ -128,8 +124,6 @@ bool bench_particles(bench_run *run, myr_error *error)
     bool ok = bench_device(run, error);
     for (const particle_case *test = cases; ok && test < cases + sizeof cases / sizeof *cases; test++) {
         uint64_t count = bench_is_full_size(run) ? test->count : test->small_count;
-        if (getenv("K_CASES") && !strchr(getenv("K_CASES"), '0' + (int)(test - cases)))
-            continue; // KNOB
         if (count == 0)
             continue;
         trial attempt = {myr_scene_create(&run->load, error), .frame = myr_frame_default_desc(), test->seconds};

@@ -109,6 +109,9 @@ static void additive_sprites_of_all_sizes_match_a_compositor(void **state)
     for (size_t i = 0; i < COUNT_OF(descs); i++)
         SET(descs[i].color, i == 3 ? 1e-4 : 0.3, i == 3 ? 2e-4 : 0.1 * (double)i, i == 3 ? 0 : 0.05);
     check_against_compositor(*state, descs, COUNT_OF(descs));
+    descs[2].count = 9; // too few to be binned
+    SET(descs[2].size, 20, 20);
+    check_against_compositor(*state, descs, 3);
 }
 
 static void all_blends_match_a_compositor_in_order_of_depth(void **state)
@@ -145,6 +148,11 @@ static void a_million_particles_in_one_pixel_do_not_overflow(void **state)
     stage set = open_flat(*state, WIDTH);
     myr_emitter_desc desc = squares(1000000, 0.5);
     desc.shape = MYR_EMIT_POINT;
+    // A GPU merges the pixels of an emitter of several millions.
+    if (!myr_device_get_info(*state)->is_cpu) {
+        desc.count *= 5;
+        desc.alpha /= 5;
+    }
     SET(desc.color, 0.05, 1e-6, 0.003);
     myr_emitter emitter = stage_emit(&set, &desc);
     vec4 light = middle_of(*state, &set);

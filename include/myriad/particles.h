@@ -63,7 +63,7 @@ typedef struct myr_collider {
 
 // Lengths are the scene's, and times are seconds. A pair is a range from which each particle draws its own value.
 // A curve is a list of keys whose first number rises; it is linear between them and level beyond.
-typedef struct myr_emitter_desc {
+typedef struct myr_emitter_desc { // NOLINT(clang-analyzer-optin.performance.Padding): grouped by meaning
     // The emitter's clock reads `prewarm` at the scene's time when it was added.
     double prewarm, steps_per_second;
     uint32_t seed;

@@ -11,8 +11,6 @@ void gpu_canvas_destroy(myr_device *device, gpu_canvas *canvas)
     free(canvas);
 }
 
-static const VkImageSubresourceRange whole = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
-
 bool gpu_canvas_reserve(myr_device *device, gpu_canvas **canvas, uint32_t width, uint32_t height, myr_error *error)
 {
     if (*canvas && (*canvas)->width >= width && (*canvas)->height >= height)
@@ -41,7 +39,7 @@ bool gpu_canvas_reserve(myr_device *device, gpu_canvas **canvas, uint32_t width,
                                         .image = made->image,
                                         .viewType = VK_IMAGE_VIEW_TYPE_2D,
                                         .format = CANVAS_FORMAT,
-                                        .subresourceRange = whole};
+                                        .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
     if (!vulkan_ok(vkCreateImageView(device->handle, &view, NULL, &made->view), "create a canvas", error))
         return false;
     made->width = width;
@@ -49,26 +47,9 @@ bool gpu_canvas_reserve(myr_device *device, gpu_canvas **canvas, uint32_t width,
     return true;
 }
 
-// Also a barrier between all work before and after it.
-static void change_layout(VkCommandBuffer handle, const gpu_canvas *canvas, VkImageLayout from, VkImageLayout to)
-{
-    const VkImageMemoryBarrier2 barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
-                                           .srcStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
-                                           .srcAccessMask = VK_ACCESS_2_MEMORY_WRITE_BIT,
-                                           .dstStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
-                                           .dstAccessMask = VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT,
-                                           .oldLayout = from,
-                                           .newLayout = to,
-                                           .image = canvas->image,
-                                           .subresourceRange = whole};
-    vkCmdPipelineBarrier2(handle, &(VkDependencyInfo){.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
-                                                      .imageMemoryBarrierCount = 1,
-                                                      .pImageMemoryBarriers = &barrier});
-}
-
 VkRenderingAttachmentInfo canvas_begin(VkCommandBuffer handle, const gpu_canvas *canvas)
 {
-    change_layout(handle, canvas, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
+    change_image_layout(handle, canvas->image, 1, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
     return (VkRenderingAttachmentInfo){.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
                                        .imageView = canvas->view,
                                        .imageLayout = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
@@ -81,8 +62,8 @@ void canvas_finish(gpu_commands *commands, const gpu_launch *launch)
     VkCommandBuffer handle = command_handle(commands);
     const VkBufferImageCopy area = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
                                     .imageExtent = {launch->width, launch->height, 1}};
-    change_layout(handle, launch->canvas, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
-                  VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+    change_image_layout(handle, launch->canvas->image, 1, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
+                        VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
     gpu_barrier(commands);
     vkCmdCopyImageToBuffer(handle, launch->canvas->image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
                            buffer_handle(launch->bindings[GPU_CANVAS_BINDING]), 1, &area);

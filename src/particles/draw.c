@@ -5,6 +5,7 @@
 #include "shaders.h"
 
 enum { FIRST_SPARE_SPRITES = 4096, FIRST_PAIRS = 1 << 16, MOST_PAIRS = 1 << 27, SAMPLES_KEEPING_TILES = 120 };
+enum { FEW_SPRITES = 256, FEW_CPU_SPRITES = 16 };
 enum { SEGMENT_BYTES = sizeof(vec4) * TILE_BIN_SIDE * TILE_BIN_SIDE };
 
 void particles_free(particle_state *state, myr_device *device)
@@ -85,6 +86,12 @@ static uint64_t most_list_items(const myr_device *device)
     return MIN(gpu_get_traits(device)->max_bound_bytes / sizeof(uvec2), MOST_PAIRS);
 }
 
+// So many cost less to test against every tile than to bin.
+static uint32_t few_sprites(const myr_device *device)
+{
+    return gpu_get_traits(device)->is_cpu ? FEW_CPU_SPRITES : FEW_SPRITES;
+}
+
 static bool declare_targets(drawing *work, myr_error *error)
 {
     particle_state *state = work->state;
@@ -103,13 +110,14 @@ static bool declare_targets(drawing *work, myr_error *error)
     }
     room = MIN(room, MAX(gpu_get_traits(on->context->device)->max_bound_bytes / sizeof(uvec2), state->sorted_count));
     bool is_ordered = state->sorted_count > 0, has_tiles = is_ordered || (splats && state->samples_with_tiles > 0);
-    work->layer |= (has_tiles ? LAYER_HAS_TILES : 0) | (is_ordered ? LAYER_IS_ORDERED : 0);
+    bool is_binned = is_ordered || state->samples_with_bins > 0 || on->show == SHOW_PARTICLE_TILES;
+    work->layer |= (has_tiles && is_binned ? LAYER_HAS_BINS : 0) | (is_ordered ? LAYER_IS_ORDERED : 0);
     if (has_tiles && !gpu_buffer_reserve(on->context->device, &state->sprites, room * SPRITE_BYTES, GPU_MEMORY_DEVICE,
                                          "sprites", error))
         return false;
     state->limits.sprites = has_tiles ? state->sprites->address : 0;
-    state->limits.sprite_capacity = has_tiles ? (uint32_t)room : 0;
-    state->limits.pair_capacity = has_tiles ? state->pair_capacity : 0;
+    state->limits.sprite_capacity = !has_tiles ? 0 : is_binned ? (uint32_t)room : few_sprites(on->context->device);
+    state->limits.pair_capacity = is_binned ? state->pair_capacity : UINT32_MAX;
 
     const uint32_t totals[TOTAL_WORDS] = {[TOTAL_ITEMS] = state->sorted_count};
     work->totals = graph_buffer(on->frame, "counts of sprites", sizeof totals);
@@ -160,27 +168,34 @@ static void declare_tiles(drawing *work)
 {
     const screen *on = work->on;
     const layer_parameters *limits = &work->state->limits;
-    tile_bins bins = bin_into_tiles(on->frame, &(tile_binning){work->totals, work->boxes, work->keys,
-                                                               limits->sprite_capacity, limits->pair_capacity,
-                                                               limits->columns, limits->tile_count / limits->columns});
-    uint32_t segments = limits->tile_count + DIVIDE_UP(limits->pair_capacity, SEGMENT_PAIRS);
+    bool is_binned = work->layer & LAYER_HAS_BINS;
+    const tile_binning job = {work->totals,
+                              work->boxes,
+                              work->keys,
+                              limits->sprite_capacity,
+                              limits->pair_capacity,
+                              limits->columns,
+                              limits->tile_count / limits->columns};
+    tile_bins bins = is_binned ? bin_into_tiles(on->frame, &job) : (tile_bins){work->totals, work->boxes};
+    uint32_t segments = limits->tile_count + (is_binned ? DIVIDE_UP(limits->pair_capacity, SEGMENT_PAIRS) : 0);
     work->starts = bins.starts;
     if (work->keys)
         work->segments = graph_buffer(on->frame, "light of tiles", (uint64_t)segments * SEGMENT_BYTES);
-    graph_add(on->frame,
-              &(graph_pass){
-                  "draw sprite tiles",
-                  .uses = {SCREEN_USES(on), READS(bins.starts), READS(on->distances), READS(bins.pairs),
-                           READS(work->boxes), use_of(work, work->fine_plane, GRAPH_WRITE),
-                           use_of(work, work->carry_plane, GRAPH_WRITE), use_of(work, work->segments, GRAPH_WRITE)},
-                  PARAMETERS(*limits),
-                  .kernel = {&shader_particle_tiles_comp, NULL, {work->features & SPRITE_FEATURES, work->keys != 0}},
-                  .textures = geometry_store(on->context->geometry)->textures, GROUPS_FOR(segments, 1)});
+    graph_add(
+        on->frame,
+        &(graph_pass){"draw sprite tiles",
+                      .uses = {SCREEN_USES(on), READS(bins.starts), READS(on->distances), READS(bins.pairs),
+                               READS(work->boxes), use_of(work, work->fine_plane, GRAPH_WRITE),
+                               use_of(work, work->carry_plane, GRAPH_WRITE), use_of(work, work->segments, GRAPH_WRITE)},
+                      PARAMETERS(*limits),
+                      .kernel = {&shader_particle_tiles_comp,
+                                 NULL,
+                                 {work->features & SPRITE_FEATURES, work->keys != 0, is_binned}},
+                      .textures = geometry_store(on->context->geometry)->textures, GROUPS_FOR(segments, 1)});
 }
 
 static void declare_sprites(drawing *work)
 {
-    const screen *on = work->on;
     particle_state *state = work->state;
     uint32_t first_sprite = 0;
     FOR_EMITTERS(run, state)
@@ -189,16 +204,11 @@ static void declare_sprites(drawing *work)
             declare_emitter(work, run, first_sprite);
         first_sprite += run->features & PARTICLES_SORTED ? run->pass.count : 0;
     }
-    graph_resource report = graph_import(on->frame, "counts of sprites", state->report, state->report->size);
-    graph_add(on->frame,
-              &(graph_pass){"check sprites",
-                            .uses = {[1] = WRITES(on->geometry.counters), READS(work->totals), WRITES(report)},
-                            PARAMETERS(state->limits), .kernel.shader = &shader_particle_verdict_comp, .groups = {1}});
-    if (work->layer & LAYER_HAS_TILES)
+    if (work->boxes)
         declare_tiles(work);
 }
 
-static void declare_layer(const drawing *work, graph_resource layer, graph_resource last_light)
+static void declare_layer(const drawing *work, graph_resource layer)
 {
     screen *on = work->on;
     bool is_shown = on->show == SHOW_PARTICLES || on->show == SHOW_PARTICLE_TILES;
@@ -208,11 +218,12 @@ static void declare_layer(const drawing *work, graph_resource layer, graph_resou
                                 use_of(work, work->carry_plane, GRAPH_WRITE), use_of(work, work->segments, GRAPH_READ),
                                 WRITES(on->radiance),
                                 use_of(work, layer, work->layer & LAYER_IS_RECALLED ? GRAPH_READ : GRAPH_WRITE),
-                                use_of(work, last_light, GRAPH_WRITE)},
+                                use_of(work, work->totals, GRAPH_READ)},
                        PARAMETERS(work->state->limits),
                        .kernel = {&shader_particle_layer_comp, NULL, {work->layer, is_shown ? on->show : SHOW_FINAL}},
                        .textures = geometry_store(on->context->geometry)->textures,
                        SCREEN_GROUPS(on, 0)};
+    pass.uses[1].access = work->totals ? GRAPH_WRITE : GRAPH_READ; // it may spoil the sample
     pass = with_sky(work->sky, pass);
     if (!(work->features & SPRITES_IN_AIR))
         pass.kernel.constants[SKY_CONSTANT] = 0;
@@ -240,7 +251,7 @@ static bool declare_quads(const drawing *work, running_emitter *run, myr_error *
     pass.width = area.width;
     pass.height = area.height;
     graph_add(on->frame, &pass);
-    declare_layer(&(drawing){work->state, work->lights, work->sky, work->on, .layer = LAYER_IS_RECALLED}, light, 0);
+    declare_layer(&(drawing){work->state, work->lights, work->sky, work->on, .layer = LAYER_IS_RECALLED}, light);
     return true;
 }
 
@@ -248,7 +259,8 @@ static layer_parameters describe_tile(const particle_state *state, const view_re
 {
     tile area = request->area, kept = request->kept;
     uint32_t columns = DIVIDE_UP(area.width, TILE_BIN_SIDE);
-    return (layer_parameters){.last_light = state->last_light ? state->last_light->address : 0,
+    return (layer_parameters){.report = state->report->address,
+                              .last_light = state->last_light ? state->last_light->address : 0,
                               .columns = columns,
                               .tile_count = columns * DIVIDE_UP(area.height, TILE_BIN_SIDE),
                               .kept_first = {kept.left - area.left, kept.top - area.top},
@@ -266,7 +278,7 @@ bool declare_particles(particle_state *state, const lighting *lights, const sky_
     if (state->emitters.running.count == 0 || !on->radiance)
         return true;
     drawing work = {state, lights, sky, on};
-    graph_resource layer = 0, last_light = 0;
+    graph_resource layer = 0;
     on->frame->stage = PARTICLE_STAGE;
     state->limits = describe_tile(state, request);
     // Sprites filter themselves, so samples differ only in what surfaces hide of them.
@@ -278,7 +290,6 @@ bool declare_particles(particle_state *state, const lighting *lights, const sky_
         work.layer = request->sample_index > 0 ? LAYER_IS_RECALLED : LAYER_IS_KEPT;
     } else if (on->desc->temporal) {
         layer = on->unrest = screen_buffer(on, "unrest", 0, sizeof(float));
-        last_light = graph_import(on->frame, "the last sprites", state->last_light, state->last_light->size);
         work.layer = LAYER_IS_TRACKED;
     }
     if (work.layer != LAYER_IS_RECALLED) {
@@ -287,7 +298,7 @@ bool declare_particles(particle_state *state, const lighting *lights, const sky_
         declare_sprites(&work);
     }
     if (work.layer)
-        declare_layer(&work, layer, last_light);
+        declare_layer(&work, layer);
     FOR_EMITTERS(run, state)
     {
         if (run->uses_hardware && !declare_quads(&work, run, error))
@@ -305,10 +316,10 @@ static uint32_t grown(uint32_t capacity, uint64_t needed, uint64_t most)
 geometry_verdict particles_review(particle_state *state, const myr_device *device, myr_error *error)
 {
     const uint32_t *totals = state->report ? state->report->mapped : NULL;
-    if (!totals || totals[TOTAL_ITEMS] == 0) {
-        state->samples_with_tiles -= state->samples_with_tiles > 0;
+    state->samples_with_tiles -= state->samples_with_tiles > 0;
+    state->samples_with_bins -= state->samples_with_bins > 0;
+    if (!totals || totals[TOTAL_ITEMS] == 0)
         return GEOMETRY_COMPLETE;
-    }
     uint64_t pairs = (uint64_t)totals[TOTAL_PAIRS + 1] << 32 | totals[TOTAL_PAIRS], most = most_list_items(device);
     // The segments' light must fit in a bound buffer too.
     uint64_t segments = gpu_get_traits(device)->max_bound_bytes / SEGMENT_BYTES;
@@ -320,6 +331,8 @@ geometry_verdict particles_review(particle_state *state, const myr_device *devic
         return GEOMETRY_TOO_DENSE;
     }
     state->samples_with_tiles = SAMPLES_KEEPING_TILES;
+    if (totals[TOTAL_ITEMS] > few_sprites(device) / 4 * 3)
+        state->samples_with_bins = SAMPLES_KEEPING_TILES;
     state->spare_sprites = grown(state->spare_sprites, totals[TOTAL_ITEMS] - state->sorted_count, most);
     state->pair_capacity = grown(state->pair_capacity, pairs, MAX(most_pairs, state->pair_capacity));
     if (totals[TOTAL_ITEMS] <= state->limits.sprite_capacity && pairs <= state->limits.pair_capacity)

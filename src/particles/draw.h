@@ -13,7 +13,8 @@ typedef struct particle_state {
     bool may_have_carries; // that plane is emptied as it is read, which a spoiled sample does not do
     gpu_canvas *canvas;
     uint32_t spare_sprites, pair_capacity; // room in the lists, besides the sorted emitters' own
-    uint32_t samples_with_tiles;           // how many more run the tiles' passes unless they need to
+    // How many more samples run those passes, even if they do not need to.
+    uint32_t samples_with_tiles, samples_with_bins;
     // Of the sample in progress.
     uint32_t sorted_count;
     layer_parameters limits;

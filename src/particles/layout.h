@@ -157,11 +157,12 @@ SHARED_STRUCT(particle_pass) {
 #define LAYER_IS_KEPT 2u
 #define LAYER_IS_RECALLED 4u
 #define LAYER_IS_TRACKED 8u // for temporal antialiasing
-#define LAYER_HAS_TILES 16u
+#define LAYER_HAS_BINS 16u
 #define LAYER_HAS_PLANES 32u
 
 SHARED_STRUCT(layer_parameters) {
-    uint64_t sprites, last_light;
+    uint64_t sprites;
+    uint64_t report, last_light; // only the layer's pass touches these
     uint32_t sprite_capacity, pair_capacity;
     uint32_t columns, tile_count;
     uvec2 kept_first, kept_size; // in the tile

@@ -13,6 +13,11 @@ layout(constant_id = 1) const uint SHOW = SHOW_FINAL;
 READ_ARRAY(8, uvec4, segments);
 UPDATE_ARRAY(9, uvec2, radiance);
 UPDATE_ARRAY(10, uint, layer); // radiance for a still's later samples, or a temporal frame's `unrest`
+READ_ARRAY(11, uvec4, totals);
+layout(binding = 1, scalar) buffer SpoilableCounters
+{
+    geometry_counters spoilable;
+};
 
 #define PLANES_BINDING 6
 #include "particles/planes.glsl"
@@ -22,11 +27,29 @@ layout(buffer_reference, buffer_reference_align = 4) restrict buffer LastLight
     uint halves;
 };
 
+layout(buffer_reference, buffer_reference_align = 16) restrict writeonly buffer Report
+{
+    uvec4 words;
+};
+
+// Tells the host how much room the sprites needed, and spoils the sample if they did not have it.
+bool lists_had_room(bool reports)
+{
+    uvec4 needed = totals[0];
+    bool fits = needed[TOTAL_ITEMS] <= parameters.sprite_capacity && needed[TOTAL_PAIRS] <= parameters.pair_capacity &&
+                needed[TOTAL_PAIRS + 1] == 0;
+    if (reports)
+        Report(parameters.report).words = needed;
+    if (reports && !fits)
+        spoilable.spoiled = 1;
+    return fits;
+}
+
 vec4 gather(uvec2 pixel, out uint sprite_count)
 {
     sprite_stack stack = sprite_stack(IS(LAYER_HAS_PLANES) ? withdraw(plane_index(pixel)) : vec3(0), 1, vec2(0));
     uint tile = pixel.y / TILE_BIN_SIDE * parameters.columns + pixel.x / TILE_BIN_SIDE;
-    uint first = IS(LAYER_HAS_TILES) ? starts[tile] : 0, end = IS(LAYER_HAS_TILES) ? starts[tile + 1] : 0;
+    uint first = IS(LAYER_HAS_BINS) ? starts[tile] : 0, end = IS(LAYER_HAS_BINS) ? starts[tile + 1] : 0;
     sprite_count = end - first;
     for (; IS(LAYER_IS_ORDERED) && first < end && stack.uncovered > UNSEEN; first += SEGMENT_PAIRS)
         put_behind(stack, unpack_stack(segments[segment_texel(segment_number(tile, first), pixel)]));
@@ -64,7 +87,7 @@ float unrest(uvec2 pixel, vec4 own)
 void main()
 {
     uvec2 pixel = gl_GlobalInvocationID.xy;
-    if (!needs_work(pixel))
+    if (!needs_work(pixel) || !(IS(LAYER_IS_RECALLED) || lists_had_room(pixel == uvec2(0))))
         return;
     uint index = pixel_index(pixel), sprite_count = 0;
     vec4 own = IS(LAYER_IS_RECALLED) ? unpack_radiance(uvec2(layer[2 * index], layer[2 * index + 1]))

@@ -77,6 +77,8 @@ void main()
     bool draws = WITH(PARTICLES_DRAW) && (parameters.work & PARTICLES_DRAW) != 0;
     if (CACHED_PIXELS > 0)
         clear_cache();
+    if (HOLDS_COARSE_LEVELS && draws)
+        load_coarse_levels();
     for (uint round = 0; round < parameters.rounds; round++) {
         uint index = (group_index() * parameters.rounds + round) * GROUP_THREADS + gl_LocalInvocationIndex;
         particle it = particle(vec3(0), NO_PARTICLE, vec3(0), 0);
@@ -89,8 +91,6 @@ void main()
         if (draws)
             draw(it, index);
     }
-    if (draws && !WITH(PARTICLES_SORTED))
-        settle(unsettled);
     if (CACHED_PIXELS > 0)
         flush_cache();
 }

@@ -13,6 +13,8 @@
 layout(local_size_x = GROUP_THREADS) in;
 layout(constant_id = 0) const uint SPRITES = 0;
 layout(constant_id = 1) const bool IS_ORDERED = false;
+// Otherwise every tile tries every sprite, and `starts` holds the totals.
+layout(constant_id = 2) const bool IS_BINNED = true;
 #define WITH(feature) ((SPRITES & (feature)) != 0)
 
 READ_ARRAY(4, uvec2, pairs);
@@ -48,10 +50,11 @@ uvec2 place_in_tile(uint index)
 
 void main()
 {
-    uint tile, first;
-    if (is_spoiled() || !find_segment(group_index(), tile, first))
+    uint tile = group_index(), first = 0;
+    if (is_spoiled() || (IS_BINNED && !find_segment(group_index(), tile, first)))
         return;
-    uint end = min(first + SEGMENT_PAIRS, starts[tile + 1]);
+    uint end =
+        IS_BINNED ? min(first + SEGMENT_PAIRS, starts[tile + 1]) : min(starts[TOTAL_ITEMS], parameters.sprite_capacity);
     uvec2 pixel = uvec2(tile % parameters.columns, tile / parameters.columns) * TILE_BIN_SIDE +
                   place_in_tile(gl_LocalInvocationIndex);
     uvec2 low = subgroupMin(pixel), high = subgroupMax(pixel);
@@ -63,7 +66,8 @@ void main()
     sprite_stack stack = sprite_stack(vec3(0), 1, vec2(0));
     u64vec3 quanta = u64vec3(0);
     for (; first < end && subgroupAny(is_inside && stack.uncovered > UNSEEN); first += gl_SubgroupSize) {
-        uint pair = first + gl_SubgroupInvocationID, item = pairs[min(pair, end - 1)].y;
+        uint pair = first + gl_SubgroupInvocationID,
+             item = IS_BINNED ? pairs[min(pair, end - 1)].y : min(pair, end - 1);
         uvec4 box = unpack_box(boxes[item]);
         bool touches = pair < end && all(lessThanEqual(box.xy, high)) && all(greaterThan(box.zw, low));
         sprite own;
@@ -73,7 +77,11 @@ void main()
         for (uint word = 0; word * 32 < gl_SubgroupSize; word++)
             for (uint lanes = ballot[word]; lanes != 0; lanes &= lanes - 1) {
                 sprite it = sprite_of_lane(own, (word * 32 + findLSB(lanes)) % gl_SubgroupSize);
-                vec4 light = sprite_light(it, point, surface);
+                vec2 place;
+                float coverage = sprite_coverage(it, point, surface, place);
+                vec4 light = vec4(0);
+                if (coverage > 0)
+                    light = sprite_color(it, place) * sprite_texel(it, place) * coverage;
                 float in_air = WITH(SPRITES_IN_AIR) && (it.image & IMAGE_IN_AIR) != 0 ? light.a : 0;
                 if (IS_ORDERED)
                     put_behind(stack, sprite_stack(light.rgb, 1 - light.a, vec2(in_air, in_air * it.distance)));

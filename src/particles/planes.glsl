@@ -31,23 +31,10 @@ uint mark_index(uint index)
     return (view.width + 1 & ~1u) * (view.height + 1 & ~1u) + index / PIXELS_PER_MARK;
 }
 
-struct receipt {
-    uint index;
-    uvec3 quanta;
-    uint64_t before;
-};
-
-// The receipt must be settled. The later that is, the less the wait for it.
-receipt begin_deposit(uint index, uvec3 quanta)
+void deposit(uint index, uvec3 quanta)
 {
     uint64_t word = quanta.r + (uint64_t(quanta.g) << CHANNEL_BITS) + (uint64_t(quanta.b) << 2 * CHANNEL_BITS);
-    return receipt(index, quanta, atomicAdd(fine_plane[index], word));
-}
-
-void settle(receipt it)
-{
-    uint index = it.index;
-    uvec3 carries = channels_of(it.before) + it.quanta;
+    uvec3 carries = channels_of(atomicAdd(fine_plane[index], word)) + quanta;
     if ((carries.r | carries.g | carries.b) <= CHANNEL_MASK)
         return;
     fine_plane[mark_index(index)] = 1;
@@ -57,11 +44,6 @@ void settle(receipt it)
     for (uint channel = 0; channel < 3; channel++)
         if (carries[channel] != 0 && atomicAdd(carry_plane[4 * index + channel], carries[channel]) >= 1u << 31)
             atomicOr(carry_plane[4 * index + 3], 1u << channel);
-}
-
-void deposit(uint index, uvec3 quanta)
-{
-    settle(begin_deposit(index, quanta));
 }
 
 vec3 withdraw(uint index)

@@ -1,5 +1,6 @@
 // Adding small sprites straight to the planes.
 #define PLANES_BINDING 6
+#include "particles/coarse.glsl"
 #include "particles/planes.glsl"
 
 // With 4, a quad of invocations draws each of its sprites together, a block of the planes at a time.
@@ -8,8 +9,7 @@ layout(constant_id = 1) const uint TEAM = 1;
 // all groups would otherwise queue for.
 layout(constant_id = 2) const uint CACHED_PIXELS = 0;
 
-layout(constant_id = 3) const uint DEFERS = 0; // KNOB
-receipt unsettled = receipt(0, uvec3(0), 0);
+layout(constant_id = 3) const bool HOLDS_COARSE_LEVELS = false;
 
 shared uint cached_indices[CACHED_PIXELS + 1], cached_quanta[3][CACHED_PIXELS + 1];
 
@@ -51,16 +51,19 @@ bool add_to_cache(uint index, uvec3 quanta)
 void splat_pixel(sprite it, uvec2 pixel, float rounding, bool is_crowded)
 {
     float surface = WITH(SPRITES_MEET_SURFACES) ? distances[pixel_index(pixel)] : NO_SURFACE;
-    uvec3 quanta = to_quanta(sprite_light(it, vec2(picture_place(pixel)) + 0.5, surface).rgb, rounding);
+    vec2 place;
+    float coverage = sprite_coverage(it, vec2(picture_place(pixel)) + 0.5, surface, place);
+    if (coverage <= 0)
+        return;
+    vec3 texel;
+    if (HOLDS_COARSE_LEVELS && fineness_of(it) <= 2)
+        texel = filter_coarse_levels(fineness_of(it), place / 2 + 0.5);
+    else
+        texel = sprite_texel(it, place).rgb;
+    uvec3 quanta = to_quanta(sprite_color(it, place).rgb * texel * coverage, rounding);
     uint index = plane_index(pixel);
-    if (quanta == uvec3(0) || (is_crowded && add_to_cache(index, quanta)))
-        return;
-    if (DEFERS == 0) {
+    if (quanta != uvec3(0) && !(is_crowded && add_to_cache(index, quanta)))
         deposit(index, quanta);
-        return;
-    } // KNOB
-    settle(unsettled);
-    unsettled = begin_deposit(index, quanta);
 }
 
 // Particles are in no order on the screen, so neighbours that share a small part of it are a sign that many do.

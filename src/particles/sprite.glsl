@@ -51,31 +51,39 @@ vec4 sample_frame(sprite it, uint frame, vec2 uv)
     return vec4(texel.rgb * ((it.image & IMAGE_IS_PREMULTIPLIED) != 0 ? 1 : texel.a), texel.a);
 }
 
-// `point` is in the picture's pixels, and `surface` the distance of what is there.
-vec4 sprite_light(sprite it, vec2 point, float surface)
+// The share of a pixel that it covers, and the middle of that part, from -1 to 1 across the sprite. `point` is in the
+// picture's pixels, and `surface` the distance of what is there.
+float sprite_coverage(sprite it, vec2 point, float surface, out vec2 place)
 {
     vec2 local = point - it.center;
     if (WITH(SPRITES_TURN))
         local = vec2(dot(local, it.axis), local.y * it.axis.x - local.x * it.axis.y);
     vec2 low = max(local - 0.5, -it.half_size), high = min(local + 0.5, it.half_size), sides = max(high - low, 0.0);
-    float coverage = sides.x * sides.y;
-    if (WITH(SPRITES_MEET_SURFACES))
-        coverage *= clamp((surface - it.distance) * it.sharpness, 0.0, 1.0);
-    vec4 light = it.color * coverage;
-    vec2 place = (low + high) / (2 * it.half_size);
-    if (WITH(SPRITES_TEXTURED) && coverage > 0 && (it.image & NO_IMAGE) != NO_IMAGE) {
-        vec4 texel = sample_frame(it, uint(it.frame), place / 2 + 0.5);
-        if (WITH(SPRITES_FLIP) && fract(it.frame) > 0)
-            texel = mix(texel, sample_frame(it, uint(it.frame) + 1, place / 2 + 0.5), fract(it.frame));
-        light *= texel;
-        // The level that suits a thin streak's width has lost the texture's fading ends, so they are put back.
-        if (WITH(SPRITES_TURN))
-            light *= 1 + (0.5 - 1.5 * place.x * place.x) * clamp(2 - it.half_size.y, 0.0, 1.0) *
-                             clamp((it.half_size.x - it.half_size.y - 1) / 2, 0.0, 1.0);
-    }
-    if (WITH(SPRITES_SHADED) && coverage > 0)
-        light.rgb *= max(1 + dot(unpackHalf2x16(it.shading), place), 0.0);
-    return light;
+    place = (low + high) / (2 * it.half_size);
+    return sides.x * sides.y *
+           (WITH(SPRITES_MEET_SURFACES) ? clamp((surface - it.distance) * it.sharpness, 0.0, 1.0) : 1);
+}
+
+vec4 sprite_texel(sprite it, vec2 place)
+{
+    if (!WITH(SPRITES_TEXTURED) || (it.image & NO_IMAGE) == NO_IMAGE)
+        return vec4(1);
+    vec4 texel = sample_frame(it, uint(it.frame), place / 2 + 0.5);
+    if (WITH(SPRITES_FLIP) && fract(it.frame) > 0)
+        texel = mix(texel, sample_frame(it, uint(it.frame) + 1, place / 2 + 0.5), fract(it.frame));
+    return texel;
+}
+
+vec4 sprite_color(sprite it, vec2 place)
+{
+    vec4 color = it.color;
+    // The level that suits a thin streak's width has lost the texture's fading ends, so they are put back.
+    if (WITH(SPRITES_TURN) && WITH(SPRITES_TEXTURED) && (it.image & NO_IMAGE) != NO_IMAGE)
+        color *= 1 + (0.5 - 1.5 * place.x * place.x) * clamp(2 - it.half_size.y, 0.0, 1.0) *
+                         clamp((it.half_size.x - it.half_size.y - 1) / 2, 0.0, 1.0);
+    if (WITH(SPRITES_SHADED))
+        color.rgb *= max(1 + dot(unpackHalf2x16(it.shading), place), 0.0);
+    return color;
 }
 
 #ifdef SHARES_SPRITES

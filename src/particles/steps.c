@@ -5,15 +5,10 @@
 #include "particles/emitters.h"
 #include "shaders.h"
 
-enum { MAX_STEPS_AT_ONCE = 1 << 22, MAX_PASSES_PER_SUBMIT = 256, GPU_TEAM = 4, GPU_CACHED_PIXELS = 512 };
-enum { MAX_STEPS_PER_PASS = 32, MAX_ROUNDS = 16, FEWEST_GROUPS = 4096 };
+enum { MAX_STEPS_AT_ONCE = 1 << 22, MAX_PASSES_PER_SUBMIT = 256, TEAM = 4, CACHED_PIXELS = 512 };
+enum { MAX_STEPS_PER_PASS = 32, MAX_ROUNDS = 16, FEWEST_GROUPS = 4096, FEWEST_CPU_GROUPS = 128 };
 
 #define STEP_ONLY_FEATURES (PARTICLES_STEP | PARTICLES_CHILD | PARTICLES_NOISE | PARTICLES_SCENE_DEPTH)
-
-static uint32_t knob(const char *name, uint32_t usual)
-{
-    return getenv(name) ? (uint32_t)atoi(getenv(name)) : usual;
-} // KNOB
 
 static gpu_kernel kernel_for(const running_emitter *run, bool is_cpu, uint32_t work)
 {
@@ -23,11 +18,12 @@ static gpu_kernel kernel_for(const running_emitter *run, bool is_cpu, uint32_t w
                        ? features & ~STEP_ONLY_FEATURES
                        : (features & (STEP_ONLY_FEATURES | PARTICLES_MORTAL | PARTICLES_COLLIDE)) | PARTICLES_STEP;
     bool splats = (features & (PARTICLES_DRAW | PARTICLES_SORTED)) == PARTICLES_DRAW;
-    // The CPU driver's atomics come one at a time from a few cores, so there is nothing to merge.
+    // Merging atomics pays only where many queue for one pixel, and the CPU driver's come one at a time.
+    bool merges = splats && run->is_vast && !is_cpu;
+    bool holds_coarse_levels = splats && is_cpu && (features & (SPRITES_TEXTURED | SPRITES_FLIP)) == SPRITES_TEXTURED;
     return (gpu_kernel){&shader_particle_pass_comp,
                         NULL,
-                        {features, splats ? knob("K_TEAM", is_cpu ? 1 : GPU_TEAM) : 1,
-                         splats ? knob("K_CACHE", is_cpu ? 0 : GPU_CACHED_PIXELS) : 0, knob("K_DEFER", 1)}};
+                        {features, merges ? TEAM : 1, merges ? CACHED_PIXELS : 0, holds_coarse_levels}};
 }
 
 static graph_resource import_slots(graph *frame, const running_emitter *run)
@@ -140,7 +136,7 @@ static vec3 origin_at(const running_emitter *run, double step)
         dvec3_add(dvec3_sub(run->position, run->anchor), path_offset(desc, step / desc->steps_per_second)));
 }
 
-static void point_at_slots(running_emitter *run)
+static void point_at_slots(running_emitter *run, bool is_cpu)
 {
     const schedule *ring = &run->root->plan;
     particle_pass *pass = &run->pass;
@@ -151,8 +147,7 @@ static void point_at_slots(running_emitter *run)
     pass->first = ring->first * run->multiple;
     pass->count = ring->count * run->multiple;
     pass->capacity = ring->capacity * run->multiple;
-    pass->rounds =
-        CLAMP(pass->count / (GROUP_THREADS * knob("K_GROUPS", FEWEST_GROUPS)), 1, knob("K_ROUNDS", MAX_ROUNDS));
+    pass->rounds = CLAMP(pass->count / (GROUP_THREADS * (is_cpu ? FEWEST_CPU_GROUPS : FEWEST_GROUPS)), 1, MAX_ROUNDS);
 }
 
 // An emitter that was moved covers an even share of the way in each step that is left.
@@ -199,7 +194,7 @@ static bool take_step(family *kin, int64_t steps_left, myr_error *error)
                             .noise_time = (float)fmod(seconds * member->source->desc.noise_speed, NOISE_PERIOD),
                             .work = PARTICLES_STEP,
                             .steps = steps};
-        point_at_slots(member);
+        point_at_slots(member, gpu_get_traits(kin->context->device)->is_cpu);
         if (member->pass.count == 0 || (steps_left == 1 && member->features & PARTICLES_STEP))
             continue;
         graph_pass pass = emitter_pass(member, kin->context, PARTICLES_STEP);
@@ -290,7 +285,7 @@ bool advance_family(emitter_set *set, running_emitter *root, frame_context *cont
         return false;
     FOR_MEMBERS(member, &kin)
     {
-        point_at_slots(member);
+        point_at_slots(member, gpu_get_traits(context->device)->is_cpu);
     }
     return take_steps(&kin, target, error);
 }
