@@ -128,16 +128,18 @@ static void all_blends_match_a_compositor_in_order_of_depth(void **state)
 
 static void tiny_sprites_keep_their_energy(void **state)
 {
-    const double sizes[] = {0.003, 0.3, 0.8, 1.6, 3, 10};
+    const double sizes[] = {0.003, 0.3, 0.8, 1.1, 1.6, 1.9, 3, 4, 10};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         stage set = open_flat(*state, WIDTH);
-        myr_emitter_desc desc = squares(500, sizes[i]);
+        // The CPU driver filters the textures of large emitters in another way.
+        double count = i % 2 ? 20000 : 500;
+        myr_emitter_desc desc = squares((uint64_t)count, sizes[i]);
         desc.sprite = MYR_SPRITE_GLOW;
         SET(desc.extent, 20, 10, 0);
         SET(desc.rotation, 0, 360);
         stage_emit(&set, &desc);
         // The glow is (1 - r^2)^3.
-        assert_double_equal(total_light(*state, &set).x / (500 * M_PI / 4 * sizes[i] * sizes[i]), 1, 0.08);
+        assert_double_equal(total_light(*state, &set).x / (count * M_PI / 4 * sizes[i] * sizes[i]), 1, 0.08);
         stage_close(&set);
     }
 }

@@ -133,7 +133,7 @@ static bool prepare_emitter(running_emitter *run, frame_context *context, const 
 {
     const uint32_t beyond_hardware = PARTICLES_SORTED | PARTICLES_LIT | PARTICLES_FOGGED | SPRITES_FLIP;
     double steps = emitter_steps(run->root->source, scene->seconds);
-    run->is_vast = emitter_slots(scene->particles, run->source) > 1 << 22;
+    run->usual_slots = emitter_slots(scene->particles, run->source);
     run->lag = ceil(steps) - steps;
     run->uses_hardware = desc->raster == MYR_RASTER_HARDWARE && !(run->features & beyond_hardware);
     if (run->uses_hardware)

@@ -29,7 +29,7 @@ typedef struct running_emitter {
     // Of the frame in progress.
     uint32_t features; // PARTICLES_ and SPRITES_
     bool uses_hardware;
-    bool is_vast; // it has millions of slots
+    double usual_slots; // unlike the ring's capacity, it does not depend on earlier frames
     double lag;
     particle_pass pass; // its `work` has PARTICLES_STEP while its last step waits to run with the drawing
 } running_emitter;

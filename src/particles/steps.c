@@ -7,6 +7,7 @@
 
 enum { MAX_STEPS_AT_ONCE = 1 << 22, MAX_PASSES_PER_SUBMIT = 256, TEAM = 4, CACHED_PIXELS = 512 };
 enum { MAX_STEPS_PER_PASS = 32, MAX_ROUNDS = 16, FEWEST_GROUPS = 4096, FEWEST_CPU_GROUPS = 128 };
+enum { FEWEST_TO_MERGE = 1 << 22, FEWEST_TO_HOLD_LEVELS = 1 << 14 }; // particles
 
 #define STEP_ONLY_FEATURES (PARTICLES_STEP | PARTICLES_CHILD | PARTICLES_NOISE | PARTICLES_SCENE_DEPTH)
 
@@ -19,8 +20,9 @@ static gpu_kernel kernel_for(const running_emitter *run, bool is_cpu, uint32_t w
                        : (features & (STEP_ONLY_FEATURES | PARTICLES_MORTAL | PARTICLES_COLLIDE)) | PARTICLES_STEP;
     bool splats = (features & (PARTICLES_DRAW | PARTICLES_SORTED)) == PARTICLES_DRAW;
     // Merging atomics pays only where many queue for one pixel, and the CPU driver's come one at a time.
-    bool merges = splats && run->is_vast && !is_cpu;
-    bool holds_coarse_levels = splats && is_cpu && (features & (SPRITES_TEXTURED | SPRITES_FLIP)) == SPRITES_TEXTURED;
+    bool merges = splats && run->usual_slots > FEWEST_TO_MERGE && !is_cpu;
+    bool holds_coarse_levels = splats && is_cpu && run->usual_slots > FEWEST_TO_HOLD_LEVELS &&
+                               (features & (SPRITES_TEXTURED | SPRITES_FLIP)) == SPRITES_TEXTURED;
     return (gpu_kernel){&shader_particle_pass_comp,
                         NULL,
                         {features, merges ? TEAM : 1, merges ? CACHED_PIXELS : 0, holds_coarse_levels}};
