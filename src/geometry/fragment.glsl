@@ -49,7 +49,7 @@ float coverage_threshold(uint layer, ivec2 pixel)
 float fade_threshold(visible_cluster owner, ivec2 pixel)
 {
     uint fade = HAS(FEATURE_FADING | FEATURE_GLASS) ? owner.flags >> VISIBLE_FADE_SHIFT & 0xff : 0;
-    return fade != 0 || HAS(FEATURE_DEPTH_ONLY)
+    return fade != 0 || (HAS(FEATURE_DEPTH_ONLY) && HAS(FEATURE_ALPHA) && (owner.flags & VISIBLE_ALPHA_TESTED) != 0)
                ? coverage_threshold(~owner.instance_index, pixel) * 255 / max(255 - fade, 1e-3)
                : 0;
 }

@@ -34,6 +34,8 @@ static raster_tuning tuning_for(const pass_builder *b)
     raster_tuning tuning = {64, has(b, FEATURE_HARDWARE) ? 24 : COMPUTE_MAX_SIDE, 384, 2};
     if (has(b, FEATURE_CPU))
         tuning = (raster_tuning){8, 64, 1024, 4};
+    else if (has(b, FEATURE_DEPTH_ONLY)) // its coarser triangles are larger, and long ones would hold up a workgroup
+        tuning = (raster_tuning){128, COMPUTE_MAX_SIDE, 96, 2};
     if (b->in->hardware_only)
         tuning.max_side = 0;
     return tuning;

@@ -287,7 +287,7 @@ uint32_t plan_cascades(const cascade_request *request, cascade planned[CASCADE_L
     for (uint32_t i = 0; i < count; i++) {
         planned[i].view.offset = (uint64_t)i * side * side;
         planned[i].view.side = side;
-        planned[i].view.lod_error = (request->real_time     ? 2
+        planned[i].view.lod_error = (request->real_time     ? 3
                                      : side == LARGEST_SIDE ? 1.5F
                                                             : 1) *
                                     (request->quality == MYR_QUALITY_MEDIUM ? 1.5F : 1);

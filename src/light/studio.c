@@ -5,7 +5,7 @@
 #include "scene/outline.h"
 #include "shaders.h"
 
-enum { GPU_FLOOR_SIDE = 384, CPU_FLOOR_SIDE = 160, KEY_CASCADES = 3 };
+enum { GPU_FLOOR_SIDE = 384, CPU_FLOOR_SIDE = 160, LEAST_FLOOR_SIDE = 48, KEY_CASCADES = 3 };
 
 static dvec3 to_key(camera_axes axes)
 {
@@ -128,6 +128,9 @@ bool studio_update(studio_state *studio, frame_context *context, const drawable_
     if (desc->camera.eye[1] <= bounds.min.y)
         return true;
     uint32_t side = gpu_get_traits(device)->is_cpu ? CPU_FLOOR_SIDE : GPU_FLOOR_SIDE;
+    // An orbit relights the floor in every frame, which would take most of a small one's time.
+    if (desc->interactive && side == CPU_FLOOR_SIDE)
+        side = CLAMP(desc->height / 2 / SCREEN_GROUP_SIDE * SCREEN_GROUP_SIDE, (uint32_t)LEAST_FLOOR_SIDE, side);
     floor_parameters parameters = describe_floor(floor_under(bounds, &desc->camera, side), desc);
     bool moved = studio->revision != scene->revision;
     if (!gpu_buffer_reserve(device, &studio->map, sizeof(uint32_t) * side * side, GPU_MEMORY_DEVICE, "the floor",
@@ -137,8 +140,9 @@ bool studio_update(studio_state *studio, frame_context *context, const drawable_
         (moved && !draw_heights(studio, context, scene, parameters.floor, desc->interactive, error)))
         return false;
     declare_floor(studio, &context->frame, parameters,
-                  moved || vec3_length(vec3_sub(parameters.to_key, studio->to_key)) > 0);
+                  moved || side != studio->side || vec3_length(vec3_sub(parameters.to_key, studio->to_key)) > 0);
     studio->to_key = parameters.to_key;
+    studio->side = side;
     studio->painted = studio->backdrop->address;
     return true;
 }

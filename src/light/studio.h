@@ -13,6 +13,7 @@ typedef struct studio_state {
     double lowest;          // the floor's height
     uint64_t cell_revision; // of the scene, when that was found
     vec3 to_key;            // in `map`
+    uint32_t side;          // of `map`
 } studio_state;
 
 // The key light casts its shadows as a sun does.
