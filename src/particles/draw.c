@@ -271,11 +271,12 @@ bool declare_particles(particle_state *state, const lighting *lights, const sky_
                        myr_error *error)
 {
     const view_request *request = on->request;
-    if (state->report)
-        memset(state->report->mapped, 0, state->report->size);
-    if (state->emitters.running.count == 0 && (on->show == SHOW_PARTICLES || on->show == SHOW_PARTICLE_TILES))
+    if (!state->report && (on->show == SHOW_PARTICLES || on->show == SHOW_PARTICLE_TILES))
         on->radiance = 0;
-    if (state->emitters.running.count == 0 || !on->radiance)
+    if (!state->report) // there are no emitters
+        return true;
+    memset(state->report->mapped, 0, state->report->size);
+    if (!on->radiance)
         return true;
     drawing work = {state, lights, sky, on};
     graph_resource layer = 0;

@@ -15,9 +15,9 @@
 #endif
 
 #define EMITTER_ITEMS 8u
-#define AGE_TICKS 1024.0F // in a step. Ages are whole ticks, so they add up exactly
-#define NO_PARTICLE -1.0F // as an age
-#define FOR_EVER 1e30F    // as a lifetime
+#define AGE_TICKS 1024.0F   // in a step. Ages are whole ticks, so they add up exactly
+#define NO_PARTICLE (-1.0F) // as an age
+#define FOR_EVER 1e30F      // as a lifetime
 
 #define TAG_ID 0x3fffffffu
 #define TAG_HAS_HIT 0x40000000u
