@@ -5,6 +5,7 @@
 #include "support/test.h"
 
 #include <jansson.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -185,6 +186,70 @@ static void a_resized_and_edited_view_renders_the_same_from_its_file(void **stat
     desktop_quit(desk, 0);
 }
 
+static void a_saved_view_keeps_what_the_flags_chose(void **state)
+{
+    desktop *desk = *state;
+    scratch_text("high.obj", "v 0 900 0\nv 3 900 0\nv 3 904 0\nf 1 2 3\n");
+    // A debug view spares the sky's shaders.
+    OPEN(desk, "view", "high.obj", "--size", "64x64", "--no-panel", "--show", "albedo", "--sky", "17", "--unit", "0.5",
+         "--samples", "2");
+    desktop_await(desk, "frame ");
+    XDOTOOL("key", "ctrl+s");
+    assert_contains(desktop_await(desk, "Saved high-view-1.json"), "--samples 2");
+    double hour, level, unit;
+    json_t *document = json_load_file("high-view-1.json", 0, NULL);
+    assert_int_equal(
+        json_unpack(document, "{s{sF sF sF}}", "sky", "hour", &hour, "level", &level, "meters_per_unit", &unit), 0);
+    assert_true(hour == 17 && fabs(level - 900) < 0.01 && unit == 0.5);
+    json_decref(document);
+    desktop_quit(desk, 0);
+}
+
+static void keys_that_arrive_together_all_count(void **state)
+{
+    desktop *desk = open_scene(state, "scenes/yard.json");
+    kill(desk->program, SIGSTOP);
+    XDOTOOL("key", "5", "key", "5", "key", "v", "key", "v");
+    kill(desk->program, SIGCONT);
+    assert_string_equal(desktop_await(desk, "Showing "), "normal");
+    assert_true(saved_camera(desk).ortho_height == 0);
+    desktop_quit(desk, 0);
+}
+
+static bool has_mapped(pid_t process, const char *name)
+{
+    char line[PATH_MAX];
+    bool found = false;
+    snprintf(line, sizeof line, "/proc/%d/maps", process);
+    FILE *maps = fopen(line, "r");
+    assert_non_null(maps);
+    while (!found && fgets(line, sizeof line, maps))
+        found = strstr(line, name);
+    fclose(maps);
+    return found;
+}
+
+static void a_model_that_is_saved_again_while_it_is_read_opens(void **state)
+{
+    desktop *desk = *state;
+    const char triangle[] = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    FILE *file = fopen("exported.obj", "w");
+    assert_non_null(file);
+    fputs(triangle, file);
+    for (int i = 0; i < 8000000; i++) // long enough to catch it reading
+        fputs("v 1 2 3\n", file);
+    fclose(file);
+    OPEN(desk, "view", "exported.obj", "--size", "64x64", "--no-panel", "--show", "albedo", "--threads", "1");
+    while (!has_mapped(desk->program, "exported.obj")) {
+        if (desktop_has_news(desk) && strncmp(desktop_await(desk, ""), "opened ", 7) == 0)
+            skip(); // it was too quick
+        usleep(1000);
+    }
+    scratch_text("exported.obj", triangle);
+    desktop_await(desk, "frame ");
+    desktop_quit(desk, 0);
+}
+
 // Of all its threads, in ticks of the clock.
 static unsigned long processor_time(pid_t process)
 {
@@ -295,6 +360,9 @@ int main(void)
         cmocka_unit_test(only_windows_need_a_display),
         cmocka_unit_test(the_pointer_and_the_keys_move_the_camera),
         cmocka_unit_test(a_resized_and_edited_view_renders_the_same_from_its_file),
+        cmocka_unit_test(a_saved_view_keeps_what_the_flags_chose),
+        cmocka_unit_test(keys_that_arrive_together_all_count),
+        cmocka_unit_test(a_model_that_is_saved_again_while_it_is_read_opens),
         cmocka_unit_test(an_idle_view_draws_nothing),
         cmocka_unit_test(a_broken_save_keeps_the_old_scene_and_a_good_one_replaces_it),
     };

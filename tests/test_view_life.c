@@ -91,6 +91,34 @@ static bool keeps_every_light(const myr_image *screen, const void *before)
     return differs(screen, fewer);
 }
 
+static void assert_same_species(desktop *desk, const myr_life_rules *expected)
+{
+    myr_life_rules rules;
+    read_saved_rules(desk, &rules);
+    assert_int_equal(rules.species_count, expected->species_count);
+    for (uint32_t i = 0; i < rules.species_count; i++)
+        assert_memory_equal(rules.species[i].forces, expected->species[i].forces,
+                            rules.species_count * sizeof(myr_life_force));
+}
+
+static void edits_outlast_slips(desktop *desk, const myr_life_rules *edited)
+{
+    for (const char *key = "nnzz"; *key; key++) {
+        XDOTOOL("key", (char[]){*key, 0});
+        desktop_await(desk, "restarted ");
+    }
+    assert_same_species(desk, edited);
+
+    // The slider of their number, from three to one and back.
+    XDOTOOL("mousemove", "220", "148", "click", "1");
+    desktop_await(desk, "idle ");
+    XDOTOOL("mousemove", "178", "231", "mousedown", "1");
+    desktop_await(desk, "idle ");
+    XDOTOOL("mousemove", "252", "231", "mouseup", "1");
+    desktop_await(desk, "kept ");
+    assert_same_species(desk, edited);
+}
+
 static void the_panel_changes_the_count_and_the_forces(void **state)
 {
     desktop *desk = open_life(state);
@@ -128,6 +156,7 @@ static void the_panel_changes_the_count_and_the_forces(void **state)
     assert_memory_equal(&after.species[1].forces[0], &before.species[1].forces[0], sizeof(myr_life_force));
     XDOTOOL("key", "ctrl+c");
     desktop_await(desk, "A link holds only a seed");
+    edits_outlast_slips(desk, &after);
     desktop_quit(desk, 0);
 }
 

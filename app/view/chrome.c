@@ -1,5 +1,6 @@
 #include "chrome.h"
 
+#include "input.h"
 #include "paths.h"
 
 #include <math.h>
@@ -48,12 +49,15 @@ bool chrome_check(chrome *frame, bool succeeded, const myr_error *error)
 
 void chrome_handle_keys(chrome *frame)
 {
-    frame->shows_help ^= window_pressed(frame->view, GLFW_KEY_H, 0) || window_pressed(frame->view, GLFW_KEY_F1, 0);
     if (window_pressed(frame->view, GLFW_KEY_ESCAPE, 0)) {
         frame->shows_help = false;
         frame->notice[0] = frame->problem[0] = '\0';
         file_dialog_close(&frame->dialog);
     }
+    // Its field may have lost the focus, and a name's letters are no commands.
+    if (frame->dialog.is_open)
+        input_forget_keys(frame->view);
+    frame->shows_help ^= window_toggled(frame->view, GLFW_KEY_H) || window_toggled(frame->view, GLFW_KEY_F1);
     if (now_seconds() >= frame->notice_until)
         frame->notice[0] = '\0';
 }
@@ -68,6 +72,9 @@ static void begin_card(const chrome *frame, const char *id, float height_share, 
 {
     const window *view = frame->view;
     float room = (float)view->picture.width / view->scale, height = (float)view->picture.height / view->scale;
+    // Their rows do not wrap, so they would rather cover the panel.
+    if (takes_input && room < width + 2 * MARGIN)
+        room = (float)view->screen.size.width / view->scale;
     ui_begin_card(id, (float[]){room / 2, MARGIN + (height - 2 * MARGIN) * height_share}, (float[]){0.5F, height_share},
                   fminf(width, fmaxf(room - 2 * MARGIN, 100)), tone, takes_input);
 }

@@ -92,9 +92,10 @@ static void on_key(GLFWwindow *handle, int key, int scancode, int action, int mo
 
 static void on_drop(GLFWwindow *handle, int count, const char **paths)
 {
-    window *view = stir(handle);
-    if (count > 0)
-        snprintf(view->input.dropped, sizeof view->input.dropped, "%s", paths[0]);
+    window_input *input = &stir(handle)->input;
+    input->dropped_count = count < MAX_DROPPED ? count : MAX_DROPPED;
+    for (int i = 0; i < input->dropped_count; i++)
+        snprintf(input->dropped[i], PATH_MAX, "%s", paths[i]);
 }
 
 static void on_exposure(GLFWwindow *handle)
@@ -145,4 +146,10 @@ void input_reset(window *view)
     window_input *input = &view->input;
     *input = (window_input){.pointer = {input->pointer[0], input->pointer[1]}, .drag_modifiers = input->drag_modifiers};
     memcpy(input->keys_down, view->keys_held, sizeof input->keys_down);
+}
+
+void input_forget_keys(window *view)
+{
+    view->input.press_count = 0;
+    memset(view->input.keys_down, 0, sizeof view->input.keys_down);
 }

@@ -25,11 +25,16 @@ void life_ask_for_file(life_window *app, bool saves)
 
 static void draw_buttons(life_window *app)
 {
-    ui_columns(3);
+    ui_columns(4);
     app->is_paused ^= ui_button(app->is_paused ? "Resume" : "Pause", app->is_paused);
     app->restarts |= ui_button("Restart", false);
-    if (ui_button("Randomise", false))
+    if (ui_button("Random", false))
         life_randomise(app);
+    ui_begin_group("undo", app->earlier.count > 0);
+    if (ui_button("Back", false))
+        life_undo(app);
+    ui_hint("To the rules before (Z)");
+    ui_end_group();
     ui_columns(4);
     if (ui_button("Load", false))
         life_ask_for_file(app, false);
@@ -53,10 +58,15 @@ static void draw_species(life_window *app)
         ui_end_choice();
     }
     if (ui_slider("Number", &count, 1, MYR_LIFE_MAX_SPECIES, true, "%.0f") && round(count) != rules->species_count) {
+        if (!app->is_pending)
+            life_remember(app);
+        // A drag may pass through fewer species than it ends on.
+        *rules = *myr_life_get_rules(app->life);
         myr_life_set_species_count(rules, (uint32_t)round(count));
         app->is_pending = true;
     }
     if (ui_switch("Symmetric forces", &symmetric)) {
+        life_remember(app);
         myr_life_set_symmetry(rules, symmetric);
         app->is_pending = true;
     }

@@ -4,10 +4,35 @@
 #include "paths.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+void life_remember(life_window *app)
+{
+    rules_history *earlier = &app->earlier;
+    if (!earlier->entries && !(earlier->entries = calloc(MOST_UNDONE, sizeof *earlier->entries)))
+        return;
+    earlier->entries[earlier->next] = app->rules;
+    earlier->next = (earlier->next + 1) % MOST_UNDONE;
+    earlier->count += earlier->count < MOST_UNDONE;
+}
+
+void life_undo(life_window *app)
+{
+    rules_history *earlier = &app->earlier;
+    if (earlier->count == 0) {
+        chrome_notice(&app->frame, "There are no earlier rules");
+        return;
+    }
+    earlier->count--;
+    earlier->next = (earlier->next + MOST_UNDONE - 1) % MOST_UNDONE;
+    app->rules = earlier->entries[earlier->next];
+    app->restarts = true;
+}
 
 void life_randomise(life_window *app)
 {
+    life_remember(app);
     app->rules.seed = app->rules.seed * 747796405U + (uint32_t)fmod(now_seconds() * 1e9, UINT32_MAX);
     myr_life_generate_species(&app->rules);
     app->restarts = true;
@@ -22,6 +47,7 @@ void life_use_preset(life_window *app, const char *name)
         return;
     preset.particle_count = app->rules.particle_count;
     memcpy(preset.size, app->rules.size, sizeof preset.size);
+    life_remember(app);
     app->rules = preset;
     app->restarts = true;
 }
@@ -34,6 +60,7 @@ void life_load(life_window *app, const char *source)
     if (!chrome_check(&app->frame, (is_file ? myr_life_read_rules : myr_life_parse_link)(source, &loaded, &error),
                       &error))
         return;
+    life_remember(app);
     app->rules = loaded;
     app->restarts = true;
     app->frame.problem[0] = '\0';

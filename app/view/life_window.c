@@ -19,6 +19,7 @@ static const help_row help[] = {
     {"Space, full stop", "Pause, one step"},
     {"R, N", "Restart, new random rules"},
     {"Rules"},
+    {"Z, Ctrl + Z", "Back to the rules before"},
     {"Ctrl + O, or drop a file", "Load"},
     {"Ctrl + S", "Save; Shift asks where"},
     {"Ctrl + C, Ctrl + V", "Copy or paste a link"},
@@ -40,12 +41,14 @@ static void handle_rule_keys(life_window *app)
     const char *chosen = file_dialog_take(&app->frame.dialog), *pasted = NULL;
     if (chosen)
         (app->frame.dialog.saves ? life_save : life_load)(app, chosen);
-    if (view->input.dropped[0])
-        life_load(app, view->input.dropped);
+    if (view->input.dropped_count)
+        life_load(app, view->input.dropped[0]);
     if (window_pressed(view, GLFW_KEY_V, GLFW_MOD_CONTROL) && (pasted = glfwGetClipboardString(NULL)))
         life_load(app, pasted);
     if (window_pressed(view, GLFW_KEY_N, 0))
         life_randomise(app);
+    for (int i = window_pressed(view, GLFW_KEY_Z, 0) + window_pressed(view, GLFW_KEY_Z, GLFW_MOD_CONTROL); i > 0; i--)
+        life_undo(app);
     if (window_pressed(view, GLFW_KEY_C, GLFW_MOD_CONTROL))
         life_copy_link(app);
     if (window_pressed(view, GLFW_KEY_S, GLFW_MOD_CONTROL))
@@ -61,9 +64,9 @@ static void handle_keys(life_window *app)
     const window *view = &app->view;
     chrome_handle_keys(&app->frame);
     handle_rule_keys(app);
-    app->takes_one_step |= window_pressed(view, GLFW_KEY_PERIOD, 0);
-    app->is_paused = (app->is_paused ^ window_pressed(view, GLFW_KEY_SPACE, 0)) || app->takes_one_step;
-    app->restarts |= window_pressed(view, GLFW_KEY_R, 0);
+    app->takes_one_step |= window_pressed(view, GLFW_KEY_PERIOD, 0) > 0;
+    app->is_paused = (app->is_paused ^ window_toggled(view, GLFW_KEY_SPACE)) || app->takes_one_step;
+    app->restarts |= window_pressed(view, GLFW_KEY_R, 0) > 0;
     app->refits |= window_pressed(view, GLFW_KEY_ENTER, 0) || window_pressed(view, GLFW_KEY_KP_ENTER, 0);
 }
 
@@ -245,6 +248,7 @@ int run_life_window(const life_start *start)
     myr_error error;
     bool ok = open_and_run(&app, start, &error);
     myr_life_destroy(app.life);
+    free(app.earlier.entries);
     file_dialog_close(&app.frame.dialog);
     window_close(&app.view);
     return ok ? EXIT_SUCCESS : report_failure(&error);

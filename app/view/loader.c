@@ -4,11 +4,36 @@
 #include "outputs.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define PROGRESS_SECONDS 0.2
 #define PREVIEW_TRIANGLES 2000000 // see myr_hierarchy
+
+static atomic_bool has_lost_pages; // a signal's handler has no other way to tell
+
+// Files are read through mappings, and most programs save one by first emptying it. Its lost pages then read as zeros.
+static void replace_lost_page(int number, siginfo_t *fault, void *context)
+{
+    (void)context;
+    size_t size = (size_t)getpagesize();
+    char *page = (char *)fault->si_addr - (uintptr_t)fault->si_addr % size;
+    atomic_store(&has_lost_pages, true);
+    if (fault->si_code == BUS_ADRERR &&
+        mmap(page, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED)
+        return;
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static bool was_read_whole(const char *path, myr_error *error)
+{
+    return !atomic_load(&has_lost_pages) ||
+           FAIL(error, MYR_ERROR_IO, "%s: it or a file that it names was cut short while being read", path);
+}
 
 static void on_progress(void *user, const char *task, double fraction)
 {
@@ -51,9 +76,12 @@ static void *load(void *argument)
     myr_load_desc desc = work->desc;
     desc.observer.progress = on_progress;
     desc.observer.user = work;
+    atomic_store(&has_lost_pages, false);
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO}, NULL);
     result->scene = myr_scene_open(result->path, &desc, &result->error);
-    if (result->scene && !(apply_scene_settings(&work->settings, result->scene, &result->error) &&
-                           (result->document = read_document(result->path, &result->error)))) {
+    bool is_read = result->scene && apply_scene_settings(&work->settings, result->scene, &result->error) &&
+                   (result->document = read_document(result->path, &result->error));
+    if (!was_read_whole(result->path, &result->error) || !is_read) {
         myr_scene_destroy(result->scene);
         result->scene = NULL;
     }

@@ -30,7 +30,8 @@ static bool choose_format(presenter *screen, myr_error *error)
         screen->format = formats[i];
         if (formats[i].colorSpace == VK_COLOR_SPACE_SRGB_NONLINEAR_KHR &&
             (formats[i].format == VK_FORMAT_B8G8R8A8_UNORM || formats[i].format == VK_FORMAT_R8G8B8A8_UNORM ||
-             formats[i].format == VK_FORMAT_A2R10G10B10_UNORM_PACK32))
+             formats[i].format == VK_FORMAT_A2R10G10B10_UNORM_PACK32 ||
+             formats[i].format == VK_FORMAT_A2B10G10R10_UNORM_PACK32))
             return true;
     }
     return FAIL(error, MYR_ERROR_DEVICE, "%s cannot draw on this display: choose another with --device, such as cpu",
@@ -151,7 +152,9 @@ static VkResult create_swapchain(presenter *screen)
         .compositeAlpha = able.supportedCompositeAlpha & -able.supportedCompositeAlpha, // opaque, if it is there
         .presentMode = VK_PRESENT_MODE_FIFO_KHR,
         .clipped = VK_TRUE};
-    result = vkCreateSwapchainKHR(screen->vulkan.device, &create, NULL, &screen->swapchain);
+    VkSwapchainKHR swapchain;
+    result = vkCreateSwapchainKHR(screen->vulkan.device, &create, NULL, &swapchain);
+    screen->swapchain = result == VK_SUCCESS ? swapchain : NULL;
     return result == VK_SUCCESS ? view_images(screen) : result;
 }
 
@@ -189,9 +192,10 @@ bool presenter_fit(presenter *screen, VkExtent2D size, myr_error *error)
         return true;
     vkDeviceWaitIdle(screen->vulkan.device);
     screen->size = size;
-    screen->is_outdated = false;
     destroy_swapchain(screen);
-    if (!succeeded(create_swapchain(screen), "create the window's images", error))
+    VkResult result = create_swapchain(screen);
+    screen->is_outdated = result == VK_ERROR_OUT_OF_DATE_KHR; // the window changed again meanwhile
+    if (!screen->is_outdated && !succeeded(result, "create the window's images", error))
         return false;
     if (!is_resized)
         return true;
@@ -283,6 +287,15 @@ static VkResult submit_and_present(presenter *screen, uint32_t index)
     return screen->is_running ? vkQueuePresentKHR(screen->vulkan.queue, &present) : result;
 }
 
+static bool has_wrong_size(const presenter *screen)
+{
+    VkSurfaceCapabilitiesKHR able;
+    return vkGetPhysicalDeviceSurfaceCapabilitiesKHR(screen->vulkan.physical_device, screen->surface, &able) ==
+               VK_SUCCESS &&
+           (able.currentExtent.width != screen->swapchain_size.width ||
+            able.currentExtent.height != screen->swapchain_size.height);
+}
+
 bool presenter_show(presenter *screen, VkExtent2D drawn, VkExtent2D area, myr_error *error)
 {
     VkDevice device = screen->vulkan.device;
@@ -291,12 +304,15 @@ bool presenter_show(presenter *screen, VkExtent2D drawn, VkExtent2D area, myr_er
         vkResetFences(device, 1, &screen->finished);
         screen->is_running = false;
     }
-    uint32_t index;
-    VkResult result = vkAcquireNextImageKHR(device, screen->swapchain, UINT64_MAX, screen->acquired, NULL, &index);
+    uint32_t index = 0;
+    VkResult result = screen->is_outdated ? VK_ERROR_OUT_OF_DATE_KHR
+                                          : vkAcquireNextImageKHR(device, screen->swapchain, UINT64_MAX,
+                                                                  screen->acquired, NULL, &index);
     if (result < 0)
         ui_end_frame(NULL);
     else if ((result = record(screen, index, drawn, area)) == VK_SUCCESS)
         result = submit_and_present(screen, index);
-    screen->is_outdated = result == VK_ERROR_OUT_OF_DATE_KHR;
+    // A driver may call every swapchain suboptimal, so that alone must not keep an idle window drawing.
+    screen->is_outdated = result == VK_ERROR_OUT_OF_DATE_KHR || (result == VK_SUBOPTIMAL_KHR && has_wrong_size(screen));
     return screen->is_outdated || succeeded(result, "show the picture", error);
 }

@@ -48,6 +48,9 @@ static const control sky_controls[] = {
     {SKY(cloud_height), "Cloud height", CONTROL_FACTOR, 100, 10000, "%.0f m"},
     {SKY(cirrus_coverage), "Cirrus", CONTROL_NUMBER, 0, 1},
     {SKY(moon_phase), "Moon's phase", CONTROL_NUMBER, 0, 1},
+    {SKY(level)},
+    {SKY(meters_per_unit)},
+    {SKY(cloud_shadow)},
     {0},
 };
 

@@ -198,12 +198,14 @@ void ui_close()
     ImGui::DestroyContext();
 }
 
-void ui_begin_frame(float scale)
+void ui_begin_frame(float scale, VkExtent2D size)
 {
     if (scale != ImGui::GetStyle().FontScaleDpi)
         set_style(scale);
     ImGui_ImplVulkan_NewFrame();
     ImGui_ImplGlfw_NewFrame();
+    ImGui::GetIO().DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
+    ImGui::GetIO().DisplayFramebufferScale = {1, 1};
     // After a slow frame, a key that is held for a moment would repeat many times.
     ImGui::GetIO().DeltaTime = ImMin(ImGui::GetIO().DeltaTime, 0.05F);
     ImVector<ImGuiInputEvent> later = take_events_from_release();
@@ -340,9 +342,9 @@ void ui_pair(const char *label, const char *value)
 void ui_key_row(const char *keys, const char *action)
 {
     ImRect box = text_row();
-    paint_text(box, 0, 0, accent, keys);
-    box.Min.x += 0.42F * box.GetWidth();
-    paint_text(box, 0, 0, ink, action);
+    float split = box.Min.x + 0.42F * box.GetWidth();
+    paint_text({box.Min, {split - scaled(4), box.Max.y}}, 0, 0, accent, keys);
+    paint_text({{split, box.Min.y}, box.Max}, 0, 0, ink, action);
 }
 
 void ui_bar(const char *label, const char *value, double fraction)

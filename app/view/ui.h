@@ -16,8 +16,8 @@ extern "C" {
 void ui_open(GLFWwindow *window, const myr_vulkan_handles *vulkan, VkFormat format);
 void ui_close(void);
 
-// `scale` is the window's coordinates in a point.
-void ui_begin_frame(float scale);
+// `scale` is the window's coordinates in a point. `size` is that of the image to draw in, which may lag the window's.
+void ui_begin_frame(float scale, VkExtent2D size);
 // Inside a render pass. NULL drops the frame.
 void ui_end_frame(VkCommandBuffer commands);
 

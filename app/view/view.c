@@ -41,7 +41,7 @@ static void step_debug_view(viewer *app, int step)
     int count = 1, shown = 0;
     for (; myr_view_name(count); count++)
         shown = strcmp(myr_view_name(count), app->desc.show) == 0 ? count : shown;
-    app->desc.show = myr_view_name((shown + step + count) % count);
+    app->desc.show = myr_view_name((shown + step % count + count) % count);
     chrome_notice(&app->frame, "Showing %s", app->desc.show);
     pacing_disturb(&app->pace);
 }
@@ -55,11 +55,12 @@ static void handle_scene_keys(viewer *app)
         viewer_ask_for_file(app, true);
     if (window_pressed(view, GLFW_KEY_F12, 0))
         viewer_screenshot(app);
-    if (window_pressed(view, GLFW_KEY_C, 0))
+    if (window_toggled(view, GLFW_KEY_C))
         viewer_freeze(app, !app->is_frozen);
-    if (window_pressed(view, GLFW_KEY_V, 0) || window_pressed(view, GLFW_KEY_V, GLFW_MOD_SHIFT))
-        step_debug_view(app, window_pressed(view, GLFW_KEY_V, 0) ? 1 : -1);
-    app->time.plays ^= window_pressed(view, GLFW_KEY_SPACE, 0);
+    int steps = window_pressed(view, GLFW_KEY_V, 0) - window_pressed(view, GLFW_KEY_V, GLFW_MOD_SHIFT);
+    if (steps)
+        step_debug_view(app, steps);
+    app->time.plays ^= window_toggled(view, GLFW_KEY_SPACE);
 }
 
 static void handle_files(viewer *app)
@@ -67,8 +68,8 @@ static void handle_files(viewer *app)
     const char *chosen = file_dialog_take(&app->frame.dialog);
     if (chosen)
         (app->frame.dialog.saves ? viewer_save : viewer_open)(app, chosen);
-    if (app->view.input.dropped[0])
-        viewer_open(app, app->view.input.dropped);
+    for (int i = app->view.input.dropped_count; i-- > 0;) // the first model and the first map win
+        viewer_open(app, app->view.input.dropped[i]);
     if (window_pressed(&app->view, GLFW_KEY_O, GLFW_MOD_CONTROL))
         viewer_ask_for_file(app, false);
     viewer_follow_files(app);
@@ -122,11 +123,15 @@ static void draw_status(viewer *app)
         chrome_begin_card(&app->frame, "loading", has_picture ? 0.9F : 0.5F, 380);
         ui_text(UI_HEADING, file_name(app->loading.result.path));
         ui_bar(progress.task, progress.fraction > 0 ? percent : "", progress.fraction);
+        if (app->wanted[0])
+            ui_pair("Next", file_name(app->wanted));
         ui_end();
     } else if (!app->renderer) {
         chrome_begin_card(&app->frame, "welcome", 0.5F, 0);
         ui_text(UI_TITLE, "Drop a model or a scene file here");
         ui_text(UI_DIM, "Ctrl + O opens one, and H lists the controls.");
+        if (app->wanted_map[0])
+            ui_pair("It will be lit by", file_name(app->wanted_map));
         ui_end();
     } else if (!app->is_announced) {
         chrome_begin_card(&app->frame, "preparing", has_picture ? 0.9F : 0.5F, 0);
@@ -231,6 +236,7 @@ int view_command(int argc, char **argv)
                                     {load_options, &app.loading.desc}}};
     if (!parse_command_line(&line, argc, argv))
         return line.exit_code;
+    settings->scene.unit_metres = settings->effects.given.unit_metres;
     const char *input = line.operand_count ? line.operands[0] : NULL, *fault = camera_settings_fault(&settings->camera);
     fault = fault ? fault : scene_settings_fault(&settings->scene, input ? input : "");
     return fault ? usage_error(argv[0], "%s", fault) : run(&app, input);

@@ -133,7 +133,7 @@ static bool follow_keys(viewer *app)
     } sides[] = {{GLFW_KEY_1, {0, 0, 1}}, {GLFW_KEY_3, {1, 0, 0}}, {GLFW_KEY_7, {0, 1, 0}}};
     const window *view = &app->view;
     bool moved = false;
-    if (window_pressed(view, GLFW_KEY_F, 0)) {
+    if (window_toggled(view, GLFW_KEY_F)) {
         app->settings.flies = !app->settings.flies;
         chrome_notice(&app->frame, app->settings.flies ? "Flying: W A S D move, and a drag looks around" : "Orbiting");
     }
@@ -146,7 +146,7 @@ static bool follow_keys(viewer *app)
             moved = true;
         }
     }
-    if (!window_pressed(view, GLFW_KEY_5, 0))
+    if (!window_toggled(view, GLFW_KEY_5))
         return moved;
     viewer_arrive(app);
     navigate_toggle_orthographic(&app->desc.camera);

@@ -92,11 +92,12 @@ static void draw_variants(viewer *app)
     if (has_extension(app->open.path, ".json") || !myr_model_variant_name(scene, LONE_MODEL, 0) ||
         !ui_begin_choice("Materials", chosen[0] ? chosen : "default"))
         return;
-    const char *name;
-    for (uint32_t i = 0; (name = myr_model_variant_name(scene, LONE_MODEL, i)); i++) {
+    const char *name = "";
+    for (uint32_t i = 0; name; name = myr_model_variant_name(scene, LONE_MODEL, i++)) {
         myr_error error;
-        if (ui_list_item(name, strcmp(name, chosen) == 0 ? UI_ACCENT : UI_PLAIN) &&
-            chrome_check(&app->frame, myr_scene_set_variant(app->open.scene, name, &error), &error)) {
+        if (ui_list_item(i ? name : "default", strcmp(name, chosen) == 0 ? UI_ACCENT : UI_PLAIN) &&
+            chrome_check(&app->frame, myr_model_set_variant(app->open.scene, LONE_MODEL, i ? name : NULL, &error),
+                         &error)) {
             snprintf(chosen, sizeof app->time.variant, "%s", name);
             pacing_disturb(&app->pace);
         }

@@ -113,6 +113,8 @@ static bool write_variant(const viewer *app, json_t *document, const char *path)
 
 static bool describe_view(const viewer *app, json_t *document, const char *path)
 {
+    if (app->settings.scene.environment) // which lights the scene alone
+        json_object_del(document, "lamps");
     return document && move_paths(document, "", (move){app->open.path, path}) &&
            (has_extension(app->open.path, ".json") || write_lone_model(app, document, path)) &&
            (!app->time.variant[0] || write_variant(app, document, path)) && write_camera(&app->desc.camera, document) &&
@@ -139,10 +141,12 @@ static void describe_flags(const myr_frame_desc *desc, char *flags, size_t size)
 {
     const myr_frame_desc usual = myr_frame_default_desc();
     bool shows = strcmp(desc->show, usual.show) != 0;
-    char error[32] = "";
+    char error[32] = "", samples[32] = "";
+    if (desc->samples)
+        snprintf(samples, sizeof samples, " --samples %u", desc->samples);
     if (desc->lod_error != usual.lod_error)
         snprintf(error, sizeof error, " --lod-error %g", desc->lod_error);
-    snprintf(flags, size, "--size %ux%u%s%s%s%s", desc->width, desc->height, shows ? " --show " : "",
+    snprintf(flags, size, "--size %ux%u%s%s%s%s%s", desc->width, desc->height, samples, shows ? " --show " : "",
              shows ? desc->show : "", error, desc->transparent ? " --background transparent" : "");
 }
 

@@ -20,12 +20,8 @@ static void open_map(viewer *app, const char *path)
 
 void viewer_open(viewer *app, const char *path)
 {
-    if (!has_extension(path, ".hdr") && !has_extension(path, ".exr"))
-        snprintf(app->wanted, sizeof app->wanted, "%s", path);
-    else if (app->open.scene)
-        open_map(app, path);
-    else
-        chrome_notice(&app->frame, "Open a model first, and then a map to light it");
+    bool is_map = has_extension(path, ".hdr") || has_extension(path, ".exr");
+    snprintf(is_map ? app->wanted_map : app->wanted, PATH_MAX, "%s", path);
     window_wake(&app->view);
 }
 
@@ -64,6 +60,15 @@ static int32_t find_clip(const myr_scene *scene, const char *name)
     return read_digits(&name, INT32_MAX, &index) ? (int32_t)index : MYR_DEFAULT_CLIPS;
 }
 
+// The panel's switch then gives the sky that --sky would, which suits the scene's place and size.
+static void borrow_sky(viewer *app)
+{
+    myr_error error;
+    const scene_settings lit = {.sky = {app->around.sky.hour, true}, .unit_metres = app->settings.scene.unit_metres};
+    if (apply_scene_settings(&lit, app->open.scene, &error) && myr_scene_get_sky(app->open.scene, &app->around.sky))
+        myr_scene_set_sky(app->open.scene, NULL, &error);
+}
+
 static void read_settings(viewer *app)
 {
     const view_settings *settings = &app->settings;
@@ -75,6 +80,8 @@ static void read_settings(viewer *app)
     desc->quality = usual.quality;
     apply_effect_settings(&settings->effects, &settings->picture, scene, desc);
     surroundings_read(&app->around, scene, app->open.path, app->open.document);
+    if (!app->around.is_on[PART_SKY])
+        borrow_sky(app);
     if (settings->scene.environment)
         surroundings_use_map(&app->around, settings->scene.environment);
     app->around.is_edited[PART_SKY] |= settings->scene.sky.given;
@@ -186,6 +193,10 @@ void viewer_follow_files(viewer *app)
     loaded_scene loaded;
     if (loader_finish(&app->loading, &loaded))
         (!loaded.scene ? reject : builds_levels ? replace_preview : adopt)(app, &loaded);
+    if (app->wanted_map[0] && app->open.scene && !app->wanted[0] && (!app->loading.is_running || builds_levels)) {
+        open_map(app, app->wanted_map);
+        app->wanted_map[0] = '\0';
+    }
     if (app->loading.is_running)
         return;
     if (!app->wanted[0] && app->open.changes && watcher_take(app->open.changes))

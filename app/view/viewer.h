@@ -46,7 +46,8 @@ typedef struct viewer {
     window view;
     chrome frame;
     loader loading;
-    char wanted[PATH_MAX]; // to open when the loader is free
+    char wanted[PATH_MAX];     // to open when the loader is free
+    char wanted_map[PATH_MAX]; // to light the scene that is on its way
 
     loaded_scene open; // has a path, but no scene, if the first file failed
     myr_info info;

@@ -130,12 +130,17 @@ void window_wake(void *view)
     glfwPostEmptyEvent();
 }
 
-bool window_pressed(const window *view, int key, int modifiers)
+int window_pressed(const window *view, int key, int modifiers)
 {
+    int count = 0;
     for (uint32_t i = 0; i < view->input.press_count; i++)
-        if (view->input.presses[i].key == key && view->input.presses[i].modifiers == modifiers)
-            return true;
-    return false;
+        count += view->input.presses[i].key == key && view->input.presses[i].modifiers == modifiers;
+    return count;
+}
+
+bool window_toggled(const window *view, int key)
+{
+    return window_pressed(view, key, 0) % 2;
 }
 
 bool window_is_in_use(const window *view)
@@ -195,8 +200,8 @@ bool window_wait(window *view, double seconds)
     double slept = sleep_until(view, ui_has_unread_input() ? now : now + seconds);
     view->awake_since = now_seconds();
     view->input.seconds = slept < 0.1 ? view->busy_seconds + slept : 0;
-    view->settings.no_panel ^= window_pressed(view, GLFW_KEY_TAB, 0);
-    if (window_pressed(view, GLFW_KEY_F11, 0))
+    view->settings.no_panel ^= window_toggled(view, GLFW_KEY_TAB);
+    if (window_toggled(view, GLFW_KEY_F11))
         toggle_full_screen(view);
     return !glfwWindowShouldClose(view->handle) && !window_pressed(view, GLFW_KEY_Q, GLFW_MOD_CONTROL) &&
            view->failure.status == MYR_OK && fit(view);
@@ -204,7 +209,7 @@ bool window_wait(window *view, double seconds)
 
 void window_begin_frame(window *view)
 {
-    ui_begin_frame(view->scale);
+    ui_begin_frame(view->scale, view->screen.swapchain_size);
 }
 
 void window_end_frame(window *view)

@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <stdatomic.h>
 
-enum { PANEL_WIDTH = 320, MAX_KEY_PRESSES = 32 };
+enum { PANEL_WIDTH = 320, MAX_KEY_PRESSES = 32, MAX_DROPPED = 4 };
 enum { BUTTON_LEFT, BUTTON_RIGHT, BUTTON_MIDDLE, BUTTON_COUNT };
 
 typedef struct key_press {
@@ -26,8 +26,9 @@ typedef struct window_input {
     double aim[2];
     key_press presses[MAX_KEY_PRESSES];
     uint32_t press_count;
-    bool keys_down[GLFW_KEY_LAST + 1]; // by place on the keyboard, at any time
-    char dropped[PATH_MAX];
+    bool keys_down[GLFW_KEY_LAST + 1];   // by place on the keyboard, at any time
+    char dropped[MAX_DROPPED][PATH_MAX]; // the first files of the last drop
+    int dropped_count;
 } window_input;
 
 typedef struct window {
@@ -73,8 +74,10 @@ void window_end_frame(window *view);
 
 // Whether the user is in the middle of something.
 bool window_is_in_use(const window *view);
-// Counts a key only with exactly these modifiers.
-bool window_pressed(const window *view, int key, int modifiers);
+// How often, with exactly these modifiers. A slow frame gathers many presses.
+int window_pressed(const window *view, int key, int modifiers);
+// Whether a plain key was pressed an odd number of times.
+bool window_toggled(const window *view, int key);
 
 // A line on standard output, with --verbose.
 PRINTF_LIKE(2) void window_log(const window *view, const char *format, ...);
