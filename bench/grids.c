@@ -71,6 +71,7 @@ static const myr_frame_stats *draw(const grid_bench *bench, myr_frame_desc frame
 {
     frame.camera = myr_camera_orbit(frame.camera, number * degrees_per_frame);
     frame.samples = 1;
+    frame.show = "normal"; // the lit picture would draw the scene again for its shadows
     return myr_render(bench->renderer, &frame, NULL, error) ? myr_renderer_stats(bench->renderer) : NULL;
 }
 
