@@ -27,7 +27,7 @@ target_compile_options(myriad PRIVATE -O2 -fno-math-errno -ffp-contract=off)
 target_link_options(myriad PRIVATE -O2 --no-entry --js-library=${PROJECT_SOURCE_DIR}/src/json.js
   -sUSE_WEBGPU -sASYNCIFY -sASYNCIFY_STACK_SIZE=32768 -sASSERTIONS -sSTACK_SIZE=1MB -sALLOW_MEMORY_GROWTH
   -sEXPORT_ES6 -sENVIRONMENT=web -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
-  -sEXPORTED_FUNCTIONS=_free -sEXPORTED_RUNTIME_METHODS=ccall,stringToNewUTF8,UTF8ToString)
+  -sEXPORTED_FUNCTIONS=_malloc,_free -sEXPORTED_RUNTIME_METHODS=ccall,stringToNewUTF8,UTF8ToString)
 
 file(GLOB shaders CONFIGURE_DEPENDS ${root}/src/life/*.comp)
 foreach(shader IN LISTS shaders ITEMS ${root}/src/compute/scan.comp ${root}/src/compute/sort_group.comp)

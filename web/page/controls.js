@@ -74,6 +74,9 @@ function wirePanel() {
 }
 
 function wireKeys() {
+    // Space would otherwise press the button that was last clicked, instead of pausing.
+    for (const button of document.querySelectorAll("button"))
+        button.addEventListener("click", (event) => event.detail > 0 && button.blur());
     addEventListener("keydown", (event) => {
         const id = KEYS.get(event.key.toLowerCase());
         const takesKey = event.key === " " ? "input, select, button" : "input[type=text], input[type=number], select";

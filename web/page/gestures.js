@@ -70,6 +70,8 @@ export function listenForGestures(surface, player) {
     });
     for (const end of /** @type {const} */ (["pointerup", "pointercancel"]))
         surface.addEventListener(end, (event) => pointers.delete(event.pointerId));
+    // A quick stroke would otherwise count as a fling, and the next tap on a button would only stop that.
+    surface.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
     surface.addEventListener("contextmenu", (event) => event.preventDefault());
     surface.addEventListener(
         "wheel",

@@ -9,6 +9,7 @@ export interface MyriadModule {
     ): Promise<number>;
     stringToNewUTF8(text: string): number;
     UTF8ToString(pointer: number): string;
+    _malloc(size: number): number;
     _free(pointer: number): void;
     HEAPU8: Uint8Array<ArrayBuffer>;
 }

@@ -18,6 +18,8 @@ import createModule from "./myriad.js";
  * @property {number} [annealSeconds]
  */
 
+const WORDS = 7; // of a myr_life_particle
+
 export class NoWebGpuError extends Error {}
 
 async function openDevice() {
@@ -188,7 +190,6 @@ export class Simulator {
 
     /** Each is x, y, z, vx, vy, vz and species. */
     async particles() {
-        const WORDS = 7;
         const count = await this.#call("particle_count");
         const first = await this.#checked("read_particles");
         const floats = new Float32Array(this.#module.HEAPU8.buffer, first, count * WORDS);
@@ -197,5 +198,18 @@ export class Simulator {
             const last = (index + 1) * WORDS - 1;
             return [...floats.subarray(index * WORDS, last), integers[last]];
         });
+    }
+
+    /** @param {number[][]} particles To replace those that are running. */
+    async setParticles(particles) {
+        const first = this.#module._malloc(4 * WORDS * particles.length);
+        if (!first) throw new Error("out of memory");
+        const floats = new Float32Array(this.#module.HEAPU8.buffer, first, particles.length * WORDS);
+        const integers = new Uint32Array(floats.buffer, first, floats.length);
+        for (const [index, particle] of particles.entries()) {
+            floats.set(particle, index * WORDS);
+            integers[(index + 1) * WORDS - 1] = particle[WORDS - 1];
+        }
+        await this.#checked("write_particles", first, particles.length).finally(() => this.#module._free(first));
     }
 }

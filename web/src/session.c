@@ -103,6 +103,16 @@ EXPORT void session_fit_world(session *page)
     myr_life_fit_world(&page->draft, is_deep(&page->draft) ? 3 : 2);
 }
 
+static bool restart(session *page, const myr_life_rules *rules, const myr_life_state *state)
+{
+    myr_life *fresh = myr_life_create(page->device, rules, state, &page->error);
+    if (!fresh)
+        return false;
+    myr_life_destroy(page->life);
+    page->life = fresh;
+    return true;
+}
+
 // Puts the draft into effect, on the particles that exist or on new ones.
 EXPORT bool session_apply(session *page, bool restarts)
 {
@@ -111,12 +121,7 @@ EXPORT bool session_apply(session *page, bool restarts)
             page->framing = FRAMING_FILL;
     if (page->life && !restarts)
         return myr_life_set_rules(page->life, &page->draft, &page->error);
-    myr_life *fresh = myr_life_create(page->device, &page->draft, NULL, &page->error);
-    if (!fresh)
-        return false;
-    myr_life_destroy(page->life);
-    page->life = fresh;
-    return true;
+    return restart(page, &page->draft, NULL);
 }
 
 // Places and moves are in heights of the picture, rightwards and downwards from its centre.
@@ -189,6 +194,11 @@ EXPORT const myr_life_particle *session_read_particles(session *page)
 {
     myr_life_free_state(&page->state);
     return myr_life_get_state(page->life, &page->state, &page->error) ? page->state.particles : NULL;
+}
+
+EXPORT bool session_write_particles(session *page, myr_life_particle *particles, uint32_t count)
+{
+    return restart(page, &page->life->rules, &(myr_life_state){particles, count});
 }
 
 EXPORT uint32_t session_particle_count(const session *page)

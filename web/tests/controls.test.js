@@ -1,7 +1,8 @@
 // The toolbar, the panel, the mouse and fingers.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertClose, nativeRules, ORIGINAL_PAGE, openPage, SMALL_SYSTEM } from "./support.js";
+import { nativeRules } from "../tools/native.js";
+import { assertClose, ORIGINAL_PAGE, openPage, SMALL_SYSTEM } from "./support.js";
 
 /** @import { User } from "./support.js" */
 
@@ -71,6 +72,8 @@ test("the page runs by itself, pauses and restarts", async (t) => {
     assert.notDeepEqual(await user.particles(), start);
     await user.page.keyboard.press("r");
     assert.deepEqual(await user.particles(), start);
+    await user.page.keyboard.press("Space");
+    await status.getByText(/step [1-9]/).waitFor();
 });
 
 test("the controls of the world and the species work", async (t) => {
@@ -149,6 +152,13 @@ test("the force editor changes the running system", async (t) => {
     const mirrored = (await user.rules()).species;
     assert.equal(mirrored[1].forces[2].radius, 7);
     assert.deepEqual(mirrored[2].forces[1], mirrored[1].forces[2]);
+
+    await user.openTab("World");
+    await user.type("Species", 64);
+    await user.openTab("Forces");
+    await user.page.locator("#force-table button").last().click();
+    await user.type("Strength", 1);
+    assert.equal((await user.rules()).species[63].forces[63].strength, 1);
 });
 
 test("the mouse zooms at the cursor, pans and stirs", async (t) => {
@@ -177,7 +187,7 @@ test("the mouse zooms at the cursor, pans and stirs", async (t) => {
     assertClose(gained, [20 * 20 * (125 / 400), 0], 0.01);
 });
 
-test("on a phone, fingers pinch and stir, and the controls fit", async (t) => {
+test("on a phone, fingers pinch and stir", async (t) => {
     const user = await openPage(t, ONE_PARTICLE.replace("width=200&height=125", "width=90&height=160"), PHONE);
     const { page } = user;
     const screen = await page.context().newCDPSession(page);
@@ -201,7 +211,11 @@ test("on a phone, fingers pinch and stir, and the controls fit", async (t) => {
     assertDisc(await findDisc(user), { x: x + 10, y, radius: 2 * radius + 0.3 });
     const gained = await speedGainedByStirring(user, (x, y) => touch([{ x: x - 20, y }], [{ x, y }]));
     assertClose(gained, [20 * 20 * (80 / 640), 0], 0.01);
+});
 
+test("on a phone, the controls fit", async (t) => {
+    const user = await openPage(t, SMALL_SYSTEM, PHONE);
+    const { page } = user;
     await page.getByRole("button", { name: "Controls" }).tap();
     for (const name of ["World", "Forces", "Share", "Help"]) {
         await page.getByRole("tab", { name }).tap();

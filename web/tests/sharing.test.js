@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertClose, native, nativeRules, ORIGINAL_PAGE, openPage, SMALL_SYSTEM, scratch } from "./support.js";
+import { native, nativeRules, scratch } from "../tools/native.js";
+import { assertClose, ORIGINAL_PAGE, openPage, SMALL_SYSTEM } from "./support.js";
 
 /** @import { User } from "./support.js" */
 

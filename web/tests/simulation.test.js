@@ -3,19 +3,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertClose, native, nativeRules, ORIGINAL_PAGE, openPage, SMALL_SYSTEM, scratch } from "./support.js";
-
-/**
- * In the page's form.
- * @param {string} query
- * @param {number} steps
- */
-function nativeParticles(query, steps) {
-    native(ORIGINAL_PAGE + query, "--steps", String(steps), "--save-state", "state.csv");
-    const [header, ...rows] = readFileSync(join(scratch, "state.csv"), "utf8").trim().split("\n");
-    const columns = ["x", "y", "z", "vx", "vy", "vz", "species"].map((name) => header.split(",").indexOf(name));
-    return rows.map((row) => columns.map((column) => Math.fround(Number(row.split(",")[column] ?? 0))));
-}
+import { native, nativeParticles, nativeRules, scratch } from "../tools/native.js";
+import { assertClose, ORIGINAL_PAGE, openPage, SMALL_SYSTEM } from "./support.js";
 
 // A GPU gets other variants of the force pass than a CPU does.
 function passForGpu() {
@@ -49,7 +38,7 @@ for (const { name, query, before } of [
         const user = await openPage(t, query, { before, viewport: { width: 340, height: 140 } });
         const start = await user.particles();
         for (let step = 0; step < 10; step++) await user.press("One step");
-        const [actual, expected] = [await user.particles(), nativeParticles(query, 10)];
+        const [actual, expected] = [await user.particles(), nativeParticles(ORIGINAL_PAGE + query, 10)];
         /** @type {(a: number[][], b: number[][], first: number) => number[]} */
         const distances = (a, b, first) =>
             a

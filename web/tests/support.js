@@ -1,46 +1,17 @@
 // The page in Chromium, as a user drives it, and the native program to compare it with.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { after } from "node:test";
-import { fileURLToPath } from "node:url";
 import { launch, playerOf } from "../tools/chromium.js";
 
-/** @import { Rules } from "../page/simulator.js" */
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
 export const ORIGINAL_PAGE = "https://lisyarus.github.io/webgpu/particle-life.html";
 export const SMALL_SYSTEM = "?particleCount=300&speciesCount=3&width=96&height=64&seed=5";
 
-const PROGRAM = process.env.MYRIAD_PROGRAM ?? fileURLToPath(new URL("../../build/myriad", import.meta.url));
 const TIMEOUT_MS = 120_000;
 
-export const scratch = mkdtempSync(join(tmpdir(), "myriad-web-"));
 const chromium = await launch();
-after(async () => {
-    await chromium.close();
-    rmSync(scratch, { recursive: true });
-});
-
-/** @param {string[]} options Of `myriad life`. */
-export function native(...options) {
-    return execFileSync(PROGRAM, ["life", ...options, "--device", "cpu"], {
-        cwd: scratch,
-        encoding: "utf8",
-        stdio: "pipe",
-    });
-}
-
-/**
- * @param {string} source A link or a rules file.
- * @returns {Rules}
- */
-export function nativeRules(source) {
-    native(source, "--save-rules", "native.json");
-    return JSON.parse(readFileSync(join(scratch, "native.json"), "utf8"));
-}
+after(chromium.close);
 
 /**
  * Whether two trees are alike, with their numbers within rounding.

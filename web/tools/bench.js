@@ -2,13 +2,11 @@
 // Usage: node bench.js [--gpu] [PRESET...]
 import { parseArgs } from "node:util";
 import { launch, playerOf } from "./chromium.js";
+import { native, nativeParticles } from "./native.js";
 
 const LEAST_SPEEDUP = 3;
 const SETTLING_STEPS = 200;
-const ROUNDS = 7;
-// Both have the default density and a whole number of the original's bins.
-const GPU_SYSTEM = { particleCount: 65536, simulationSize: [1024, 576] };
-const CPU_SYSTEM = { particleCount: 8192, simulationSize: [384, 192] };
+const ROUNDS = 5;
 
 /** @param {number[]} values */
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -32,6 +30,29 @@ function timeSteps(player, run) {
     );
 }
 
+/**
+ * The methods take turns, so that they meet the same clumps and the same load on the machine.
+ * @param {Awaited<ReturnType<typeof playerOf>>} player
+ * @param {string} link
+ * @param {number} steps In a round.
+ */
+async function compare(player, link, steps) {
+    await player.evaluate(
+        async (player, { link, json }) => {
+            await player.change((_, simulator) => simulator.readLink(link), { restarts: true });
+            await player.run((simulator) => simulator.setParticles(JSON.parse(json)));
+        },
+        { link, json: JSON.stringify(nativeParticles(link, SETTLING_STEPS)) },
+    );
+    const [ours, baseline] = /** @type {number[][]} */ ([[], []]);
+    // The first round compiles the shaders.
+    for (let round = 0; round <= ROUNDS; round++) {
+        ours.push(await timeSteps(player, { steps, nineBins: false }));
+        baseline.push(await timeSteps(player, { steps, nineBins: true }));
+    }
+    return [median(ours.slice(1)), median(baseline.slice(1))];
+}
+
 const { values, positionals } = parseArgs({ options: { gpu: { type: "boolean" } }, allowPositionals: true });
 const { browser, url, close } = await launch({ onGpu: values.gpu });
 try {
@@ -39,31 +60,13 @@ try {
     await page.goto(url);
     const player = await playerOf(page);
     const [name, isCpu] = await player.evaluate(({ simulator }) => [simulator.deviceName, simulator.isCpu]);
-    const system = isCpu ? CPU_SYSTEM : GPU_SYSTEM;
-    const steps = isCpu ? 2 : 64;
-    console.log(
-        `Chromium ${browser.version()} on ${name}: ${system.particleCount} particles after ${SETTLING_STEPS} steps`,
-    );
-    for (const preset of positionals.length > 0 ? positionals : ["plankton"]) {
-        await player.evaluate(
-            (player, { preset, system }) =>
-                player.change(async (_, simulator) => ({ ...(await simulator.readPreset(preset)), ...system }), {
-                    restarts: true,
-                }),
-            { preset, system },
-        );
-        await timeSteps(player, { steps: SETTLING_STEPS, nineBins: false });
-        await timeSteps(player, { steps: 1, nineBins: true });
-        // The methods take turns, so that they meet the same clumps and the same load on the machine.
-        const [ours, baseline] = /** @type {number[][]} */ ([[], []]);
-        for (let round = 0; round < ROUNDS; round++) {
-            ours.push(await timeSteps(player, { steps, nineBins: false }));
-            baseline.push(await timeSteps(player, { steps, nineBins: true }));
-        }
-        const speedup = median(baseline) / median(ours);
-        const times = `step ${median(ours).toPrecision(3)} ms, baseline ${median(baseline).toPrecision(3)} ms`;
-        console.log(`${preset}: ${times}, ${speedup.toFixed(1)} times (at least ${LEAST_SPEEDUP} wanted)`);
-        if (speedup < LEAST_SPEEDUP) process.exitCode = 1;
+    console.log(`Chromium ${browser.version()} on ${name}: 65,536 particles after ${SETTLING_STEPS} steps`);
+    for (const system of positionals.length > 0 ? positionals : ["default"]) {
+        const link = native(...(system === "default" ? [] : ["--preset", system]), "--print-link").trim();
+        const [ours, baseline] = await compare(player, link, isCpu ? 1 : 64);
+        const times = `step ${ours.toFixed(2)} ms, baseline ${baseline.toFixed(2)} ms`;
+        console.log(`${system}: ${times}, ${(baseline / ours).toFixed(1)} times (at least ${LEAST_SPEEDUP} wanted)`);
+        if (baseline / ours < LEAST_SPEEDUP) process.exitCode = 1;
     }
 } finally {
     await close();
