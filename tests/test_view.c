@@ -205,6 +205,30 @@ static void a_saved_view_keeps_what_the_flags_chose(void **state)
     desktop_quit(desk, 0);
 }
 
+static void an_emitter_that_is_edited_while_paused_renders_the_same(void **state)
+{
+    desktop *desk = *state;
+    scratch_text("sparks.json",
+                 "{\"version\": 1, \"time\": 1, \"camera\": {\"eye\": [0, 0, 10], \"target\": [0, 0, 0]}, "
+                 "\"particles\": [{\"rate\": 50, \"lifetime\": 2, \"speed\": 1, \"size\": 0.2}]}");
+    OPEN(desk, "view", "sparks.json", "--size", "64x480");
+    desktop_await(desk, "frame ");
+    desktop_await(desk, "idle ");
+    XDOTOOL("mousemove", "224", "117", "click", "1");
+    desktop_await(desk, "idle ");
+    XDOTOOL("mousemove", "330", "351", "click", "1", "mousemove", "30", "30"); // more births
+    desktop_await(desk, "frame ");
+    json_t *document = json_load_file(save_view(desk), 0, NULL);
+    assert_true(json_number_value(json_object_get(json_array_get(json_object_get(document, "particles"), 0), "rate")) >
+                100);
+    json_decref(document);
+    XDOTOOL("key", "F12");
+    desktop_await(desk, "Saved ");
+    RUN(0, "render", "sparks-view-1.json", "--device", "cpu", "--size", "64x480", "-o", "saved.png");
+    assert_same_pictures("sparks-1.png", "saved.png");
+    desktop_quit(desk, 0);
+}
+
 static void keys_that_arrive_together_all_count(void **state)
 {
     desktop *desk = open_scene(state, "scenes/yard.json");
@@ -361,6 +385,7 @@ int main(void)
         cmocka_unit_test(the_pointer_and_the_keys_move_the_camera),
         cmocka_unit_test(a_resized_and_edited_view_renders_the_same_from_its_file),
         cmocka_unit_test(a_saved_view_keeps_what_the_flags_chose),
+        cmocka_unit_test(an_emitter_that_is_edited_while_paused_renders_the_same),
         cmocka_unit_test(keys_that_arrive_together_all_count),
         cmocka_unit_test(a_model_that_is_saved_again_while_it_is_read_opens),
         cmocka_unit_test(an_idle_view_draws_nothing),

@@ -84,6 +84,8 @@ static void update_scene(viewer *app)
     handle_scene_keys(app);
     if (app->time.plays)
         viewer_set_time(app, app->time.seconds + fmin(input->seconds, 0.25) * app->time.speed);
+    else if (!ui_is_held())
+        viewer_replay_particles(app);
     chrome_check(&app->frame, surroundings_apply(&app->around, app->open.scene, ui_is_held(), &changed, &error),
                  &error);
     if (changed)

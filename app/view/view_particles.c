@@ -87,7 +87,7 @@ void edit_particles(viewer *app)
     bool changed = controls_edit_factors(factor_controls + (desc.parent.id ? FIXED_IN_SUB_EMITTERS : 0), &desc, &first);
     changed |= controls_edit(plain_controls, &desc, &app->info);
     if (changed && chrome_check(&app->frame, myr_scene_set_emitter(app->open.scene, emitter, &desc, &error), &error)) {
-        edits->is_edited[edits->chosen] = true;
+        edits->is_edited[edits->chosen] = edits->owes_replay = true;
         pacing_disturb(&app->pace);
     }
     if (!desc.parent.id && !desc.life && ui_button("Fire a burst", false))

@@ -107,16 +107,35 @@ static void reset_camera(viewer *app)
     viewer_freeze(app, false);
 }
 
+static myr_renderer *create_renderer(const viewer *app, myr_error *error)
+{
+    const myr_renderer_desc desc = {.geometry_memory = (uint64_t)app->settings.device.memory_mib << 20,
+                                    .observer.warn = app->loading.desc.observer.warn};
+    return myr_renderer_create(app->view.screen.device, app->open.scene, &desc, error);
+}
+
 static void start_renderer(viewer *app)
 {
     myr_error error;
-    myr_device *device = app->view.screen.device;
-    const myr_renderer_desc desc = {.geometry_memory = (uint64_t)app->settings.device.memory_mib << 20,
-                                    .observer.warn = app->loading.desc.observer.warn};
     app->frame.problem[0] = '\0';
-    app->renderer = myr_renderer_create(device, app->open.scene, &desc, &error);
+    app->renderer = create_renderer(app, &error);
     chrome_check(&app->frame, app->renderer, &error);
-    app->pace = pacing_start(myr_device_get_info(device)->is_cpu);
+    app->pace = pacing_start(myr_device_get_info(app->view.screen.device)->is_cpu);
+}
+
+// Particles live in the renderer.
+void viewer_replay_particles(viewer *app)
+{
+    if (!app->emitters.owes_replay)
+        return;
+    myr_error error;
+    myr_renderer *fresh = create_renderer(app, &error);
+    app->emitters.owes_replay = false;
+    if (!chrome_check(&app->frame, fresh, &error))
+        return;
+    myr_renderer_destroy(app->renderer);
+    app->renderer = fresh;
+    pacing_disturb(&app->pace);
 }
 
 // A reload keeps the camera and the time, unless it is those that were changed in the file.
@@ -216,6 +235,7 @@ void viewer_screenshot(viewer *app)
     myr_error error;
     myr_image picture;
     viewer_arrive(app);
+    viewer_replay_particles(app);
     if (chrome_check(&app->frame, myr_render(app->renderer, &app->desc, &picture, &error), &error))
         chrome_save_screenshot(&app->frame, &picture, app->open.path);
 }

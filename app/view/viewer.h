@@ -39,6 +39,7 @@ typedef struct glide {
 typedef struct emitter_edits {
     uint32_t chosen; // in the panel
     bool is_edited[MYR_MAX_EMITTERS];
+    bool owes_replay; // living particles were born before an edit
 } emitter_edits;
 
 typedef struct viewer {
@@ -75,6 +76,8 @@ void viewer_open(viewer *app, const char *path);
 void viewer_follow_files(viewer *app);
 void viewer_close_scene(viewer *app);
 void viewer_set_time(viewer *app, double seconds);
+// Brings the particles in line with their edited emitters, as a saved view has them.
+void viewer_replay_particles(viewer *app);
 void viewer_screenshot(viewer *app);
 
 // view_camera.c
