@@ -131,12 +131,17 @@ bool bench_flight(bench_run *run, myr_error *error)
     double start = now_seconds();
     if (!(plan.scene = open_landscape(run, &plan, error)))
         return false;
-    json_t *figures = json_pack("{sI sf}", "scene_triangles", (json_int_t)myr_scene_info(plan.scene).triangles,
-                                "open_s", now_seconds() - start);
-    bool ok = time_flight(run, &plan, figures, error) && count_holes(&plan, figures, error);
-    if (ok)
-        bench_report(run, "Myriad", json_incref(figures));
-    json_decref(figures);
+    double open_seconds = now_seconds() - start;
+    bool ok = true;
+    for (int lit = 0; lit < 2 && ok; lit++) {
+        plan.frame.show = lit ? "final" : "normal";
+        json_t *figures = json_pack("{sI sf}", "scene_triangles", (json_int_t)myr_scene_info(plan.scene).triangles,
+                                    "open_s", open_seconds);
+        ok = time_flight(run, &plan, figures, error) && count_holes(&plan, figures, error);
+        if (ok)
+            bench_report(run, lit ? "in the studio, with shadows and occlusion" : "normals", json_incref(figures));
+        json_decref(figures);
+    }
     myr_scene_destroy(plan.scene);
     return ok;
 }
