@@ -247,5 +247,11 @@ export function wireControls(player, presets) {
     wireWorld(player);
     addPlayerSlider(player, "speed", { label: "Speed", min: 0.125, max: 16, step: 0.25, logarithmic: true });
     addPlayerSlider(player, "exposure", { label: "Exposure", min: -4, max: 4, step: 0.1 });
+    const tonemap = byId("tonemap", HTMLSelectElement);
+    tonemap.value = String(player.tonemap);
+    tonemap.addEventListener("change", () => {
+        player.tonemap = Number(tonemap.value);
+        player.redraw();
+    });
     wireStatus(player);
 }

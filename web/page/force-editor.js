@@ -91,6 +91,8 @@ export class ForceEditor {
         this.#mine = mine;
         this.#other = other;
         this.#show();
+        // On a phone, the sliders may be below the fold.
+        this.#sliders[0].row.scrollIntoView({ block: "nearest" });
     }
 
     /** @param {number} count */

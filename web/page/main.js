@@ -3,7 +3,7 @@ import { wireControls } from "./controls.js";
 import { ForceEditor } from "./force-editor.js";
 import { listenForGestures } from "./gestures.js";
 import { Player } from "./player.js";
-import { listenForSharing } from "./sharing.js";
+import { listenForSharing, namesSystem } from "./sharing.js";
 import { NoWebGpuError, Simulator } from "./simulator.js";
 import { byId, complain } from "./widgets.js";
 
@@ -28,7 +28,8 @@ function stop(title, detail) {
  */
 async function runFirstRules(simulator) {
     try {
-        const asked = history.state?.rules ?? (location.search && (await simulator.readLink(location.search)));
+        const asked =
+            history.state?.rules ?? (namesSystem(location.search) && (await simulator.readLink(location.search)));
         if (asked) return await simulator.apply(asked, true);
     } catch (error) {
         complain(error);
@@ -55,9 +56,10 @@ async function start() {
 
     wireControls(player, presets);
     new ForceEditor(player);
-    listenForSharing(player);
     listenForGestures(canvas, player);
     await player.change((rules) => rules);
+    // Only now, so that a link that was refused stays in the address bar to be mended.
+    listenForSharing(player);
     document.body.dataset.state ??= "running";
     return player;
 }

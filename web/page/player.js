@@ -13,6 +13,7 @@ export class Player extends EventTarget {
     paused = false;
     speed = 1;
     exposure = 0;
+    tonemap = 1; // MYR_TONEMAP_ACES
     /** Since the last restart. */
     steps = 0;
     /** To the running rules. Empty if no link describes them. */
@@ -77,15 +78,16 @@ export class Player extends EventTarget {
 
     /**
      * @param {(rules: Rules, simulator: Simulator) => unknown} make Gives the new rules, from a copy of the old.
-     * @param {{restarts?: boolean, undoable?: boolean}} options
+     * @param {{restarts?: boolean, undoable?: boolean, undoes?: boolean}} options
      */
-    change(make, { restarts = false, undoable = false } = {}) {
+    change(make, { restarts = false, undoable = false, undoes = false } = {}) {
         return this.run(async (simulator) => {
             const before = this.rules;
             try {
                 this.rules = await simulator.apply(await make(structuredClone(before), simulator), restarts);
                 this.link = await simulator.writeLink(this.rules);
                 if (undoable) this.#earlier = [...this.#earlier, before].slice(-MAX_UNDO);
+                if (undoes) this.#earlier.pop();
                 if (restarts) this.steps = 0;
                 this.redraw();
             } finally {
@@ -108,7 +110,16 @@ export class Player extends EventTarget {
     }
 
     undo() {
-        return this.change((rules) => this.#earlier.pop() ?? rules, { restarts: true });
+        return this.change((rules) => this.#earlier.at(-1) ?? rules, { restarts: true, undoes: true });
+    }
+
+    /** @returns {Promise<Blob | null>} A PNG file. */
+    screenshot() {
+        // A canvas can be read only in the task that drew it.
+        return this.run(async () => {
+            await this.#frame(0);
+            return new Promise((resolve) => this.#canvas.toBlob(resolve));
+        });
     }
 
     stepOnce() {
@@ -184,6 +195,12 @@ export class Player extends EventTarget {
             devicePixelRatio,
             Math.sqrt(MAX_PIXELS / (width * height)),
         );
-        await this.simulator.draw(this.#canvas, Math.ceil(width * density), Math.ceil(height * density), this.exposure);
+        await this.simulator.draw(
+            this.#canvas,
+            Math.ceil(width * density),
+            Math.ceil(height * density),
+            this.exposure,
+            this.tonemap,
+        );
     }
 }

@@ -4,6 +4,8 @@ import { byId, complain, element, say } from "./widgets.js";
 /** @import { Player } from "./player.js" */
 
 const MAX_FILE_BYTES = 16 << 20;
+const SETTING =
+    /(^|[?&;\s])((particle|species)Count|friction|centralForce|symmetricForces|loopingBorders|seed|width|height|depth|dt|forceLaw|annealSeconds)=/;
 // Browsers refuse to change the address many times a second.
 const ADDRESS_DELAY_MS = 200;
 
@@ -23,12 +25,29 @@ async function load(player, file) {
     }
 }
 
+/**
+ * @param {Blob | null} content
+ * @param {string} name
+ */
+function download(content, name) {
+    if (!content) throw new Error(`cannot make ${name}`);
+    const href = URL.createObjectURL(content);
+    element("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/**
+ * Any other text would pass for a link with nothing but defaults.
+ * @param {string} text
+ */
+export function namesSystem(text) {
+    return SETTING.test(text);
+}
+
 /** @param {Player} player */
 async function save(player) {
     const json = await player.run(async () => JSON.stringify(player.rules, null, 2));
-    const href = URL.createObjectURL(new Blob([json, "\n"], { type: "application/json" }));
-    element("a", { href, download: "life.json" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    download(new Blob([json, "\n"], { type: "application/json" }), "life.json");
 }
 
 /**
@@ -36,8 +55,7 @@ async function save(player) {
  * @param {string} link
  */
 async function openLink(player, link) {
-    // Any other text would pass for a link with nothing but defaults.
-    if (!link.includes("=")) throw new Error("That is not a link to a system: it has no settings in it");
+    if (!namesSystem(link)) throw new Error("That is not a link to a system: it has no settings in it");
     await player.change((_, simulator) => simulator.readLink(link), { restarts: true, undoable: true });
     say("Opened the link");
 }
@@ -82,6 +100,12 @@ export function listenForSharing(player) {
         picker.value = "";
     });
     byId("save", HTMLElement).addEventListener("click", () => save(player));
+    byId("screenshot", HTMLElement).addEventListener("click", () =>
+        player
+            .screenshot()
+            .then((png) => download(png, "life.png"))
+            .catch(complain),
+    );
     byId("copy-link", HTMLElement).addEventListener("click", () => copyLink(player));
     byId("open-link", HTMLElement).addEventListener("submit", (event) => {
         event.preventDefault();

@@ -183,9 +183,10 @@ export class Simulator {
      * @param {number} width
      * @param {number} height
      * @param {number} exposure In stops.
+     * @param {number} tonemap A myr_tonemap.
      */
-    async draw(canvas, width, height, exposure) {
-        await this.#checked("draw", `#${canvas.id}`, width, height, exposure);
+    async draw(canvas, width, height, exposure, tonemap) {
+        await this.#checked("draw", `#${canvas.id}`, width, height, exposure, tonemap);
     }
 
     /** Each is x, y, z, vx, vy, vz and species. */

@@ -173,7 +173,8 @@ EXPORT bool session_step(session *page, uint32_t steps, myr_life_method method)
 }
 
 // The canvas may become a little wider than asked, for the page to crop on both sides.
-EXPORT bool session_draw(session *page, const char *canvas, uint32_t width, uint32_t height, float exposure)
+EXPORT bool session_draw(session *page, const char *canvas, uint32_t width, uint32_t height, float exposure,
+                         myr_tonemap tonemap)
 {
     const myr_life_rules *rules = &page->life->rules;
     myr_life_view view = myr_life_default_view(rules, width, height);
@@ -186,6 +187,7 @@ EXPORT bool session_draw(session *page, const char *canvas, uint32_t width, uint
     view.camera = page->camera;
     view.width = DIVIDE_UP(width, WEBGPU_WIDTH_STEP) * WEBGPU_WIDTH_STEP;
     view.exposure = exposure;
+    view.tonemap = tonemap;
     return myr_life_draw(page->life, &view, NULL, &page->error) &&
            webgpu_present(page->life->commands, canvas, page->life->picture, view.width, height, &page->error);
 }

@@ -95,7 +95,7 @@ test("bad files and links are refused with the cause, as plain text", async (t) 
         assert.ok(message?.includes(cause), `"${message}" lacks "${cause}"`);
         assert.equal(await user.page.locator("#messages button *").count(), 0);
     }
-    await user.page.getByRole("textbox", { name: "Link" }).fill("hello");
+    await user.page.getByRole("textbox", { name: "Link" }).fill("hello?a=b");
     await user.press("Open");
     await user.waitForMessage("not a link");
     assert.deepEqual(await user.rules(), running);

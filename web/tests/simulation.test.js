@@ -92,6 +92,21 @@ for (const { name, query } of [
     });
 }
 
+test("the tone curve and the exposure reach the screenshot", async (t) => {
+    const user = await openPage(t, SMALL_SYSTEM);
+    await user.openTab("World");
+    await user.page.getByLabel("Tone curve").selectOption("Reinhard");
+    await user.type("Exposure", 1);
+    await user.openTab("Share");
+    await user.press("Whole world");
+    const [download] = await Promise.all([user.page.waitForEvent("download"), user.press("Screenshot")]);
+    const { width, height, levels } = await user.decode(readFileSync(await download.path()));
+    const look = ["--tonemap", "reinhard", "--exposure", "1", "--size", `${width}x${height}`];
+    native(ORIGINAL_PAGE + SMALL_SYSTEM, "--steps", "0", ...look, "-o", "toned.png");
+    const expected = await user.decode(readFileSync(join(scratch, "toned.png")));
+    assert.ok(levels.every((level, at) => Math.abs(level - expected.levels[at]) <= 2));
+});
+
 test("without WebGPU, the page says so", async (t) => {
     for (const before of [
         () => Reflect.deleteProperty(Navigator.prototype, "gpu"),
