@@ -15,7 +15,7 @@
 #include "scene/sky.h"
 #include "scene/troupe.h"
 
-    typedef struct drawable_scene {
+typedef struct drawable_scene {
     const myr_scene *source;   // for myr_scene_info, whose bounds are exact but may take a pass over all instances
     const pack *const *models; // models are only ever added
     uint32_t model_count;
