@@ -78,6 +78,10 @@ static void mistakes_are_named(void **state)
         {"{'model': 'ghost'}", MYR_ERROR_FORMAT, "ghost"},
         {"{'texture': 'ghost.png'}", MYR_ERROR_IO, "ghost.png"},
         {"{'sub_emitters': [{'rate': 1}]}", MYR_ERROR_ARGUMENT, "only a count"},
+        {"{'sub_emitters': [{'count': 1, 'position': [1, 0, 0]}]}", MYR_ERROR_FORMAT, "position: a sub-emitter"},
+        {"{'trigger': 'life'}", MYR_ERROR_FORMAT, "sub_emitters"},
+        {"{'flipbook': [2, 2]}", MYR_ERROR_FORMAT, "texture"},
+        {"{'sub_emitters': [{'count': 1e6, 'sub_emitters': [{'count': 1e6}]}]}", MYR_ERROR_LIMIT, "would need"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_fails(open_with(cases[i].emitter, &error), cases[i].status, cases[i].message);
@@ -94,6 +98,24 @@ static void a_count_past_the_devices_memory_is_refused(void **state)
     assert_fails(myr_scene_add_emitter(set.scene, &desc, &error).id, MYR_ERROR_LIMIT, "1024 emitters");
     assert_fails(myr_render(set.renderer, &set.frame, NULL, &error), MYR_ERROR_MEMORY, "would need 7812500 MiB");
     stage_close(&set);
+}
+
+static void families_are_counted_and_so_are_their_bursts(void **state)
+{
+    (void)state;
+    myr_error error;
+    myr_scene *scene =
+        open_with("{'count': 10, 'lifetime': 1, 'sub_emitters': [{'count': 1000, 'lifetime': 1}]}", &error);
+    assert_ok(scene);
+    myr_emitter root = myr_scene_emitter_at(scene, 0);
+    myr_emitter_desc child;
+    assert_ok(myr_scene_get_emitter(scene, myr_scene_emitter_at(scene, 1), &child, &error));
+    for (int i = 2; i < MYR_MAX_EMITTERS; i++)
+        assert_ok(myr_scene_add_emitter(scene, &child, &error).id);
+    assert_ok(myr_scene_fire_burst(scene, root, 200000, &error));
+    assert_fails(myr_scene_fire_burst(scene, root, 200000, &error), MYR_ERROR_LIMIT, "400010000 particles would need");
+    assert_ok(myr_scene_set_time(scene, 3, &error) && myr_scene_fire_burst(scene, root, 200000, &error));
+    myr_scene_destroy(scene);
 }
 
 static void particles_alone_are_framed(void **state)
@@ -118,6 +140,7 @@ int main(void)
         cmocka_unit_test(lists_and_sub_emitters_are_read),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(a_count_past_the_devices_memory_is_refused),
+        cmocka_unit_test(families_are_counted_and_so_are_their_bursts),
         cmocka_unit_test(particles_alone_are_framed),
     };
     return cmocka_run_group_tests(tests, device_setup, device_teardown);

@@ -254,6 +254,59 @@ static void cones_and_meshes_emit_evenly(void **state)
     stage_close(&set);
 }
 
+static void a_mesh_at_survey_coordinates_emits_as_finely_as_any(void **state)
+{
+    myr_error error;
+    stage set = glow_open(*state, 8, 8);
+    const char *path =
+        scratch_text("far.obj", "v 4000000 0 7000000\nv 4000001 0 7000000\nv 4000000 0 7000001\nf 1 2 3\n");
+    myr_emitter_desc desc = plain_emitter();
+    desc.count = 4000;
+    desc.shape = MYR_EMIT_MESH;
+    assert_ok((desc.model = myr_scene_load_model(set.scene, path, &error)).id);
+    myr_emitter emitter = stage_emit(&set, &desc);
+    stage_draw_at(&set, 0);
+    census all = take_census(&set, emitter);
+    double in_strip = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        double x = all.particles[i].position[0] - 4e6, z = all.particles[i].position[2] - 7e6;
+        assert_true(x > -1e-4 && z > -1e-4 && x + z < 1.0001);
+        in_strip += z > 0.1 && z < 0.2;
+    }
+    assert_double_equal(in_strip / 4000, 0.17, 0.02);
+    free(all.particles);
+    stage_close(&set);
+}
+
+static void a_time_out_of_reach_is_refused_and_harms_nothing(void **state)
+{
+    myr_error error;
+    stage set = glow_open(*state, 8, 8);
+    myr_emitter_desc desc = plain_emitter();
+    desc.count = 1;
+    SET(desc.speed, 1, 1);
+    myr_emitter flying = stage_emit(&set, &desc);
+    stage_draw_at(&set, 0);
+    desc.prewarm = 1e6;
+    SET(desc.lifetime, 0, 0);
+    myr_emitter ancient = stage_emit(&set, &desc);
+    assert_ok(myr_scene_set_time(set.scene, 1, &error));
+    assert_fails(myr_render(set.renderer, &set.frame, NULL, &error), MYR_ERROR_LIMIT, "60000061 steps");
+    assert_ok(myr_scene_remove_emitter(set.scene, ancient, &error));
+    stage_draw_at(&set, 1);
+    census all = take_census(&set, flying);
+    assert_int_equal(all.count, 1);
+    assert_double_equal(all.particles[0].position[1], 1, 1e-4);
+    free(all.particles);
+
+    desc.prewarm = 60000;
+    desc.count = 1000000;
+    stage_emit(&set, &desc);
+    if (myr_device_get_info(*state)->is_cpu)
+        assert_fails(myr_render(set.renderer, &set.frame, NULL, &error), MYR_ERROR_LIMIT, "3600001 steps");
+    stage_close(&set);
+}
+
 static void particles_bounce_off_planes_balls_and_the_scene(void **state)
 {
     stage set = glow_open(*state, 8, 8);
@@ -387,6 +440,8 @@ int main(void)
         cmocka_unit_test(a_fast_emitter_leaves_no_gaps),
         cmocka_unit_test(a_new_rate_or_a_burst_leaves_the_living_alone),
         cmocka_unit_test(cones_and_meshes_emit_evenly),
+        cmocka_unit_test(a_mesh_at_survey_coordinates_emits_as_finely_as_any),
+        cmocka_unit_test(a_time_out_of_reach_is_refused_and_harms_nothing),
         cmocka_unit_test(particles_bounce_off_planes_balls_and_the_scene),
         cmocka_unit_test(sub_emitters_fire_on_death_collision_and_in_life),
         cmocka_unit_test(particle_life_in_a_scene_is_the_same_world),

@@ -165,6 +165,11 @@ static void a_million_particles_in_one_pixel_do_not_overflow(void **state)
     assert_ok(myr_scene_set_emitter(set.scene, emitter, &desc, &error));
     light = middle_of(*state, &set);
     assert_true(light.x > 64900 && light.y < 1 && light.z > 64900);
+    // Enough to wrap the count of red's carries, which green must be cleared of.
+    desc.count = 1500000;
+    stage_emit(&set, &desc);
+    light = middle_of(*state, &set);
+    assert_true(light.x > 64900 && light.y < 1 && light.z > 64900);
     stage_close(&set);
 }
 

@@ -11,7 +11,8 @@ enum { SEGMENT_BYTES = sizeof(vec4) * TILE_BIN_SIDE * TILE_BIN_SIDE };
 void particles_free(particle_state *state, myr_device *device)
 {
     emitters_free(&state->emitters, device);
-    gpu_buffer *buffers[] = {state->sprites, state->report, state->carry_plane, state->kept_layer, state->last_light};
+    gpu_buffer *buffers[] = {state->sprites,     state->report,     state->fine_plane,
+                             state->carry_plane, state->kept_layer, state->last_light};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         gpu_buffer_destroy(device, buffers[i]);
     gpu_canvas_destroy(device, state->canvas);
@@ -60,25 +61,29 @@ typedef struct drawing {
     for (running_emitter *run = (state)->emitters.running.items; /* NOLINT(*-macro-parentheses) */                     \
          (run) < (state)->emitters.running.items + (state)->emitters.running.count; (run)++)
 
+static graph_resource declare_plane(const drawing *work, const char *name, gpu_buffer **plane, uint64_t pixel_bytes,
+                                    myr_error *error)
+{
+    tile area = work->on->request->area;
+    uint64_t size = 4 * pixel_bytes * DIVIDE_UP(area.width, 2) * DIVIDE_UP(area.height, 2);
+    bool is_empty = work->state->planes_are_empty && *plane && (*plane)->size >= size;
+    if (!gpu_buffer_reserve(work->on->context->device, plane, size, GPU_MEMORY_DEVICE, name, error))
+        return 0;
+    graph_resource whole = import_whole(work->on->frame, name, *plane);
+    if (!is_empty)
+        graph_add(work->on->frame, &(graph_pass){"clear particle light", GRAPH_CLEAR, {WRITES(whole)}});
+    return whole;
+}
+
 static bool declare_planes(drawing *work, myr_error *error)
 {
     particle_state *state = work->state;
-    graph *frame = work->on->frame;
-    tile area = work->on->request->area;
-    uint64_t pixels = 4ULL * DIVIDE_UP(area.width, 2) * DIVIDE_UP(area.height, 2), size = pixels * sizeof(vec4);
-    state->may_have_carries |= !state->carry_plane || state->carry_plane->size < size;
-    if (!gpu_buffer_reserve(work->on->context->device, &state->carry_plane, size, GPU_MEMORY_DEVICE, "particle light",
-                            error))
-        return false;
-    work->carry_plane = import_whole(frame, "carries of particle light", state->carry_plane);
-    work->fine_plane =
-        graph_buffer(frame, "particle light", (pixels + DIVIDE_UP(pixels, PIXELS_PER_MARK)) * sizeof(uint64_t));
-    if (state->may_have_carries)
-        graph_add(frame, &(graph_pass){"clear particle light", GRAPH_CLEAR, {WRITES(work->carry_plane)}});
-    graph_add(frame, &(graph_pass){"clear particle light", GRAPH_CLEAR, {WRITES(work->fine_plane)}});
+    work->fine_plane = declare_plane(work, "particle light", &state->fine_plane, sizeof(uint64_t), error);
+    work->carry_plane = declare_plane(work, "carries of particle light", &state->carry_plane, sizeof(vec4), error);
     work->layer |= LAYER_HAS_PLANES;
-    state->may_have_carries = false;
-    return true;
+    state->has_planes = true;
+    state->planes_are_empty = false;
+    return work->fine_plane && work->carry_plane;
 }
 
 static uint64_t most_list_items(const myr_device *device)
@@ -214,7 +219,7 @@ static void declare_layer(const drawing *work, graph_resource layer)
     bool is_shown = on->show == SHOW_PARTICLES || on->show == SHOW_PARTICLE_TILES;
     graph_pass pass = {"particle layer",
                        .uses = {SCREEN_USES(on), use_of(work, work->starts, GRAPH_READ), READS(on->distances),
-                                READS(on->lights), READS(on->lights), use_of(work, work->fine_plane, GRAPH_READ),
+                                READS(on->lights), READS(on->lights), use_of(work, work->fine_plane, GRAPH_WRITE),
                                 use_of(work, work->carry_plane, GRAPH_WRITE), use_of(work, work->segments, GRAPH_READ),
                                 WRITES(on->radiance),
                                 use_of(work, layer, work->layer & LAYER_IS_RECALLED ? GRAPH_READ : GRAPH_WRITE),
@@ -276,7 +281,9 @@ bool declare_particles(particle_state *state, const lighting *lights, const sky_
     if (!state->report) // there are no emitters
         return true;
     memset(state->report->mapped, 0, state->report->size);
-    if (!on->radiance)
+    state->has_planes = false;
+    state->is_drawn = on->radiance != 0;
+    if (!state->is_drawn)
         return true;
     drawing work = {state, lights, sky, on};
     graph_resource layer = 0;
@@ -314,7 +321,7 @@ static uint32_t grown(uint32_t capacity, uint64_t needed, uint64_t most)
     return needed > capacity / 8ULL * 7 ? (uint32_t)MIN(needed + needed / 2, most) : capacity;
 }
 
-geometry_verdict particles_review(particle_state *state, const myr_device *device, myr_error *error)
+static geometry_verdict review_lists(particle_state *state, const myr_device *device, myr_error *error)
 {
     const uint32_t *totals = state->report ? state->report->mapped : NULL;
     state->samples_with_tiles -= state->samples_with_tiles > 0;
@@ -328,7 +335,6 @@ geometry_verdict particles_review(particle_state *state, const myr_device *devic
     if (pairs > most_pairs || totals[TOTAL_ITEMS] > MAX(most, state->sorted_count)) {
         error_set(error, MYR_ERROR_LIMIT, "a few pixels lie under more than %llu large or sorted sprites",
                   (unsigned long long)most_pairs);
-        state->may_have_carries = true;
         return GEOMETRY_TOO_DENSE;
     }
     state->samples_with_tiles = SAMPLES_KEEPING_TILES;
@@ -338,6 +344,13 @@ geometry_verdict particles_review(particle_state *state, const myr_device *devic
     state->pair_capacity = grown(state->pair_capacity, pairs, MAX(most_pairs, state->pair_capacity));
     if (totals[TOTAL_ITEMS] <= state->limits.sprite_capacity && pairs <= state->limits.pair_capacity)
         return GEOMETRY_COMPLETE;
-    state->may_have_carries = true;
     return GEOMETRY_REPEAT;
+}
+
+geometry_verdict particles_review(particle_state *state, const myr_device *device, myr_error *error)
+{
+    geometry_verdict verdict = review_lists(state, device, error);
+    state->emitters.has_unfinished_steps &= !state->is_drawn;
+    state->planes_are_empty |= state->has_planes && verdict == GEOMETRY_COMPLETE;
+    return verdict;
 }

@@ -9,8 +9,8 @@
 typedef struct particle_state {
     emitter_set emitters;
     gpu_buffer *sprites, *report;
-    gpu_buffer *carry_plane, *kept_layer, *last_light;
-    bool may_have_carries; // that plane is emptied as it is read, which a spoiled sample does not do
+    gpu_buffer *fine_plane, *carry_plane, *kept_layer, *last_light;
+    bool planes_are_empty; // they are emptied as they are read, which a spoiled sample does not do
     gpu_canvas *canvas;
     uint32_t spare_sprites, pair_capacity; // room in the lists, besides the sorted emitters' own
     // How many more samples run those passes, even if they do not need to.
@@ -18,6 +18,7 @@ typedef struct particle_state {
     // Of the sample in progress.
     uint32_t sorted_count;
     layer_parameters limits;
+    bool is_drawn, has_planes; // it is drawn if its view has radiance
 } particle_state;
 
 // Follows the update of the lights and the sky.

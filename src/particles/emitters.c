@@ -44,8 +44,7 @@ static bool match_scene(emitter_set *set, myr_device *device, const scene_partic
         run->root = parent ? run->parent->root : run;
         run->anchor = parent ? run->root->anchor : source->anchor;
         if (!run->multiple)
-            run->multiple =
-                parent ? (uint32_t)fmin(run->parent->multiple * slots_per_parent(particles, source), UINT32_MAX) : 1;
+            run->multiple = parent ? (uint32_t)fmin(run->parent->multiple * source->slots_per_parent, UINT32_MAX) : 1;
         set->hides |= source->desc.blend != MYR_BLEND_ADDITIVE;
     }
     return true;
@@ -55,12 +54,9 @@ static bool check_memory(const emitter_set *set, myr_device *device, const scene
 {
     enum { BYTES_TO_SORT = SPRITE_BYTES + 64 };
     const myr_device_info *info = myr_device_get_info(device);
-    double count = 0, sorted = 0;
-    for (const running_emitter *run = set->running.items; run < set->running.items + set->running.count; run++) {
-        double slots = emitter_slots(particles, run->source);
-        count += slots;
-        sorted += run->features & PARTICLES_SORTED ? slots : 0;
-    }
+    double count = particle_slots(particles), sorted = 0;
+    for (const running_emitter *run = set->running.items; run < set->running.items + set->running.count; run++)
+        sorted += run->features & PARTICLES_SORTED ? run->source->slots : 0;
     double size = count * BYTES_PER_PARTICLE + sorted * BYTES_TO_SORT;
     if (size > (double)info->memory)
         return FAIL(error, MYR_ERROR_MEMORY, "%.0f particles would need %.0f MiB, and %s has %.0f MiB", count,
@@ -87,7 +83,7 @@ static bool draw_collision_maps(running_emitter *run, frame_context *context, co
                                 bool interactive, myr_error *error)
 {
     enum { SIDES = 6, TEXELS = COLLISION_MAP_SIDE * COLLISION_MAP_SIDE };
-    dvec3 center = dvec3_load(run->root->source->desc.position);
+    dvec3 center = emitter_position(run->root->source);
     double reach = run->source->desc.scene_collision;
     if (!(run->features & PARTICLES_SCENE_DEPTH) ||
         (run->maps_revision == scene->revision && run->maps_reach == reach &&
@@ -133,7 +129,6 @@ static bool prepare_emitter(running_emitter *run, frame_context *context, const 
 {
     const uint32_t beyond_hardware = PARTICLES_SORTED | PARTICLES_LIT | PARTICLES_FOGGED | SPRITES_FLIP;
     double steps = emitter_steps(run->root->source, scene->seconds);
-    run->usual_slots = emitter_slots(scene->particles, run->source);
     run->lag = ceil(steps) - steps;
     run->uses_hardware = desc->raster == MYR_RASTER_HARDWARE && !(run->features & beyond_hardware);
     if (run->uses_hardware)
@@ -146,6 +141,9 @@ static bool prepare_emitter(running_emitter *run, frame_context *context, const 
 bool emitters_update(emitter_set *set, frame_context *context, const drawable_scene *scene, const myr_frame_desc *desc,
                      particle_setting setting, myr_error *error)
 {
+    // The steps that a failed frame had counted may never have run.
+    if (set->has_unfinished_steps)
+        emitters_free(set, context->device);
     if (!match_scene(set, context->device, scene->particles, error))
         return false;
     running_emitter *first = set->running.items, *end = first + set->running.count;
@@ -153,6 +151,7 @@ bool emitters_update(emitter_set *set, frame_context *context, const drawable_sc
         run->features = emitter_features(set, run, scene, setting);
     if (!check_memory(set, context->device, scene->particles, error))
         return false;
+    set->has_unfinished_steps = true;
     for (running_emitter *run = first; run < end; run++)
         if (!prepare_emitter(run, context, scene, desc, setting, error))
             return false;

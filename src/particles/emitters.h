@@ -29,7 +29,6 @@ typedef struct running_emitter {
     // Of the frame in progress.
     uint32_t features; // PARTICLES_ and SPRITES_
     bool uses_hardware;
-    double usual_slots; // unlike the ring's capacity, it does not depend on earlier frames
     double lag;
     particle_pass pass; // its `work` has PARTICLES_STEP while its last step waits to run with the drawing
 } running_emitter;
@@ -38,6 +37,7 @@ typedef struct running_emitter {
 typedef struct emitter_set {
     ARRAY(running_emitter) running; // as the scene's
     bool hides;                     // some sprites hide what is behind them
+    bool has_unfinished_steps;      // until a sample with the particles has run
 } emitter_set;
 
 // What the emitters need to know of the frame's lights.

@@ -147,7 +147,6 @@ SHARED_STRUCT(particle_pass) {
 #define IMAGE_IS_PREMULTIPLIED 0x10000000u
 #define IMAGE_IN_AIR 0x20000000u
 
-#define PIXELS_PER_MARK 64u // see planes.glsl
 #define SPRITE_BYTES 64u
 #define DIRECT_SIDE 16u     // pixels; an additive sprite that is larger goes to the tiles
 #define SEGMENT_PAIRS 1024u // of a tile's list, for one group

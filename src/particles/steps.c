@@ -8,6 +8,7 @@
 enum { MAX_STEPS_AT_ONCE = 1 << 22, MAX_PASSES_PER_SUBMIT = 256, TEAM = 4, CACHED_PIXELS = 512 };
 enum { MAX_STEPS_PER_PASS = 32, MAX_ROUNDS = 16, FEWEST_GROUPS = 4096, FEWEST_CPU_GROUPS = 128 };
 enum { FEWEST_TO_MERGE = 1 << 22, FEWEST_TO_HOLD_LEVELS = 1 << 14 }; // particles
+enum { LIFE_WORK = 256 };                                            // of a particle of Particle Life, in slots
 
 #define STEP_ONLY_FEATURES (PARTICLES_STEP | PARTICLES_CHILD | PARTICLES_NOISE | PARTICLES_SCENE_DEPTH)
 
@@ -20,12 +21,12 @@ static gpu_kernel kernel_for(const running_emitter *run, bool is_cpu, uint32_t w
                        : (features & (STEP_ONLY_FEATURES | PARTICLES_MORTAL | PARTICLES_COLLIDE)) | PARTICLES_STEP;
     bool splats = (features & (PARTICLES_DRAW | PARTICLES_SORTED)) == PARTICLES_DRAW;
     // Merging atomics pays only where many queue for one pixel, and the CPU driver's come one at a time.
-    bool merges = splats && run->usual_slots > FEWEST_TO_MERGE && !is_cpu;
-    bool holds_coarse_levels = splats && is_cpu && run->usual_slots > FEWEST_TO_HOLD_LEVELS &&
+    bool merges = splats && run->source->slots > FEWEST_TO_MERGE && !is_cpu;
+    bool holds_coarse_levels = splats && is_cpu && run->source->slots > FEWEST_TO_HOLD_LEVELS &&
                                (features & (SPRITES_TEXTURED | SPRITES_FLIP)) == SPRITES_TEXTURED;
     return (gpu_kernel){&shader_particle_pass_comp,
                         NULL,
-                        {features, merges ? TEAM : 1, merges ? CACHED_PIXELS : 0, holds_coarse_levels}};
+                        {features, splats && !is_cpu ? TEAM : 1, merges ? CACHED_PIXELS : 0, holds_coarse_levels}};
 }
 
 static graph_resource import_slots(graph *frame, const running_emitter *run)
@@ -53,8 +54,7 @@ graph_pass emitter_pass(const running_emitter *run, frame_context *context, uint
 typedef struct family {
     frame_context *context;
     running_emitter *root, *end; // of all emitters, some of which have other roots
-    double window;
-    uint64_t unsubmitted; // slots that the declared passes step
+    uint64_t unsubmitted;        // slots that the declared passes step
 } family;
 
 #define FOR_MEMBERS(member, kin)                                                                                       \
@@ -155,7 +155,7 @@ static void point_at_slots(running_emitter *run, bool is_cpu)
 // An emitter that was moved covers an even share of the way in each step that is left.
 static void move_emitter(running_emitter *run, int64_t steps, int64_t steps_left)
 {
-    dvec3 way = dvec3_sub(dvec3_load(run->source->desc.position), run->position);
+    dvec3 way = dvec3_sub(emitter_position(run->source), run->position);
     run->position = dvec3_add(run->position, dvec3_scale(way, (double)steps / (double)steps_left));
 }
 
@@ -178,7 +178,7 @@ static bool take_step(family *kin, int64_t steps_left, myr_error *error)
     vec3 from = origin_at(root, (double)ring->step);
     uint32_t steps = steps_in_one_pass(kin, steps_left);
     move_emitter(root, steps, steps_left);
-    step_births births = schedule_advance(ring, root->source, ring->step + steps, kin->window);
+    step_births births = schedule_advance(ring, root->source, ring->step + steps, root->source->window);
     uint32_t old_count = ring->count;
     if (!reserve_slots(kin, old_count + births.count, error) || !schedule_admit(ring, (uint32_t)births.count, error))
         return false;
@@ -208,11 +208,25 @@ static bool take_step(family *kin, int64_t steps_left, myr_error *error)
     return true;
 }
 
-static bool check_steps(int64_t steps, myr_error *error)
+// Refuses what would look like a hang. `work` is that of one step, in slots; the limits are hours of it.
+static bool check_steps(const myr_device *device, int64_t steps, double work, myr_error *error)
 {
-    return steps <= MAX_STEPS_AT_ONCE ||
-           FAIL(error, MYR_ERROR_LIMIT, "particles would take %lld steps to reach this time; the most is %d",
-                (long long)steps, MAX_STEPS_AT_ONCE);
+    double most = fmin(floor((gpu_get_traits(device)->is_cpu ? 0x1p41 : 0x1p49) / work), MAX_STEPS_AT_ONCE);
+    return (double)steps <= most ||
+           FAIL(error, MYR_ERROR_LIMIT,
+                "particles would take %lld steps to reach this time, and this device takes at most %.0f of theirs at "
+                "once; lower prewarm, the time or steps_per_second",
+                (long long)steps, most);
+}
+
+static double family_slots(const family *kin)
+{
+    double sum = 0;
+    FOR_MEMBERS(member, kin)
+    {
+        sum += member->source->slots;
+    }
+    return sum;
 }
 
 // Short submissions keep the desktop responsive and the progress moving.
@@ -243,7 +257,8 @@ static bool advance_life(running_emitter *run, frame_context *context, int64_t t
     if (context->observer && steps.steps > MAX_PASSES_PER_SUBMIT / 8)
         steps.observer = *context->observer;
     double start = clock_seconds();
-    if (!check_steps((int64_t)steps.steps, error) || !myr_life_step(run->life, &steps, error))
+    if (!check_steps(context->device, (int64_t)steps.steps, run->source->slots * LIFE_WORK, error) ||
+        !myr_life_step(run->life, &steps, error))
         return false;
     context->seconds_waiting += clock_seconds() - start;
     context->stats.gpu_milliseconds += myr_life_get_stats(run->life)->gpu_milliseconds;
@@ -273,17 +288,17 @@ bool advance_family(emitter_set *set, running_emitter *root, frame_context *cont
         schedule_restart(ring);
     root->rewrites = source->rewrites;
     if (ring->step < 0)
-        root->position = dvec3_load(source->desc.position);
+        root->position = emitter_position(source);
     schedule_follow(ring, &source->desc);
-    family kin = {context, root, set->running.items + set->running.count, emitter_window(scene->particles, source)};
+    family kin = {context, root, set->running.items + set->running.count};
     // What is born too early to be alive in the picture is only counted.
-    if ((double)(target - ring->step) > kin.window + 1) {
-        int64_t skipped = target - (int64_t)kin.window - ring->step;
+    if ((double)(target - ring->step) > source->window + 1) {
+        int64_t skipped = target - (int64_t)source->window - ring->step;
         move_emitter(root, skipped, target - ring->step);
         schedule_advance(ring, source, ring->step + skipped, 0);
     }
-    if (!check_steps(target - ring->step, error) ||
-        !reserve_slots(&kin, fmax(emitter_slots(scene->particles, source), ring->count), error))
+    if (!check_steps(context->device, target - ring->step, family_slots(&kin), error) ||
+        !reserve_slots(&kin, fmax(source->slots, ring->count), error))
         return false;
     FOR_MEMBERS(member, &kin)
     {

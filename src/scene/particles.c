@@ -33,12 +33,18 @@ myr_emitter_desc myr_emitter_default_desc(void)
                               .sorted = true};
 }
 
+static int compare_handles(const void *handle, const void *emitter)
+{
+    uint32_t wanted = ((const myr_emitter *)handle)->id, found = ((const scene_emitter *)emitter)->handle.id;
+    return (wanted > found) - (wanted < found);
+}
+
 scene_emitter *find_emitter(const scene_particles *particles, myr_emitter handle)
 {
-    for (size_t i = 0; i < particles->emitters.count && handle.id; i++)
-        if (particles->emitters.items[i].handle.id == handle.id)
-            return &particles->emitters.items[i];
-    return NULL;
+    if (particles->emitters.count == 0)
+        return NULL;
+    return bsearch(&handle, particles->emitters.items, particles->emitters.count, sizeof(scene_emitter),
+                   compare_handles);
 }
 
 static scene_emitter *need_emitter(const myr_scene *scene, myr_emitter handle, myr_error *error)
@@ -49,7 +55,7 @@ static scene_emitter *need_emitter(const myr_scene *scene, myr_emitter handle, m
     return found;
 }
 
-const scene_emitter *root_emitter(const scene_particles *particles, const scene_emitter *emitter)
+static const scene_emitter *root_emitter(const scene_particles *particles, const scene_emitter *emitter)
 {
     while (emitter->desc.parent.id)
         emitter = find_emitter(particles, emitter->desc.parent);
@@ -62,40 +68,55 @@ double emitter_steps(const scene_emitter *emitter, double seconds)
     return fabs(steps - round(steps)) < 1e-6 ? round(steps) : steps;
 }
 
-double emitter_window(const scene_particles *particles, const scene_emitter *emitter)
+static double trail_slots(const scene_particles *particles, const scene_emitter *trail, const scene_emitter *parent)
 {
-    double longest = 0, lifetime = emitter->desc.lifetime[1];
-    for (const scene_emitter *other = emitter + 1; other < particles->emitters.items + particles->emitters.count;
-         other++)
-        if (other->desc.parent.id == emitter->handle.id)
-            longest = fmax(longest, emitter_window(particles, other));
-    // A particle is born within a step, and shown until the end of the one in which it dies.
-    return lifetime > 0 ? ceil(lifetime * root_emitter(particles, emitter)->desc.steps_per_second) + 2 + longest
-                        : INFINITY;
+    double seconds = trail->window / root_emitter(particles, trail)->desc.steps_per_second;
+    double parent_lifetime = parent->desc.lifetime[1];
+    return ceil(trail->desc.rate * (isinf(seconds) && parent_lifetime > 0 ? parent_lifetime : seconds)) + 1;
 }
 
-double slots_per_parent(const scene_particles *particles, const scene_emitter *emitter)
+static double root_slots(const scene_emitter *root)
 {
-    if (emitter->desc.trigger != MYR_ON_LIFE)
-        return (double)emitter->desc.count;
-    double seconds = emitter_window(particles, emitter) / root_emitter(particles, emitter)->desc.steps_per_second;
-    double parent_lifetime = find_emitter(particles, emitter->desc.parent)->desc.lifetime[1];
-    return ceil(emitter->desc.rate * (isinf(seconds) && parent_lifetime > 0 ? parent_lifetime : seconds)) + 1;
-}
-
-double emitter_slots(const scene_particles *particles, const scene_emitter *emitter)
-{
-    const myr_emitter_desc *desc = &emitter->desc;
+    const myr_emitter_desc *desc = &root->desc;
     if (desc->life)
         return desc->life->particle_count;
-    if (desc->parent.id)
-        return slots_per_parent(particles, emitter) * emitter_slots(particles, find_emitter(particles, desc->parent));
-    double seconds = (emitter_window(particles, emitter) + 1) / desc->steps_per_second, slots = (double)desc->count;
+    double seconds = (root->window + 1) / desc->steps_per_second, slots = (double)desc->count;
     if (desc->rate > 0)
         slots += ceil(desc->rate * (desc->stop > 0 ? fmin(seconds, desc->stop - desc->start) : seconds)) + 1;
     for (const myr_burst *burst = desc->bursts; burst < desc->bursts + desc->burst_count; burst++)
         slots += burst->count * (burst->interval > 0 && burst->count ? floor(seconds / burst->interval) + 1 : 1);
-    return slots;
+    return fmax(slots, 1); // a ring is never without a slot
+}
+
+// Windows add up from children to parents, and slots multiply from parents to children.
+static void measure_emitters(scene_particles *particles)
+{
+    scene_emitter *emitters = particles->emitters.items;
+    for (size_t i = 0; i < particles->emitters.count; i++)
+        emitters[i].window = 0;
+    for (size_t i = particles->emitters.count; i-- > 0;) {
+        scene_emitter *it = &emitters[i], *parent = find_emitter(particles, it->desc.parent);
+        double steps = it->desc.lifetime[1] * root_emitter(particles, it)->desc.steps_per_second;
+        // A particle is born within a step, and shown until the end of the one in which it dies.
+        it->window += it->desc.lifetime[1] > 0 ? ceil(steps) + 2 : INFINITY;
+        if (parent)
+            parent->window = fmax(parent->window, it->window);
+    }
+    for (size_t i = 0; i < particles->emitters.count; i++) {
+        scene_emitter *it = &emitters[i], *parent = find_emitter(particles, it->desc.parent);
+        it->slots_per_parent = !parent                           ? 1
+                               : it->desc.trigger == MYR_ON_LIFE ? trail_slots(particles, it, parent)
+                                                                 : (double)it->desc.count;
+        it->slots = parent ? it->slots_per_parent * parent->slots : root_slots(it);
+    }
+}
+
+double particle_slots(const scene_particles *particles)
+{
+    double sum = 0;
+    for (size_t i = 0; i < particles->emitters.count; i++)
+        sum += particles->emitters.items[i].slots;
+    return sum;
 }
 
 bool check_particle_count(double count, myr_error *error)
@@ -108,11 +129,13 @@ bool check_particle_count(double count, myr_error *error)
                 ceil(count * BYTES_PER_PARTICLE / (1 << 20)), MYR_MAX_PARTICLES);
 }
 
-static bool check_family(const scene_particles *particles, const scene_emitter *member, myr_error *error)
+// With `extra` more particles of its root.
+static bool check_family(const scene_particles *particles, const scene_emitter *member, double extra, myr_error *error)
 {
     const scene_emitter *root = root_emitter(particles, member);
     for (const scene_emitter *other = root; other < particles->emitters.items + particles->emitters.count; other++)
-        if (root_emitter(particles, other) == root && !check_particle_count(emitter_slots(particles, other), error))
+        if (root_emitter(particles, other) == root &&
+            !check_particle_count(other->slots + (extra > 0 ? other->slots / root->slots * extra : 0), error))
             return false;
     return true;
 }
@@ -138,7 +161,8 @@ static bool describe(myr_scene *scene, scene_emitter *emitter, const myr_emitter
     emitter->desc = *desc;
     emitter->desc.life = emitter->life;
     emitter->texture = desc->texture;
-    return check_family(&scene->particles, emitter, error) &&
+    measure_emitters(&scene->particles);
+    return check_family(&scene->particles, emitter, 0, error) &&
            (desc->texture.id ? check_texture(scene, desc->texture, "sprite", error)
                              : sprite_texture(scene, desc->sprite, &emitter->texture, error));
 }
@@ -150,10 +174,8 @@ myr_emitter myr_scene_add_emitter(myr_scene *scene, const myr_emitter_desc *desc
         error_set(error, MYR_ERROR_LIMIT, "a scene holds at most %d emitters", MYR_MAX_EMITTERS);
         return (myr_emitter){0};
     }
-    scene_emitter fresh = {.handle = {particles->last_id + 1},
-                           .added_at = scene->seconds,
-                           .anchor = dvec3_load(desc->position),
-                           .shape_bounds = {{-1, -1, -1}, {1, 1, 1}}};
+    scene_emitter fresh = {
+        .handle = {particles->last_id + 1}, .added_at = scene->seconds, .shape_bounds = {{-1, -1, -1}, {1, 1, 1}}};
     if (!check_emitter(desc, error) || !check_parent(scene, desc->parent, error) ||
         !ARRAY_PUSH(particles->emitters, fresh, error))
         return (myr_emitter){0};
@@ -162,11 +184,13 @@ myr_emitter myr_scene_add_emitter(myr_scene *scene, const myr_emitter_desc *desc
         *added->life = *desc->life;
     if ((!desc->life || added->life) && describe(scene, added, desc, error) &&
         (desc->shape != MYR_EMIT_MESH || gather_emitting_triangles(scene, added, error))) {
+        added->anchor = emitter_position(added);
         particles->last_id++;
         return added->handle;
     }
     free_emitter(added);
     particles->emitters.count--;
+    measure_emitters(particles);
     return (myr_emitter){0};
 }
 
@@ -199,6 +223,7 @@ bool myr_scene_set_emitter(myr_scene *scene, myr_emitter emitter, const myr_emit
     if (describe(scene, found, desc, error))
         return true;
     *found = before;
+    measure_emitters(&scene->particles);
     return false;
 }
 
@@ -222,12 +247,23 @@ bool myr_scene_remove_emitter(myr_scene *scene, myr_emitter emitter, myr_error *
             free_emitter(other);
         else
             memmove(&particles->emitters.items[particles->emitters.count++], other, sizeof *other);
+    measure_emitters(particles);
     return true;
 }
 
 myr_emitter myr_scene_emitter_at(const myr_scene *scene, uint32_t index)
 {
     return index < scene->particles.emitters.count ? scene->particles.emitters.items[index].handle : (myr_emitter){0};
+}
+
+// At most so many of its fired particles hold slots at that step.
+static double fired_and_alive(const scene_emitter *emitter, int64_t step)
+{
+    const fired_burst *fired = emitter->fired.items;
+    double sum = 0;
+    for (size_t i = emitter->fired.count; i-- > 0 && (double)(step - fired[i].step) < emitter->window;)
+        sum += fired[i].step <= step ? fired[i].count : 0;
+    return sum;
 }
 
 bool myr_scene_fire_burst(myr_scene *scene, myr_emitter emitter, uint32_t count, myr_error *error)
@@ -237,9 +273,9 @@ bool myr_scene_fire_burst(myr_scene *scene, myr_emitter emitter, uint32_t count,
         return false;
     if (found->desc.parent.id || found->life)
         return FAIL(error, MYR_ERROR_ARGUMENT, "sub-emitters and Particle Life fire no bursts");
-    if (!check_particle_count(emitter_slots(&scene->particles, found) + count, error))
-        return false;
     fired_burst burst = {(int64_t)CLAMP(ceil(emitter_steps(found, scene->seconds)), -1, 1e18) + 1, count};
+    if (!check_family(&scene->particles, found, fired_and_alive(found, burst.step) + count, error))
+        return false;
     // After going back in time, a burst replaces those that were to come.
     for (; found->fired.count && found->fired.items[found->fired.count - 1].step > burst.step; found->fired.count--)
         found->rewrites++;

@@ -27,8 +27,14 @@ typedef struct scene_emitter {
     dvec3 anchor;        // its first position, from which particles are measured
     ARRAY(emitting_triangle) triangles;
     box shape_bounds;
+    dvec3 mesh_origin;        // of the triangles, in the model: its middle, if it is too far out for floats
     ARRAY(fired_burst) fired; // in order of time
     uint32_t rewrites;        // of that list's past
+
+    // These follow from the descriptions of its whole family.
+    double window;           // steps after a birth in which the particle or a descendant may be alive; can be infinite
+    double slots_per_parent; // 1 for a root
+    double slots;            // that it needs if nothing changes
 } scene_emitter;
 
 // Zero is none.
@@ -42,19 +48,15 @@ void scene_particles_free(scene_particles *particles);
 
 // NULL if there is none.
 scene_emitter *find_emitter(const scene_particles *particles, myr_emitter handle);
-const scene_emitter *root_emitter(const scene_particles *particles, const scene_emitter *emitter);
 
 // A root's clock in steps, at the scene's time.
 double emitter_steps(const scene_emitter *emitter, double seconds);
 
-// Steps after a particle's birth in which it or a descendant may be alive. Infinite if one lives for ever.
-double emitter_window(const scene_particles *particles, const scene_emitter *emitter);
+// The slots of all emitters.
+double particle_slots(const scene_particles *particles);
 
-// The slots that a sub-emitter has for each of its parent's.
-double slots_per_parent(const scene_particles *particles, const scene_emitter *emitter);
-
-// The slots that an emitter needs if nothing about it changes.
-double emitter_slots(const scene_particles *particles, const scene_emitter *emitter);
+// Where the origin of its shape, or of its triangles, lies in the scene.
+dvec3 emitter_position(const scene_emitter *emitter);
 
 // From the shape's coordinates, which its extent has already scaled, to the scene's axes.
 myr_transform emitter_axes(const myr_emitter_desc *desc);

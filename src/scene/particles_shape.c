@@ -2,6 +2,7 @@
 #include "scene/state.h"
 
 enum { MAX_TRIANGLES = 1 << 19 };
+enum { FAR_OUT = 64 }; // times a model's size, from its origin
 
 myr_transform emitter_axes(const myr_emitter_desc *desc)
 {
@@ -10,6 +11,14 @@ myr_transform emitter_axes(const myr_emitter_desc *desc)
     myr_transform turned = myr_transform_make(origin, (double[]){0, 1, 0}, desc->turn, 1);
     myr_transform tilted = myr_transform_make(origin, pivot, acos(CLAMP(axis.y, -1, 1)) / RADIANS_PER_DEGREE, 1);
     return transform_multiply(&tilted, &turned);
+}
+
+dvec3 emitter_position(const scene_emitter *emitter)
+{
+    const double *extent = emitter->desc.extent;
+    myr_transform axes = emitter_axes(&emitter->desc);
+    dvec3 origin = emitter->mesh_origin, scaled = {origin.x * extent[0], origin.y * extent[1], origin.z * extent[2]};
+    return dvec3_add(dvec3_load(emitter->desc.position), transform_point(&axes, scaled));
 }
 
 typedef struct gathering {
@@ -28,9 +37,10 @@ static bool gather_cluster(gathering *walk, const cluster *member, myr_error *er
     bool mirrors = transform_determinant(walk->transform) < 0;
     for (uint32_t i = 0; i < CLUSTER_TRIANGLES(member->counts); i++) {
         emitting_triangle added = {0};
-        for (int corner = 0; corner < 3; corner++)
-            added.corners[mirrors ? 2 - corner : corner] =
-                vec3_from(transform_point(walk->transform, dvec3_from(positions[words[i] >> 8 * corner & 255])));
+        for (int corner = 0; corner < 3; corner++) {
+            dvec3 place = transform_point(walk->transform, dvec3_from(positions[words[i] >> 8 * corner & 255]));
+            added.corners[mirrors ? 2 - corner : corner] = vec3_from(dvec3_sub(place, walk->emitter->mesh_origin));
+        }
         if (!ARRAY_PUSH(walk->emitter->triangles, added, error))
             return false;
     }
@@ -98,6 +108,9 @@ bool gather_emitting_triangles(const myr_scene *scene, scene_emitter *emitter, m
     emitter->shape_bounds = info_bounds(&scene->models.items[emitter->desc.model.id - 1].info);
     if (scene->count_only)
         return true;
+    dvec3 middle = box_center(emitter->shape_bounds);
+    if (!emitter->desc.parent.id && dvec3_length(middle) > FAR_OUT * dvec3_length(box_size(emitter->shape_bounds)))
+        emitter->mesh_origin = middle;
     gathering walk = {emitter, scene->packs.items[emitter->desc.model.id - 1], .page_index = NO_INDEX};
     bool ok = ALLOCATE(walk.page, DIVIDE_UP(PAGE_BYTES, sizeof(cluster)), error) && gather_model(&walk, 0, error);
     for (int shift = 12; ok && shift >= 0 && emitter->triangles.count > MAX_TRIANGLES; shift -= 2)

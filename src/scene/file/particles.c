@@ -264,10 +264,24 @@ static bool read_life_world(const scene_file *file, json_t *object, myr_life_rul
     return true;
 }
 
+// Keys that would be ignored where they stand.
+static bool check_keys_apply(const json_t *object, const emitter_entry *entry, myr_error *error)
+{
+    static const char *const inherited[] = {"position", "path", "prewarm", "steps_per_second", "start", "stop"};
+    for (size_t i = 0; i < COUNT_OF(inherited) && entry->desc.parent.id; i++)
+        if (json_object_get(object, inherited[i]))
+            return FAIL(error, MYR_ERROR_FORMAT, "%s: a sub-emitter has the place and the clock of its parent",
+                        inherited[i]);
+    if (!entry->desc.parent.id && json_object_get(object, "trigger"))
+        return FAIL(error, MYR_ERROR_FORMAT, "trigger: only an item of \"sub_emitters\" has one");
+    return entry->texture || !json_object_get(object, "flipbook") ||
+           FAIL(error, MYR_ERROR_FORMAT, "flipbook: it needs a \"texture\"");
+}
+
 static bool read_entry(scene_file *file, json_t *object, emitter_entry *entry, myr_life_rules **rules, myr_error *error)
 {
     myr_emitter_desc *desc = &entry->desc;
-    if (!read_object(object, emitter_kind, entry, error))
+    if (!read_object(object, emitter_kind, entry, error) || !check_keys_apply(object, entry, error))
         return false;
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         if (!read_items(&lists[i], entry, error))
