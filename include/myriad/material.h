@@ -119,10 +119,10 @@ typedef struct myr_material_desc {
 
     // Layers replace the colour, metal, roughness and normal above. They need no texture coordinates.
     uint32_t layer_count;
+    bool layers_by_weight; // as in a splat map: layers share the surface in proportion, and do not cover each other
     myr_layer_desc layers[MYR_MAX_LAYERS];
     myr_texture masks[2];
-    double mask_area[4];   // X and Z of the masks' top left, then bottom right; all 0 uses the mesh's first coordinates
-    bool layers_by_weight; // as in a splat map: layers share the surface in proportion, and do not cover each other
+    double mask_area[4]; // X and Z of the masks' top left, then bottom right; all 0 uses the mesh's first coordinates
 } myr_material_desc;
 
 // White, opaque, dielectric, half rough and double-sided, with no textures or layers.

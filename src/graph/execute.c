@@ -136,7 +136,8 @@ static bool record_run(graph *frame, size_t first, size_t end, uint32_t *work, c
             step.work_before = step.work_after = 0;
         }
         const uint8_t *parameters = frame->parameter_bytes.items + graph_step_at(frame, index)->parameter_offset;
-        if (!ARRAY_APPEND(frame->description, (const uint8_t *)&step, sizeof step, error) ||
+        const size_t step_bytes = sizeof step;
+        if (!ARRAY_APPEND(frame->description, (const uint8_t *)&step, step_bytes, error) ||
             !ARRAY_APPEND(frame->description, parameters, step.launch.parameter_size, error))
             return false;
     }
