@@ -73,11 +73,12 @@ static json_t *info_to_json(const myr_info *info)
 {
     const double *low = info->bounds_min, *high = info->bounds_max;
     return json_pack(
-        "{sI sI sI sI sI sI sI sI sI s{s[fff] s[fff]}}", "triangles", (json_int_t)info->triangles, "instances",
+        "{sI sI sI sI sI sI sI sI sI sI sI s{s[fff] s[fff]}}", "triangles", (json_int_t)info->triangles, "instances",
         (json_int_t)info->instances, "instanced_triangles", (json_int_t)info->instanced_triangles, "points",
         (json_int_t)info->points, "lines", (json_int_t)info->lines, "meshes", (json_int_t)info->meshes, "materials",
         (json_int_t)info->materials, "textures", (json_int_t)info->textures, "cameras", (json_int_t)info->cameras,
-        "bounds", "min", low[0], low[1], low[2], "max", high[0], high[1], high[2]);
+        "emitters", (json_int_t)info->emitters, "particles", (json_int_t)info->particles, "bounds", "min", low[0],
+        low[1], low[2], "max", high[0], high[1], high[2]);
 }
 
 static void print_info(const myr_info *info)
@@ -94,6 +95,8 @@ static void print_info(const myr_info *info)
     printf("materials            %u\n", info->materials);
     printf("textures             %u\n", info->textures);
     printf("cameras              %u\n", info->cameras);
+    if (info->emitters > 0)
+        printf("emitters             %u\nparticles            %" PRIu64 "\n", info->emitters, info->particles);
     printf("bounds               %.10g,%.10g,%.10g to %.10g,%.10g,%.10g\n", low[0], low[1], low[2], high[0], high[1],
            high[2]);
 }

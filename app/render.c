@@ -13,6 +13,7 @@
 
 // Enough for one round of the sample points, or on the CPU driver for twice the samples of a still.
 enum { GPU_WARM_UP_FRAMES = 16, CPU_WARM_UP_FRAMES = 8 };
+enum { SECONDS_OF_PARTICLES = 5 }; // in a sequence that nothing else gives a length
 
 typedef struct render_job {
     const char *input, *explain_folder;
@@ -82,7 +83,10 @@ static int check_usage(const render_job *job, const char *command)
 static double default_frame_count(const render_job *job)
 {
     double turn = job->camera.turntable_seconds;
-    return turn > 0 ? round(turn * job->out.fps) : floor(myr_scene_duration(job->scene) * job->out.fps + 1e-3) + 1;
+    double duration = myr_scene_duration(job->scene);
+    if (duration == 0 && myr_scene_emitter_at(job->scene, 0).id)
+        duration = SECONDS_OF_PARTICLES;
+    return turn > 0 ? round(turn * job->out.fps) : floor(duration * job->out.fps + 1e-3) + 1;
 }
 
 // With no device the work is in vain, so this does not wait for a long build to end. Nothing is left half written.

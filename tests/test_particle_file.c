@@ -112,6 +112,8 @@ static void families_are_counted_and_so_are_their_bursts(void **state)
     assert_ok(myr_scene_get_emitter(scene, myr_scene_emitter_at(scene, 1), &child, &error));
     for (int i = 2; i < MYR_MAX_EMITTERS; i++)
         assert_ok(myr_scene_add_emitter(scene, &child, &error).id);
+    myr_info info = myr_scene_info(scene);
+    assert_true(info.emitters == 1024 && info.particles == 10 + 1023 * 10000);
     assert_ok(myr_scene_fire_burst(scene, root, 200000, &error));
     assert_fails(myr_scene_fire_burst(scene, root, 200000, &error), MYR_ERROR_LIMIT, "400010000 particles would need");
     assert_ok(myr_scene_set_time(scene, 3, &error) && myr_scene_fire_burst(scene, root, 200000, &error));

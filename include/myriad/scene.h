@@ -97,6 +97,8 @@ typedef struct myr_info {
     double bounds_min[3], bounds_max[3];
     uint64_t points, lines;   // of distinct meshes
     uint32_t clips, variants; // of animation, and of materials
+    uint32_t emitters;
+    uint64_t particles; // that they keep room for
 } myr_info;
 
 MYR_API myr_info myr_scene_info(const myr_scene *scene);

@@ -143,6 +143,8 @@ myr_info myr_scene_info(const myr_scene *scene)
     bounds = box_union(bounds, particle_bounds(&scene->particles));
     if (!box_is_empty(bounds))
         info_set_bounds(&info, bounds);
+    info.emitters = (uint32_t)scene->particles.emitters.count;
+    info.particles = (uint64_t)particle_slots(&scene->particles);
     info.cameras = MAX(info.cameras, (uint32_t)(scene->camera_keys.count > 0));
     return info;
 }
