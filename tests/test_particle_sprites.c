@@ -348,6 +348,30 @@ static void temporal_frames_neither_smear_nor_dim_a_spark(void **state)
     stage_close(&set);
 }
 
+// The history moves with the wall, and must not carry the spark's old light along.
+static void a_moving_camera_leaves_no_trail_of_a_spark(void **state)
+{
+    myr_error error;
+    stage set = open_flat(*state, WIDTH);
+    stage_place(&set, glow_square(&set, (dvec3){0.05, 0.05, 0.05}), moved_and_scaled((dvec3){0, 0, -9}, 99));
+    myr_emitter_desc desc = squares(1, 0.5);
+    SET(desc.position, -30, 0, 0);
+    SET(desc.direction, 1, 0, 0);
+    SET(desc.speed, 240, 240);
+    SET(desc.color, 20, 0, 0);
+    stage_emit(&set, &desc);
+    set.frame.temporal = true;
+    for (int frame = 0; frame <= 10; frame++) {
+        assert_ok(myr_scene_set_time(set.scene, frame / 60.0, &error));
+        set.frame.camera.eye[1] = set.frame.camera.target[1] = 0.7 * (10 - frame);
+        stage_draw(&set);
+    }
+    for (uint32_t y = 0; y < HEIGHT; y++)
+        for (uint32_t x = 0; x < WIDTH / 2 + 8; x++) // the spark starts 9 past the middle
+            assert_true(abs(pixel_at(&set.picture, x, y)[0] - pixel_at(&set.picture, x, y)[1]) <= 2);
+    stage_close(&set);
+}
+
 static void the_baseline_draws_the_same_light(void **state)
 {
     stage set = open_flat(*state, WIDTH);
@@ -377,6 +401,7 @@ int main(void)
         cmocka_unit_test(a_picture_depends_only_on_the_seed_and_the_time),
         cmocka_unit_test(tiles_leave_no_seams),
         cmocka_unit_test(temporal_frames_neither_smear_nor_dim_a_spark),
+        cmocka_unit_test(a_moving_camera_leaves_no_trail_of_a_spark),
         cmocka_unit_test(the_baseline_draws_the_same_light),
     };
     return cmocka_run_group_tests(tests, device_setup, device_teardown);

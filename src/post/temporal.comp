@@ -262,6 +262,18 @@ vec2 steady_confusions(float now, float nearest, pixel_details past)
     return vec2(min(mix(held, now, 1 / MOST_SAMPLES), now), mix(past.mean_confusion, now, 0.125));
 }
 
+// Sprites do not move with the history, so those that have left the pixels that it comes from count too.
+float unrest_between(ivec2 pixel, vec2 shift)
+{
+    float most = unrest[drawn_index(ivec2(floor(drawn_place(pixel))))];
+    [[unroll]] for (int i = 0; i < 4; i++) {
+        ivec2 corner = ivec2(i & 1, i >> 1);
+        float there = unrest[drawn_index(ivec2(floor(drawn_place(pixel + ivec2(floor(shift)) + corner))))];
+        most = max(most, there * min(32 * bilinear_weight(corner, fract(shift)), 1.0));
+    }
+    return most;
+}
+
 void resolve(ivec2 pixel, ivec2 patch_corner)
 {
     vec2 place = drawn_place(pixel);
@@ -271,7 +283,7 @@ void resolve(ivec2 pixel, ivec2 patch_corner)
     vec2 shift = length(moved.shift) < 0.004 ? vec2(0) : moved.shift / parameters.scale;
     ivec2 origin = pixel + ivec2(round(shift));
     packed_history history = fetch_history(pixel + ivec2(floor(shift)), origin);
-    float kept = HAS_UNREST ? 1 - unrest[drawn_index(ivec2(floor(place)))] : 1;
+    float kept = HAS_UNREST ? 1 - unrest_between(pixel, shift) : 1;
     measure_colors(around);
     pixel_track track =
         pixel_track(shift, around.nearest, 0, luminance(around.mean.rgb), around.thin_contrast, around.is_solid);
