@@ -14,7 +14,7 @@ set(shared_sources
   life/draw.c life/edit.c life/link.c life/plan.c life/rules.c life/rules_json.c life/simulation.c life/state.c
   life/step.c life/view.c post/blue_noise.c)
 list(TRANSFORM shared_sources PREPEND ${root}/src/)
-file(GLOB own_sources CONFIGURE_DEPENDS src/*.c ${root}/src/gpu/webgpu/*.c)
+file(GLOB own_sources CONFIGURE_DEPENDS src/*.c ${root}/src/gpu/reserve.c ${root}/src/gpu/webgpu/*.c)
 set_source_files_properties(${own_sources} PROPERTIES COMPILE_OPTIONS
   "-Wall;-Wextra;-Wshadow;-Wconversion;-Wno-sign-conversion;-Wno-missing-field-initializers;-Werror")
 

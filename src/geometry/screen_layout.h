@@ -43,7 +43,6 @@
 // How show_buffer reads an item.
 #define ITEM_FLOAT 0u
 #define ITEM_COUNT 1u // a word, as a heat map
-#define ITEM_RADIANCE 2u // as pack_radiance writes it
 
 SHARED_STRUCT(shown_buffer) {
     uint32_t item;   // ITEM_

@@ -19,9 +19,7 @@ void main()
     vec4 color;
     if (parameters.item == ITEM_FLOAT)
         color = coverage > 0 ? vec4(srgb_to_linear(vec3(uintBitsToFloat(word) * parameters.scale)), 1) : vec4(0);
-    else if (parameters.item == ITEM_COUNT)
-        color = vec4(word > 0 ? heat_color(word * parameters.scale) : vec3(0), 1) * coverage;
     else
-        color = vec4(unpack_radiance(uvec2(word, source[at + 1])).rgb * parameters.scale, 1);
+        color = vec4(word > 0 ? heat_color(word * parameters.scale) : vec3(0), 1) * coverage;
     shown[pixel_index(pixel)] = pack_radiance(min(color, 1.0));
 }

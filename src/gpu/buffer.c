@@ -72,13 +72,3 @@ void gpu_buffer_destroy(myr_device *device, gpu_buffer *buffer)
     vmaDestroyBuffer(device->allocator, whole->handle, whole->allocation);
     free(whole);
 }
-
-bool gpu_buffer_reserve(myr_device *device, gpu_buffer **buffer, uint64_t size, gpu_memory memory, const char *purpose,
-                        myr_error *error)
-{
-    if (*buffer && (*buffer)->size >= size)
-        return true;
-    gpu_buffer_destroy(device, *buffer);
-    *buffer = gpu_buffer_create(device, size, memory, purpose, error);
-    return *buffer != NULL;
-}
