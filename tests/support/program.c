@@ -24,9 +24,10 @@ outcome run_program(int expected_code, const char *const *arguments)
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "out", O_WRONLY | O_CREAT | O_TRUNC, 0600);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "err", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    const char *program = strchr(arguments[0], '/') ? arguments[0] : MYRIAD_PROGRAM;
     pid_t child;
     int status;
-    assert_int_equal(posix_spawn(&child, MYRIAD_PROGRAM, &actions, NULL, (char *const *)arguments, environ), 0);
+    assert_int_equal(posix_spawn(&child, program, &actions, NULL, (char *const *)arguments, environ), 0);
     posix_spawn_file_actions_destroy(&actions);
     assert_int_equal(waitpid(child, &status, 0), child);
     outcome result = {.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1};

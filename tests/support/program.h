@@ -9,7 +9,7 @@ typedef struct outcome {
     char out[4096], err[4096];
 } outcome;
 
-// `arguments` begins with the program's name and ends with NULL. Any other exit code fails the test.
+// `arguments` begins with "myriad" or another program's path, and ends with NULL. Any other exit code fails the test.
 outcome run_program(int expected_code, const char *const *arguments);
 
 #define RUN(expected_code, ...) run_program(expected_code, (const char *const[]){"myriad", __VA_ARGS__, NULL})
