@@ -1,5 +1,6 @@
 #include "pack/aggregate.h"
 
+#include "base/boxes.h"
 #include "pack/grid.h"
 
 #define MIN_LOOSE_SHARE 0.1F // a few specks beside a solid surface cover nothing worth the error of growing them
@@ -108,8 +109,8 @@ static bool frame_parts(const patch *source, const part_table *table, framing *f
     }
     if (loose_area <= MIN_LOOSE_SHARE * table->area)
         return false;
-    frame->center = vec3_from(dvec3_scale(dvec3_add(bounds.min, bounds.max), 0.5));
-    frame->radius = (float)dvec3_length(dvec3_sub(bounds.max, bounds.min)) / 2 + frame->reach;
+    frame->center = vec3_from(box_center(bounds));
+    frame->radius = (float)box_diagonal(bounds) / 2 + frame->reach;
     return true;
 }
 

@@ -22,8 +22,8 @@ static float uv_weight(const patch *source, int set)
     for (uint32_t t = 0; t < source->triangle_count; t++) {
         const uint32_t *corners = source->indices + 3 * t;
         const build_vertex *vertices = source->vertices;
-        vec2 a = vertices[corners[0]].uvs[set], b = vertices[corners[1]].uvs[set], c = vertices[corners[2]].uvs[set];
-        area += fabs((double)(b.x - a.x) * (c.y - a.y) - (double)(b.y - a.y) * (c.x - a.x));
+        area +=
+            twice_uv_area(vertices[corners[0]].uvs[set], vertices[corners[1]].uvs[set], vertices[corners[2]].uvs[set]);
     }
     // A vertex stands for six triangles.
     return area > 1e-20 ? (float)(SLIDE_WEIGHT / sqrt(3 * area / source->triangle_count)) : 1;
@@ -33,11 +33,8 @@ static float uv_weight(const patch *source, int set)
 static float morph_weight(const patch *source)
 {
     double area = 0;
-    for (size_t corner = 0; corner < 3 * (size_t)source->triangle_count; corner += 3) {
-        vec3 a = patch_corner(source, corner), b = patch_corner(source, corner + 1),
-             c = patch_corner(source, corner + 2);
-        area += dvec3_length(dvec3_cross(dvec3_from(vec3_sub(b, a)), dvec3_from(vec3_sub(c, a))));
-    }
+    for (uint32_t t = 0; t < source->triangle_count; t++)
+        area += dvec3_length(patch_triangle_normal(source, t));
     return area > 1e-40 ? (float)(1 / sqrt(3 * area / source->triangle_count)) : 0;
 }
 

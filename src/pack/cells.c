@@ -1,5 +1,6 @@
 #include "pack/cells.h"
 
+#include "pack/color_mean.h"
 #include "pack/spatial.h"
 
 // The farthest that a surface lies from the middles of its cells, as a share of their size.
@@ -106,7 +107,7 @@ typedef struct cell {
     const build_vertex *first; // gives it the attributes that have no mean
     uint64_t key;
     vec3 offset, normal; // sums; the offset is from the first vertex
-    vec4 color;          // a sum of squares, which is close to one of linear values
+    vec4 color;          // a sum of squares
     float count;
     bool has_line;
 } cell;
@@ -203,20 +204,14 @@ static float choose_cells(merger *work, const mesh_grid *grid)
     }
 }
 
-static float squared_part(uint32_t color, int part)
-{
-    float value = (float)(color >> 8 * part & 0xff);
-    return value * value;
-}
-
 static void add_to_cell(cell *sums, const build_vertex *vertex)
 {
     sums->offset = vec3_add(sums->offset, vec3_sub(vertex->position, sums->first->position));
     // The two sides of a thin wall would cancel.
     float side = vec3_dot(vertex->normal, sums->first->normal) < 0 ? -1 : 1;
     sums->normal = vec3_add(sums->normal, vec3_scale(vertex->normal, side));
-    sums->color = (vec4){sums->color.x + squared_part(vertex->color, 0), sums->color.y + squared_part(vertex->color, 1),
-                         sums->color.z + squared_part(vertex->color, 2), sums->color.w + (float)(vertex->color >> 24)};
+    vec4 sum = sums->color, own = color_to_squares(vertex->color);
+    sums->color = (vec4){sum.x + own.x, sum.y + own.y, sum.z + own.z, sum.w + own.w};
     sums->count++;
 }
 
@@ -227,8 +222,8 @@ static build_vertex cell_vertex(const cell *sums, const mesh_grid *grid)
     if (!grid->hints)
         mean.position = grid_snap(vec3_add(mean.position, vec3_scale(sums->offset, share)), grid->position_step);
     mean.normal = vec3_normalize(sums->normal);
-    mean.color = (uint32_t)(lrintf(sqrtf(sums->color.x * share)) | lrintf(sqrtf(sums->color.y * share)) << 8 |
-                            lrintf(sqrtf(sums->color.z * share)) << 16 | lrintf(sums->color.w * share) << 24);
+    vec4 sum = sums->color;
+    mean.color = color_from_squares((vec4){sum.x * share, sum.y * share, sum.z * share, sum.w * share});
     return mean;
 }
 

@@ -28,24 +28,6 @@ uint32_t label_parts(const patch *source, part_table *table)
     return count;
 }
 
-dvec3 patch_triangle_normal(const patch *source, uint32_t triangle)
-{
-    vec3 first = patch_corner(source, 3 * triangle);
-    return dvec3_cross(dvec3_from(vec3_sub(patch_corner(source, 3 * triangle + 1), first)),
-                       dvec3_from(vec3_sub(patch_corner(source, 3 * triangle + 2), first)));
-}
-
-float patch_triangle_area(const patch *source, uint32_t triangle, float grid_step)
-{
-    return (float)(dvec3_length(patch_triangle_normal(source, triangle)) / 2 / grid_step / grid_step);
-}
-
-vec3 patch_triangle_center(const patch *source, uint32_t triangle)
-{
-    vec3 sum = vec3_add(patch_corner(source, 3 * triangle), patch_corner(source, 3 * triangle + 1));
-    return vec3_scale(vec3_add(sum, patch_corner(source, 3 * triangle + 2)), 1.0F / 3);
-}
-
 void measure_parts(const patch *source, float grid_step, part_table *table)
 {
     memset(table->parts, 0, source->vertex_count * sizeof *table->parts);

@@ -23,8 +23,3 @@ uint32_t label_parts(const patch *source, part_table *table);
 
 // Fills the rest.
 void measure_parts(const patch *source, float grid_step, part_table *table);
-
-// In square grid steps.
-float patch_triangle_area(const patch *source, uint32_t triangle, float grid_step);
-vec3 patch_triangle_center(const patch *source, uint32_t triangle);
-dvec3 patch_triangle_normal(const patch *source, uint32_t triangle); // twice as long as its area

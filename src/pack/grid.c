@@ -183,10 +183,9 @@ float grid_uv_step(const mesh_grid *grid, const build_cluster *source, int set)
     double area = 0, uv_area = 0;
     for (const uint8_t *at = source->corners; at < source->corners + 3 * source->triangle_count; at += 3) {
         const build_vertex *a = &source->vertices[at[0]], *b = &source->vertices[at[1]], *c = &source->vertices[at[2]];
-        vec2 p = a->uvs[set], q = b->uvs[set], r = c->uvs[set];
         area += dvec3_length(dvec3_cross(dvec3_from(vec3_sub(b->position, a->position)),
                                          dvec3_from(vec3_sub(c->position, a->position))));
-        uv_area += fabs((double)(q.x - p.x) * (r.y - p.y) - (double)(q.y - p.y) * (r.x - p.x));
+        uv_area += twice_uv_area(a->uvs[set], b->uvs[set], c->uvs[set]);
     }
     double by_error = area > 0 ? source->lod_error * sqrt(uv_area / area) / UV_STEPS_PER_ERROR : 0;
     double by_edge = sqrt(uv_area / source->triangle_count) / UV_STEPS_PER_EDGE;

@@ -1,5 +1,6 @@
 #include "pack/hull.h"
 
+#include "base/boxes.h"
 #include "base/jobs.h"
 #include "pack/spatial.h"
 
@@ -37,7 +38,7 @@ static bool is_stray(const survey *work, vec3 position)
         return false;
     dvec3 placed = transform_point(work->transform, dvec3_add(work->source->origin, dvec3_from(position)));
     dvec3 beyond = dvec3_max(dvec3_sub(work->bounds.min, placed), dvec3_sub(placed, work->bounds.max));
-    return MAX(beyond.x, MAX(beyond.y, beyond.z)) > 1e-6 * dvec3_length(dvec3_sub(work->bounds.max, work->bounds.min));
+    return MAX(beyond.x, MAX(beyond.y, beyond.z)) > 1e-6 * box_diagonal(work->bounds);
 }
 
 static bool measure_block(void *context, size_t block, uint32_t worker, myr_error *error)

@@ -114,3 +114,21 @@ void patch_add_cluster(patch *target, const build_cluster *added)
     memcpy(target->witnesses + target->triangle_count, added->witnesses, added->triangle_count * sizeof(witness));
     target->triangle_count += added->triangle_count;
 }
+
+dvec3 patch_triangle_normal(const patch *source, uint32_t triangle)
+{
+    vec3 first = patch_corner(source, 3 * triangle);
+    return dvec3_cross(dvec3_from(vec3_sub(patch_corner(source, 3 * triangle + 1), first)),
+                       dvec3_from(vec3_sub(patch_corner(source, 3 * triangle + 2), first)));
+}
+
+float patch_triangle_area(const patch *source, uint32_t triangle, float grid_step)
+{
+    return (float)(dvec3_length(patch_triangle_normal(source, triangle)) / 2 / grid_step / grid_step);
+}
+
+vec3 patch_triangle_center(const patch *source, uint32_t triangle)
+{
+    vec3 sum = vec3_add(patch_corner(source, 3 * triangle), patch_corner(source, 3 * triangle + 1));
+    return vec3_scale(vec3_add(sum, patch_corner(source, 3 * triangle + 2)), 1.0F / 3);
+}

@@ -75,9 +75,19 @@ void patch_add_cluster(patch *target, const build_cluster *added);
 // Appends clusters that hold the patch's triangles. They are marked as source triangles.
 bool patch_split(const patch *source, cluster_list *clusters, myr_error *error);
 
+// In square grid steps.
+float patch_triangle_area(const patch *source, uint32_t triangle, float grid_step);
+vec3 patch_triangle_center(const patch *source, uint32_t triangle);
+dvec3 patch_triangle_normal(const patch *source, uint32_t triangle); // twice as long as its area
+
 uint64_t position_hash(vec3 position);
 
 static inline vec3 patch_corner(const patch *source, size_t corner)
 {
     return source->vertices[source->indices[corner]].position;
+}
+
+static inline double twice_uv_area(vec2 a, vec2 b, vec2 c)
+{
+    return fabs((double)(b.x - a.x) * (c.y - a.y) - (double)(b.y - a.y) * (c.x - a.x));
 }

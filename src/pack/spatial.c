@@ -112,6 +112,17 @@ void divide_points(sort_point *points, size_t count, size_t parts)
     divide_range(points, count, parts, 0, parts);
 }
 
+static int compare_keys(const void *left, const void *right)
+{
+    const sort_point *a = left, *b = right;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : (a->index > b->index) - (a->index < b->index);
+}
+
+void sort_points_by_key(sort_point *points, size_t count)
+{
+    qsort(points, count, sizeof *points, compare_keys);
+}
+
 vec4 enclose_spheres(const vec4 *spheres, size_t count)
 {
     struct meshopt_Bounds fit =

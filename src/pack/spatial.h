@@ -22,6 +22,9 @@ split_plane bisect_points(sort_point *points, size_t count, size_t split);
 // Orders the points so that each of `parts` even runs is compact.
 void divide_points(sort_point *points, size_t count, size_t parts);
 
+// In rising order, and those with equal keys by index.
+void sort_points_by_key(sort_point *points, size_t count);
+
 // Where run `part` of `parts` even runs starts.
 static inline size_t part_start(size_t count, size_t parts, size_t part)
 {

@@ -128,12 +128,6 @@ static bool split_run(splitter *work, sort_point *triangles, size_t count, myr_e
     return true;
 }
 
-static int compare_keys(const void *left, const void *right)
-{
-    const sort_point *a = left, *b = right;
-    return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : (a->index > b->index) - (a->index < b->index);
-}
-
 static bool split_by_material(splitter *work, sort_point *triangles, myr_error *error)
 {
     const patch *source = work->source;
@@ -147,7 +141,7 @@ static bool split_by_material(splitter *work, sort_point *triangles, myr_error *
         mixed |= triangles[t].key != triangles[0].key;
     }
     if (mixed)
-        qsort(triangles, count, sizeof *triangles, compare_keys);
+        sort_points_by_key(triangles, count);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && triangles[end].key == triangles[start].key)
             end++;

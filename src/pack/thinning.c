@@ -1,5 +1,6 @@
 #include "pack/thinning.h"
 
+#include "pack/color_mean.h"
 #include "pack/grid.h"
 
 #include <string.h>
@@ -21,19 +22,6 @@ static float square(float value)
     return value * value;
 }
 
-// Squares are near enough to sRGB for a mean of similar colours.
-static vec4 unpack_color(uint32_t color)
-{
-    return (vec4){square((float)(color & 0xff)), square((float)(color >> 8 & 0xff)),
-                  square((float)(color >> 16 & 0xff)), (float)(color >> 24)};
-}
-
-static uint32_t pack_color(vec4 color)
-{
-    return (uint32_t)(lrintf(sqrtf(color.x)) | lrintf(sqrtf(color.y)) << 8 | lrintf(sqrtf(color.z)) << 16 |
-                      lrintf(color.w) << 24);
-}
-
 static vec4 mix_colors(vec4 a, vec4 b, float share)
 {
     return (vec4){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share, a.z + (b.z - a.z) * share,
@@ -47,7 +35,7 @@ static void add_triangle(thinning *work, flake *owner, uint32_t triangle)
     for (int i = 0; i < 3; i++) {
         const build_vertex *vertex = &source->vertices[source->indices[3 * triangle + i]];
         owner->area += area / 3;
-        owner->color = mix_colors(owner->color, unpack_color(vertex->color), MIN(area / 3 / owner->area, 1));
+        owner->color = mix_colors(owner->color, color_to_squares(vertex->color), MIN(area / 3 / owner->area, 1));
         owner->material = vertex->material;
     }
     owner->squared_error = MAX(owner->squared_error, square(source->witnesses[triangle].overhang / work->grid_step));
@@ -208,7 +196,7 @@ static void extract_triangle(const thinning *work, const flake *owner, uint32_t 
         if (owner->changed) {
             vec3 offset = vec3_scale(vec3_sub(vertex.position, from), sqrtf(owner->area / owner->own_area));
             vertex.position = grid_snap_within_range(vec3_add(to, offset), work->grid_step);
-            vertex.color = pack_color(owner->color);
+            vertex.color = color_from_squares(owner->color);
         }
         result->indices[3 * result->triangle_count + i] = patch_add_vertex(result, &vertex, 0);
     }

@@ -11,7 +11,7 @@ enum { MAX_FLAKES = GROUP_VERTICES / 3, NO_FLAKE = 0xffff };
 // Lengths are in grid steps.
 typedef struct flake {
     vec3 center, normal;
-    vec4 color;           // linear
+    vec4 color;           // as squares
     float area, own_area; // that it stands for, and of the triangles that it keeps when changed
     float radius;         // of those triangles
     float squared_error;

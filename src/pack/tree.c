@@ -1,5 +1,6 @@
 #include "pack/tree.h"
 
+#include "base/boxes.h"
 #include "pack/spatial.h"
 
 #include <string.h>
@@ -90,8 +91,7 @@ static hierarchy_node cover_nodes(const node_list *nodes, uint32_t first, uint32
     box bounds = EMPTY_BOX;
     for (uint32_t i = 0; i < count; i++) {
         const hierarchy_node *child = &nodes->items[first + i];
-        dvec3 center = dvec3_from(child->center), extent = dvec3_from(child->extent);
-        bounds = box_union(bounds, (box){dvec3_sub(center, extent), dvec3_add(center, extent)});
+        bounds = box_union(bounds, box_around(child->center, child->extent));
         spheres[i] = child->lod_sphere;
         parent.lod_error = MAX(parent.lod_error, child->lod_error);
     }
@@ -121,20 +121,14 @@ static hierarchy_node build_subtree(const tree_builder *work, size_t start, size
     return cover_nodes(work->nodes, first, children.count);
 }
 
-static int compare_coarsest_first(const void *left, const void *right)
-{
-    const sort_point *a = left, *b = right;
-    return a->key != b->key ? (a->key < b->key) - (a->key > b->key) : (a->index > b->index) - (a->index < b->index);
-}
-
 bool tree_build(tree_leaf *leaves, size_t count, node_list *nodes, pack_mesh *described, myr_error *error)
 {
     tree_builder work = {.leaves = leaves, .nodes = nodes};
     if (!ARRAY_RESERVE(*nodes, nodes->count + 2 * count, error) || !ALLOCATE(work.order, count, error))
         return false;
     for (uint32_t i = 0; i < count; i++)
-        work.order[i] = (sort_point){leaves[i].node.center, i, (float)leaves[i].level};
-    qsort(work.order, count, sizeof *work.order, compare_coarsest_first);
+        work.order[i] = (sort_point){leaves[i].node.center, i, -(float)leaves[i].level};
+    sort_points_by_key(work.order, count);
     hierarchy_node top = build_subtree(&work, 0, count, 1, &described->depth);
     described->center = top.center;
     described->extent = top.extent;

@@ -1,7 +1,7 @@
 #include "scene/changes.h"
 
-#define FREE_GROWTH                                                                                                    \
-    0.25 // boxes are joined at once if that lengthens the larger by no more than this share of the new one
+// Boxes are joined at once if that lengthens the larger by no more than this share of the new one.
+#define FREE_GROWTH 0.25
 
 static double girth(box bounds)
 {

@@ -1,5 +1,4 @@
 // A torus knot in the XY plane, carved like a twisted rope.
-#include "scene/generate/noise.h"
 #include "scene/generate/shapes.h"
 
 enum { STRANDS = 7, TWISTS = 9, BEADS = 150 };
