@@ -433,6 +433,28 @@ static void bad_regions_are_refused(void **state)
     myr_scene_destroy(scene);
 }
 
+static void a_volume_that_the_scene_outgrows_is_refused_until_it_is_set_anew(void **state)
+{
+    myr_error error;
+    stage set = open_stage(*state, "irradiance");
+    add_faces(&set, (box){{-1, 0, -1}, {1, 1, 1}}, LOW_Y, black, IDENTITY_TRANSFORM);
+    set_lights(&set, 0.5, (dvec3){0, 1, 0}, 0);
+    look_down(&set, (dvec3){0, 1, 0}, 1);
+    myr_volume_desc desc = myr_volume_default_desc();
+    desc.spacing = 1;
+    desc.rays = 64;
+    myr_volume whole = add_volume(&set, desc);
+    stage_draw(&set);
+    add_faces(&set, (box){{999, 0, -1}, {1000, 1, 1}}, LOW_Y, black, IDENTITY_TRANSFORM);
+    for (int attempt = 0; attempt < 2; attempt++)
+        assert_fails(myr_render(set.renderer, &set.frame, NULL, &error), MYR_ERROR_LIMIT, "spacing");
+    desc.region = (myr_bake_region){{0, 1, 0}, {2, 2, 2}};
+    assert_ok(myr_scene_set_volume(set.scene, whole, &desc, &error));
+    stage_draw(&set);
+    assert_double_equal(mean_drawn(&set), 0.5, 0.03);
+    stage_close(&set);
+}
+
 static myr_scene *open_text(const char *regions, myr_error *error)
 {
     char text[512];
@@ -476,6 +498,7 @@ int main(void)
         cmocka_unit_test(interactive_frames_follow_the_scene_if_asked),
         cmocka_unit_test(each_way_of_updating_follows_what_it_says),
         cmocka_unit_test(bad_regions_are_refused),
+        cmocka_unit_test(a_volume_that_the_scene_outgrows_is_refused_until_it_is_set_anew),
         cmocka_unit_test(the_scene_file_has_them),
     };
     return cmocka_run_group_tests(tests, device_setup, device_teardown);

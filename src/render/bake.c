@@ -191,8 +191,10 @@ bool bake_update(baker **kept, lighting *lights, frame_context *context, const d
     state->interactive = desc->interactive;
     bool gradual = desc->interactive || (desc->temporal && !desc->cut);
     bool renews = state->revision != scene->probes->revision || (!gradual && has_outgrown(state));
-    if ((renews && !make_targets(state, error)) || !(gradual && !renews ? bake_a_share : bake_at_once)(state, error))
+    if ((renews && !make_targets(state, error)) || !(gradual && !renews ? bake_a_share : bake_at_once)(state, error)) {
+        abandon_job(state);
         return false;
+    }
     ambient_values *values = &lights->ambient.values;
     describe_targets(state, dvec3_load(desc->camera.eye), values);
     lights->ambient.features |=

@@ -90,7 +90,6 @@ bool draw_bake_maps(baker *state, dvec3 forward, myr_error *error);
 // Draws maps of one size, which lie one after another.
 bool draw_bake_depths(baker *state, const depth_view *views, uint32_t count, myr_error *error);
 
-myr_camera camera_along(dvec3 eye, dvec3 forward, double reach);
 myr_camera cube_camera(dvec3 eye, uint32_t face);
 
 // Each stage has a number of steps for a job, which may be 0, and takes one.

@@ -9,6 +9,29 @@ enum { EXACT_PASSES = 5, GRADUAL_PASSES = 1 };
 // Surfels in one step.
 enum { LARGEST_SHARE = 1 << 21, GPU_FRAME_SHARE = 1 << 19, CPU_FRAME_SHARE = 1 << 16 };
 
+void add_bake_pass(baker *state, graph_pass pass, uint32_t first, uint32_t end)
+{
+    graph *frame = &state->context->frame;
+    frame->stage = "baking";
+    state->values.first = first;
+    state->values.end = end;
+    graph_resource values = graph_buffer(frame, "values for baking", sizeof state->values);
+    graph_add(frame, &(graph_pass){pass.name, GRAPH_STORE, {WRITES(values)}, PARAMETERS(state->values)});
+    // Passes reach their results by address, so one buffer stands for them all.
+    pass.uses[LIGHTS_BINDING] = (graph_use)READS(values);
+    pass.uses[GPU_MAX_BINDINGS - 1] = (graph_use)WRITES(graph_import(frame, "baked light", state->glows[0], 0));
+    pass.textures = geometry_store(state->context->geometry)->textures;
+    pass.groups[0] = pass.groups[0] ? pass.groups[0] : DIVIDE_UP(end - first, BAKE_GROUP_SIZE);
+    graph_add(frame, &pass);
+}
+
+void add_shared_pass(baker *state, graph_pass pass, uint32_t share, uint32_t count)
+{
+    uint32_t each = DIVIDE_UP(count, state->job.share_count);
+    if (share * each < count)
+        add_bake_pass(state, pass, share * each, MIN((share + 1) * each, count));
+}
+
 static bool is_volume(const baker *state)
 {
     return state->job.target->source.is_volume;

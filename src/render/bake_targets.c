@@ -90,6 +90,7 @@ bool make_targets(baker *state, myr_error *error)
     const scene_probes *probes = state->scene->probes;
     myr_device *device = state->context->device;
     free_targets(state, device);
+    state->revision = 0; // so that a failure leaves no half-made targets in use
     for (size_t i = 0; i < probes->regions.count; i++) {
         bake_target made = {probes->regions.items[i], .resolution = 1};
         if (!lay_out_region(&made.source, state->scene->bounds, DEFAULT_RAYS, &made.layout, error))
@@ -133,27 +134,4 @@ void describe_targets(const baker *state, dvec3 eye, ambient_values *values)
                 (baked_probe){target->map, bounds, vec3_from(dvec3_load(probe->offset)),
                               (probe->radius > 0 ? PROBE_SPHERE : 0) | (probe->distant ? PROBE_DISTANT : 0)};
     }
-}
-
-void add_bake_pass(baker *state, graph_pass pass, uint32_t first, uint32_t end)
-{
-    graph *frame = &state->context->frame;
-    frame->stage = "baking";
-    state->values.first = first;
-    state->values.end = end;
-    graph_resource values = graph_buffer(frame, "values for baking", sizeof state->values);
-    graph_add(frame, &(graph_pass){pass.name, GRAPH_STORE, {WRITES(values)}, PARAMETERS(state->values)});
-    // Passes reach their results by address, so one buffer stands for them all.
-    pass.uses[LIGHTS_BINDING] = (graph_use)READS(values);
-    pass.uses[GPU_MAX_BINDINGS - 1] = (graph_use)WRITES(graph_import(frame, "baked light", state->glows[0], 0));
-    pass.textures = geometry_store(state->context->geometry)->textures;
-    pass.groups[0] = pass.groups[0] ? pass.groups[0] : DIVIDE_UP(end - first, BAKE_GROUP_SIZE);
-    graph_add(frame, &pass);
-}
-
-void add_shared_pass(baker *state, graph_pass pass, uint32_t share, uint32_t count)
-{
-    uint32_t each = DIVIDE_UP(count, state->job.share_count);
-    if (share * each < count)
-        add_bake_pass(state, pass, share * each, MIN((share + 1) * each, count));
 }

@@ -21,7 +21,7 @@ double scene_reach(const baker *state)
 }
 
 // A far target keeps the direction exact at survey coordinates.
-myr_camera camera_along(dvec3 eye, dvec3 forward, double reach)
+static myr_camera camera_along(dvec3 eye, dvec3 forward, double reach)
 {
     myr_camera camera = {.up = {0, 1, 0}};
     dvec3_store(camera.eye, eye);
