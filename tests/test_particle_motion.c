@@ -410,6 +410,10 @@ static void particle_life_in_a_scene_is_the_same_world(void **state)
     SET(desc.position, 0, 0, -8);
     SET(desc.extent, 2, 2, 2);
     myr_emitter emitter = stage_emit(&set, &desc);
+    rules->seed++;
+    assert_fails(myr_scene_set_emitter(set.scene, emitter, &desc, &error), MYR_ERROR_ARGUMENT, "cannot change");
+    rules->seed--;
+    assert_ok(myr_scene_set_emitter(set.scene, emitter, &desc, &error)); // the caller's rules, not the scene's copy
     stage_draw_at(&set, 9 * DT);
     stage_draw_at(&set, 5 * DT);
     assert_true(linear_at(&set.picture, 8, 8, 0) + linear_at(&set.picture, 8, 8, 1) > 0.01);

@@ -181,7 +181,7 @@ myr_emitter myr_scene_add_emitter(myr_scene *scene, const myr_emitter_desc *desc
         return (myr_emitter){0};
     scene_emitter *added = &particles->emitters.items[particles->emitters.count - 1];
     if (desc->life && ALLOCATE(added->life, 1, error))
-        *added->life = *desc->life;
+        memcpy(added->life, desc->life, sizeof *added->life); // with its padding, for same_world
     if ((!desc->life || added->life) && describe(scene, added, desc, error) &&
         (desc->shape != MYR_EMIT_MESH || gather_emitting_triangles(scene, added, error))) {
         added->anchor = emitter_position(added);
@@ -194,6 +194,11 @@ myr_emitter myr_scene_add_emitter(myr_scene *scene, const myr_emitter_desc *desc
     return (myr_emitter){0};
 }
 
+static bool same_world(const myr_life_rules *a, const myr_life_rules *b)
+{
+    return a && b ? memcmp((const char *)a, (const char *)b, sizeof *a) == 0 : a == b;
+}
+
 static const char *fixed_part_changed(const myr_emitter_desc *old, const myr_emitter_desc *desc)
 {
     if (old->prewarm != desc->prewarm || old->steps_per_second != desc->steps_per_second)
@@ -204,7 +209,7 @@ static const char *fixed_part_changed(const myr_emitter_desc *old, const myr_emi
         return "an emitter's model";
     if (old->parent.id != desc->parent.id || old->trigger != desc->trigger)
         return "an emitter's parent or trigger";
-    if (old->life != desc->life)
+    if (!same_world(old->life, desc->life))
         return "an emitter's world of Particle Life";
     if (old->parent.id && (old->rate != desc->rate || old->lifetime[1] != desc->lifetime[1]))
         return "a sub-emitter's rate or lifetime";
