@@ -12,14 +12,6 @@ typedef struct built_shape {
     bool closed;
 } built_shape;
 
-static decoded_pack build_model(model source)
-{
-    myr_error error;
-    pack *built;
-    assert_ok(built = pack_from_model(&source, "shape", NULL, &error));
-    return decode_pack(built);
-}
-
 static int build_shapes(void **state)
 {
     static built_shape shapes[SHAPE_COUNT];
@@ -28,7 +20,7 @@ static int build_shapes(void **state)
                                 shape_sphere(76, 0.1F)};
     for (int i = 0; i < SHAPE_COUNT; i++) {
         shapes[i].source = mesh_triangles(&meshes[i]);
-        shapes[i].decoded = build_model(shape_model(meshes[i]));
+        shapes[i].decoded = decode_model(shape_model(meshes[i]));
         shapes[i].closed = i != TERRAIN && i != FOLIAGE;
     }
     *state = shapes;
@@ -239,7 +231,7 @@ static void loose_parts_keep_their_coverage(void **state)
 static void a_distant_body_keeps_its_size(void **state)
 {
     (void)state;
-    decoded_pack decoded = build_model(shape_model(shape_sphere(16, 0)));
+    decoded_pack decoded = decode_model(shape_model(shape_sphere(16, 0)));
     for (size_t step = 0, fewest = SIZE_MAX; fewest > 64; step++) {
         triangle_list cut = select_cut(&decoded, (cut_desc){.error = 0.05F * powf(1.2F, (float)step)});
         assert_int_in_range(lrint(100 * coverage(&cut) / M_PI), 95, 105);
@@ -272,7 +264,7 @@ static void a_scan_in_two_meshes_is_compact_and_closed(void **state)
         memmove(piece.indices, piece.indices + (half ? 3 * first : 0), sizeof(uint32_t[3]) * piece.triangle_count);
         shape_add_to_model(&divided, piece);
     }
-    decoded_pack decoded = build_model(divided);
+    decoded_pack decoded = decode_model(divided);
     triangle_list whole = select_cut(&decoded, (cut_desc){0}), other = select_cut(&decoded, (cut_desc){.mesh = 1});
     myr_error error;
     assert_true(count_open_edges(&whole) > 0);
@@ -294,7 +286,7 @@ static void triangles_without_area_leave_a_small_root(void **state)
         for (uint32_t v = 0; v < sheet.vertex_count; v++)
             if (all || sheet.positions[v].x < 0.9F)
                 sheet.positions[v] = (vec3){0};
-        decoded_pack decoded = build_model(shape_model(sheet));
+        decoded_pack decoded = decode_model(shape_model(sheet));
         triangle_list root = select_cut(&decoded, (cut_desc){.error = ROOT_ERROR / 2});
         triangle_list source = select_cut(&decoded, (cut_desc){0});
         assert_int_in_range(root.count, 1, 20);
@@ -321,7 +313,7 @@ static void spaced_tiles_stay_whole_while_they_are_several_pixels_wide(void **st
         for (int i = 0; i < 6; i++)
             tiles.indices[6 * tile + i] = 4 * tile + (uint32_t[]){0, 1, 2, 0, 2, 3}[i];
     }
-    decoded_pack decoded = build_model(shape_model(tiles));
+    decoded_pack decoded = decode_model(shape_model(tiles));
     triangle_list cut = select_cut(&decoded, (cut_desc){.error = width / 2});
     assert_int_equal(cut.count, 2 * SIDE * SIDE);
     free(cut.items);
@@ -340,7 +332,7 @@ static void a_colour_edge_outlasts_plain_areas(void **state)
         sheet.normals[v] = (vec3){0, 1, 0};
         sheet.colors[v] = vec3_length(sheet.positions[v]) < 0.5F ? 0xff0000ff : 0xff000000;
     }
-    decoded_pack decoded = build_model(shape_model(sheet));
+    decoded_pack decoded = decode_model(shape_model(sheet));
     triangle_list cut = select_cut(&decoded, (cut_desc){.error = 0.01F});
     assert_true(cut.count < 500);
     double red_area = 0;

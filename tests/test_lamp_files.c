@@ -1,5 +1,6 @@
 // Lamps and occlusion in the scene file, and what the API refuses.
 #include "scene/file/scene_file.h"
+#include "support/json_text.h"
 #include "support/schema.h"
 #include "support/test.h"
 
@@ -8,14 +9,11 @@
 // `members` has single quotes for double ones. Three rocks stand at x = -10, 0 and 10.
 static myr_scene *open_with(const char *members, myr_error *error)
 {
-    char text[1024];
-    snprintf(text, sizeof text,
-             "{'version':1,'models':{'rock':{'generate':'rock','triangles':%d}},"
-             "'grids':[{'model':'rock','count':[3,1,1],'spacing':10}],%s}",
-             MIN_GENERATED_TRIANGLES, members);
-    for (char *quote = text; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    return myr_scene_open(scratch_text("lamps.json", text), &(myr_load_desc){.no_cache = true}, error);
+    const char *path = scratch_json("lamps.json",
+                                    "{'version':1,'models':{'rock':{'generate':'rock','triangles':%d}},"
+                                    "'grids':[{'model':'rock','count':[3,1,1],'spacing':10}],%s}",
+                                    MIN_GENERATED_TRIANGLES, members);
+    return myr_scene_open(path, &(myr_load_desc){.no_cache = true}, error);
 }
 
 static void the_schema_matches_the_reader(void **state)

@@ -2,6 +2,7 @@
 #include "scene/file/materials.h"
 #include "support/device.h"
 #include "support/gltf_writer.h"
+#include "support/json_text.h"
 #include "support/schema.h"
 #include "support/shapes.h"
 #include "support/swatch.h"
@@ -222,13 +223,9 @@ static void bad_arguments_change_nothing(void **state)
 // Single quotes stand for double ones.
 static const char *write_scene(const char *materials)
 {
-    char json[2 * PATH_MAX];
-    snprintf(json, sizeof json,
-             "{'version': 1, 'models': {'m': '%s'}, 'instances': [{'model': 'm'}], 'materials': [%s]}",
-             write_varied_square(), materials);
-    for (char *quote = json; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    return scratch_text("scene.json", json);
+    return scratch_json("scene.json",
+                        "{'version': 1, 'models': {'m': '%s'}, 'instances': [{'model': 'm'}], 'materials': [%s]}",
+                        write_varied_square(), materials);
 }
 
 static void the_scene_file_changes_only_what_it_names(void **state)

@@ -3,6 +3,7 @@
 #include "scene/file/scene_file.h"
 #include "scene/generate/noise.h"
 #include "support/gltf_writer.h"
+#include "support/json_text.h"
 #include "support/schema.h"
 #include "support/sheet.h"
 #include "support/stage.h"
@@ -220,12 +221,9 @@ static void clips_are_listed_and_bad_arguments_are_refused(void **state)
 
 static myr_scene *open_text(const char *model_keys, const char *rest, myr_error *error)
 {
-    char text[1024];
-    snprintf(text, sizeof text, "{'version': 1, 'models': {'m': {'path': '%s', %s}}, %s}", sheet_write_puppet("LINEAR"),
-             model_keys, rest);
-    for (char *quote = text; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    return myr_scene_open(scratch_text("motion.json", text), &no_cache, error);
+    const char *path = scratch_json("motion.json", "{'version': 1, 'models': {'m': {'path': '%s', %s}}, %s}",
+                                    sheet_write_puppet("LINEAR"), model_keys, rest);
+    return myr_scene_open(path, &no_cache, error);
 }
 
 static void a_scene_file_bakes_a_crowd_with_random_clocks(void **state)

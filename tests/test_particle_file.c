@@ -2,17 +2,14 @@
 #include "scene/file/particles.h"
 #include "support/device.h"
 #include "support/emitters.h"
+#include "support/json_text.h"
 #include "support/schema.h"
 #include "support/test.h"
 
-// Takes single quotes for double ones.
 static myr_scene *open_with(const char *emitter, myr_error *error)
 {
-    char text[1024];
-    snprintf(text, sizeof text, "{'version': 1, 'particles': [%s]}", emitter);
-    for (char *quote = text; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    return myr_scene_open(scratch_text("particles.json", text), NULL, error);
+    const char *path = scratch_json("particles.json", "{'version': 1, 'particles': [%s]}", emitter);
+    return myr_scene_open(path, NULL, error);
 }
 
 static void the_schema_and_the_examples_agree_with_the_reader(void **state)

@@ -8,14 +8,6 @@
 
 enum { SIDE = 384 };
 
-static decoded_pack packed(model source)
-{
-    myr_error error;
-    pack *opened;
-    assert_ok(opened = pack_from_model(&source, "loose", NULL, &error));
-    return decode_pack(opened);
-}
-
 static void every_gltf_mode_is_assembled(void **state)
 {
     (void)state;
@@ -34,7 +26,7 @@ static void every_gltf_mode_is_assembled(void **state)
             assert_true(only->positions[mesh_corner_vertex(only, i)].x == (float)expected[mode][i]);
         assert_int_equal(source.materials.items->flags & ~MATERIAL_DOUBLE_SIDED,
                          MATERIAL_UNLIT | (mode ? MATERIAL_LINES : MATERIAL_POINTS));
-        decoded_pack decoded = packed(source);
+        decoded_pack decoded = decode_model(source);
         triangle_list cut = select_cut(&decoded, (cut_desc){0});
         assert_true(cut.count == corners / (mode ? 2 : 1) && cut.items->point_radius == 0);
         assert_vector(decoded.source->bounds.max, 3, 5, 7);
@@ -75,7 +67,7 @@ static void misses_at_zero_are_left_out_of_a_survey(void **state)
                        "double z\nend_header\n");
     for (int i = 0; i < 20; i++)
         draft_print(&file, "0 0 0\n500000.%03d 6000000 12\n", i);
-    decoded_pack decoded = packed(imported_draft("survey.ply", &file));
+    decoded_pack decoded = decode_model(imported_draft("survey.ply", &file));
     assert_int_equal(decoded.source->meshes->point_count, 20);
     assert_vector_near(box_size(decoded.source->bounds), (dvec3){0.019, 0, 0}, 1e-6);
     decoded_pack_free(&decoded);
@@ -148,7 +140,7 @@ static void a_cloud_stays_closed_and_keeps_its_colour_at_every_level(void **stat
 {
     (void)state;
     for (int is_random = 0; is_random < 2; is_random++) {
-        decoded_pack decoded = packed(square_cloud(is_random));
+        decoded_pack decoded = decode_model(square_cloud(is_random));
         assert_int_equal(decoded.source->meshes->point_count, SIDE * SIDE + 1);
         for (int step = 0; step < 5; step++) {
             float error = step ? ldexpf(0.004F, step) : 0;
@@ -189,7 +181,7 @@ static void a_circle_of_lines_keeps_its_shape(void **state)
         circle.indices[2 * v] = v;
         circle.indices[2 * v + 1] = (v + 1) % COUNT;
     }
-    decoded_pack decoded = packed(shape_model(circle));
+    decoded_pack decoded = decode_model(shape_model(circle));
     for (int step = 0; step < 4; step++) {
         float limit = 0.01F * (float)step;
         triangle_list cut = select_cut(&decoded, (cut_desc){.error = limit});

@@ -15,6 +15,14 @@ decoded_pack decode_pack(pack *source)
     return decoded;
 }
 
+decoded_pack decode_model(model source)
+{
+    myr_error error;
+    pack *built = pack_from_model(&source, "shape", NULL, &error);
+    assert_ok(built);
+    return decode_pack(built);
+}
+
 void decoded_pack_free(decoded_pack *decoded)
 {
     for (uint32_t p = 0; p < decoded->source->page_count; p++)
@@ -54,7 +62,7 @@ static cut_corner read_corner(const cluster *source, uint32_t vertex)
     return corner;
 }
 
-void append_cluster_triangles(const cluster *source, triangle_list *triangles)
+static void append_cluster_triangles(const cluster *source, triangle_list *triangles)
 {
     myr_error error;
     const uint32_t *words = (const uint32_t *)source + source->data_offset;

@@ -10,6 +10,8 @@ typedef struct decoded_pack {
 
 // Takes over the pack.
 decoded_pack decode_pack(pack *source);
+// Takes over the model, and builds its pack in memory.
+decoded_pack decode_model(model source);
 void decoded_pack_free(decoded_pack *decoded);
 
 typedef struct cut_desc {
@@ -35,7 +37,6 @@ typedef struct cut_triangle {
 typedef ARRAY(cut_triangle) triangle_list;
 
 const cluster *leaf_cluster(const decoded_pack *decoded, const hierarchy_node *leaf, uint32_t index);
-void append_cluster_triangles(const cluster *source, triangle_list *triangles);
 
 // Walks the tree as the GPU does.
 triangle_list select_cut(const decoded_pack *decoded, cut_desc desc);

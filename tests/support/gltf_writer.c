@@ -1,5 +1,6 @@
 #include "support/gltf_writer.h"
 
+#include "support/json_text.h"
 #include "support/test.h"
 
 #include <string.h>
@@ -8,8 +9,7 @@ static json_t *parse(const char *text)
 {
     char quoted[4096];
     snprintf(quoted, sizeof quoted, "{%s}", text);
-    for (char *c = quoted; (c = strchr(c, '\''));)
-        *c = '"';
+    double_quotes(quoted);
     json_error_t cause;
     json_t *value = json_loads(quoted, 0, &cause);
     if (!value)

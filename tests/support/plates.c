@@ -72,7 +72,8 @@ static double first_hit(const plate_stage *plates, dvec3 origin, dvec3 ray, doub
     return nearest;
 }
 
-bool plates_seen_at(const plate_stage *plates, uint32_t pixel, dvec3 *point)
+// Where a pixel's ray meets a plate. False if it meets none, or passes close to an edge.
+static bool plates_seen_at(const plate_stage *plates, uint32_t pixel, dvec3 *point)
 {
     const myr_frame_desc *frame = &plates->set.frame;
     const myr_camera *camera = &frame->camera;

@@ -29,9 +29,6 @@ myr_lamp plates_add_lamp(plate_stage *plates, myr_lamp_desc lamp);
 myr_lamp_desc point_lamp(dvec3 position, double intensity, double range);
 myr_lamp_desc spot_lamp(myr_lamp_desc lamp, dvec3 direction, double inner_angle, double outer_angle);
 
-// Where a pixel's ray meets a plate. False if it meets none, or passes close to an edge.
-bool plates_seen_at(const plate_stage *plates, uint32_t pixel, dvec3 *point);
-
 // Compares a picture with the sum over all the lamps. Pixels within `penumbra` radians of a shadow's edge, as a lamp
 // sees it, need only lie between light and dark. Returns how many pixels are lit.
 size_t plates_check(plate_stage *plates, double penumbra);
