@@ -21,13 +21,18 @@ static bool fail_too_long(const char *path, myr_error *error)
     return FAIL(error, MYR_ERROR_LIMIT, "%.200s: the path is too long", path);
 }
 
+static bool check_regular(const char *path, const struct stat *status, myr_error *error)
+{
+    return S_ISREG(status->st_mode) || FAIL(error, MYR_ERROR_IO, "%s: not a regular file", path);
+}
+
 static bool map_descriptor(int descriptor, const char *path, bytes *file, myr_error *error)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return fail_with_errno(path, "read", error);
-    if (!S_ISREG(status.st_mode))
-        return FAIL(error, MYR_ERROR_IO, "%s: not a regular file", path);
+    if (!check_regular(path, &status, error))
+        return false;
     if (status.st_size == 0) {
         file->data = (const uint8_t *)"";
         return true;
@@ -42,8 +47,11 @@ static bool map_descriptor(int descriptor, const char *path, bytes *file, myr_er
 int file_map_open(const char *path, bytes *file, myr_error *error)
 {
     *file = (bytes){0};
-    // Without O_NONBLOCK, opening a named pipe would wait for ever.
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    // Merely opening a device or a named pipe can act on it. The flags are for one that appears just after this look.
+    struct stat status;
+    if (stat(path, &status) == 0 && !check_regular(path, &status, error))
+        return -1;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (descriptor < 0)
         fail_with_errno(path, "open", error);
     else if (map_descriptor(descriptor, path, file, error))

@@ -1,0 +1,152 @@
+#include "base/input.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#define MIB 1048576.0
+#define FILE_SCHEME "file://"
+
+enum { MAX_TRIED_FOLDERS = 8, BASE_ALLOWANCE_MIB = 512, MAX_UNPACKING_RATIO = 1024 };
+
+static size_t count_slashes(const char *text)
+{
+    size_t count = 0;
+    while (*text)
+        count += *text++ == '/';
+    return count;
+}
+
+bool path_candidate(char path[PATH_MAX], const char *file, const char *name, uint32_t attempt)
+{
+    char slashed[PATH_MAX];
+    name += strncmp(name, FILE_SCHEME, strlen(FILE_SCHEME)) == 0 ? strlen(FILE_SCHEME) : 0;
+    if (snprintf(slashed, sizeof slashed, "%s", name) >= PATH_MAX)
+        return false;
+    for (char *c = slashed; (c = strchr(c, '\\'));)
+        *c = '/';
+    const char *tail = slashed;
+    for (size_t folders = count_slashes(tail); attempt > 0 && *tail; attempt -= folders <= MAX_TRIED_FOLDERS) {
+        for (tail = strchrnul(tail, '/'); *tail == '/'; tail++)
+            folders--;
+    }
+    return *tail && path_beside(path, file, tail, &(myr_error){0});
+}
+
+// Respells `part`, the end of `path`, as its folder does. Of several matches the first in byte order wins.
+static bool match_part(char *path, char *part)
+{
+    char folder[PATH_MAX + 1];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(part - path), path);
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return false;
+    bool matched = false;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (strcasecmp(entry->d_name, part) == 0 && (!matched || strcmp(entry->d_name, part) < 0)) {
+            memcpy(part, entry->d_name, strlen(part));
+            matched = true;
+        }
+    }
+    closedir(listing);
+    return matched;
+}
+
+bool path_match_case(char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0)
+        return S_ISREG(status.st_mode);
+    bool exists = true;
+    for (char *part = path, *end; exists && *part; part = end + (*end == '/')) {
+        end = strchrnul(part, '/');
+        char separator = *end;
+        *end = '\0';
+        exists = !*part || access(path, F_OK) == 0 || match_part(path, part);
+        *end = separator;
+    }
+    return exists && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool path_find(char path[PATH_MAX], const char *file, const char *name, myr_error *error)
+{
+    for (uint32_t attempt = 0; path_candidate(path, file, name, attempt); attempt++)
+        if (path_match_case(path))
+            return true;
+    return path_beside(path, file, name, error);
+}
+
+static bool fail_changed(const char *path, myr_error *error)
+{
+    return FAIL(error, MYR_ERROR_IO, "%s: it changed while it was being read", path);
+}
+
+// The copy takes the mapping's place.
+static bool copy_mapping(int descriptor, const char *path, bytes file, myr_error *error)
+{
+    uint8_t *copy = mmap((void *)file.data, file.size, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0);
+    if (copy == MAP_FAILED)
+        return FAIL(error, MYR_ERROR_MEMORY, "%s: out of memory", path);
+    for (size_t done = 0; done < file.size;) {
+        ssize_t count = pread(descriptor, copy + done, file.size - done, (off_t)done);
+        if (count == 0)
+            return fail_changed(path, error);
+        if (count < 0 && errno != EINTR)
+            return FAIL(error, MYR_ERROR_IO, "%s: cannot read: %s", path, strerror(errno));
+        done += count > 0 ? count : 0;
+    }
+    return true;
+}
+
+int file_read_open(const char *path, bytes *file, myr_error *error)
+{
+    int descriptor = file_map_open(path, file, error);
+    if (descriptor < 0 || file->size == 0 || file->size > MAX_COPIED_BYTES ||
+        copy_mapping(descriptor, path, *file, error))
+        return descriptor;
+    file_unmap(file);
+    close(descriptor);
+    return -1;
+}
+
+bool file_read(const char *path, bytes *file, myr_error *error)
+{
+    int descriptor = file_read_open(path, file, error);
+    if (descriptor >= 0)
+        close(descriptor);
+    return descriptor >= 0;
+}
+
+uint64_t file_version(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return 0;
+    uint64_t state[] = {status.st_dev, status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    return XXH3_64bits(state, sizeof state) | 1;
+}
+
+bool file_check_version(const char *path, uint64_t version, myr_error *error)
+{
+    return file_version(path) == version || fail_changed(path, error);
+}
+
+double allowance_limit(double stored)
+{
+    return BASE_ALLOWANCE_MIB * MIB + MAX_UNPACKING_RATIO * stored;
+}
+
+bool allowance_take(allowance *account, double size, myr_error *error)
+{
+    account->unpacked += size;
+    return account->unpacked <= allowance_limit(account->stored) ||
+           FAIL(error, MYR_ERROR_LIMIT,
+                "it would unpack to %.0f MiB, and the limit is %d MiB plus %d times its size of %.0f bytes",
+                account->unpacked / MIB, BASE_ALLOWANCE_MIB, MAX_UNPACKING_RATIO, account->stored);
+}

@@ -1,0 +1,44 @@
+// What every reader of users' files needs: finding a file that another names, reading one that may change meanwhile,
+// and a bound on what it may unpack to.
+#pragma once
+
+#include "base/file.h"
+
+// Finding.
+
+// The `attempt`th place where `name`, written in `file`, may lie; false if there are no more. The first is the name as
+// it stands, with slashes for backslashes. The others have fewer and fewer of its folders, and are relative to `file`.
+bool path_candidate(char path[PATH_MAX], const char *file, const char *name, uint32_t attempt);
+
+// Whether `path` is a regular file in some letter case. Respells the parts that do not exist as they are written.
+bool path_match_case(char *path);
+
+// As path_beside, but gives the first candidate that is a regular file, if any is.
+bool path_find(char path[PATH_MAX], const char *file, const char *name, myr_error *error);
+
+// Reading.
+
+// Files up to this size are read into memory, where nothing that happens to them can raise SIGBUS.
+enum { MAX_COPIED_BYTES = 16 << 20 };
+
+// As file_map and file_map_open, but a file that is small enough is copied. Release it with file_unmap.
+bool file_read(const char *path, bytes *file, myr_error *error);
+int file_read_open(const char *path, bytes *file, myr_error *error);
+
+// A number that changes when the file is written or replaced, and is the same by whatever path. 0 if there is none.
+uint64_t file_version(const char *path);
+
+// Whether the file still has that version.
+bool file_check_version(const char *path, uint64_t version, myr_error *error);
+
+// Unpacking. Compression and sharing let a few bytes ask for any amount of memory and time.
+
+typedef struct allowance {
+    double stored, unpacked; // bytes
+} allowance;
+
+// The most bytes that so many stored ones may unpack to.
+double allowance_limit(double stored);
+
+// Counts `size` more unpacked bytes, and fails if they pass the limit.
+bool allowance_take(allowance *account, double size, myr_error *error);
