@@ -112,12 +112,12 @@ bool count_placed(scene_file *file, double count, myr_error *error)
     return true;
 }
 
-static bool fill_scene(scene_file *file, const json_t *document, myr_error *error)
+static bool place_models(scene_file *file, myr_error *error)
 {
     for (size_t i = 0; i < file->models.count; i++)
         if (!load_model_entry(file, &file->models.items[i], error))
             return FAIL_IN(error, "models.%s", file->models.items[i].name);
-    if (!read_list(file, "lamps", json_object_get(document, "lamps"), attach_lamp, error))
+    if (!read_list(file, "lamps", json_object_get(file->document, "lamps"), attach_lamp, error))
         return false;
     for (size_t i = 0; i < file->instances.count; i++)
         if (!place_grid(file, &file->instances.items[i], error))
@@ -131,23 +131,38 @@ static bool fill_scene(scene_file *file, const json_t *document, myr_error *erro
     return true;
 }
 
+bool scene_file_read(scene_file *file, myr_scene *scene, const char *path, myr_error *error)
+{
+    *file = (scene_file){.path = path, .scene = scene, .model_indices = json_object(), .texture_ids = json_object()};
+    return (file->document = read_document(path, error)) &&
+           (read_root(file, file->document, error) || FAIL_IN(error, "%s", path));
+}
+
+bool scene_file_fill(scene_file *file, myr_error *error)
+{
+    const json_t *time = json_object_get(file->document, "time");
+    return (place_models(file, error) &&
+            read_list(file, "materials", json_object_get(file->document, "materials"), apply_material, error) &&
+            read_list(file, "particles", json_object_get(file->document, "particles"), place_emitter, error) &&
+            (!time || file->scene->count_only || myr_scene_set_time(file->scene, json_number_value(time), error))) ||
+           FAIL_IN(error, "%s", file->path);
+}
+
+void scene_file_close(scene_file *file)
+{
+    free(file->models.items);
+    free(file->instances.items);
+    free(file->grids.items);
+    free(file->scatters.items);
+    json_decref(file->model_indices);
+    json_decref(file->texture_ids);
+    json_decref(file->document);
+}
+
 bool scene_file_load(myr_scene *scene, const char *path, myr_error *error)
 {
-    json_t *document = read_document(path, error);
-    if (!document)
-        return false;
-    scene_file file = {.path = path, .scene = scene, .model_indices = json_object(), .texture_ids = json_object()};
-    bool ok = read_root(&file, document, error) && fill_scene(&file, document, error) &&
-              read_list(&file, "materials", json_object_get(document, "materials"), apply_material, error) &&
-              read_list(&file, "particles", json_object_get(document, "particles"), place_emitter, error);
-    const json_t *time = json_object_get(document, "time");
-    ok = ok && (!time || scene->count_only || myr_scene_set_time(scene, json_number_value(time), error));
-    free(file.models.items);
-    free(file.instances.items);
-    free(file.grids.items);
-    free(file.scatters.items);
-    json_decref(file.model_indices);
-    json_decref(file.texture_ids);
-    json_decref(document);
-    return ok || FAIL_IN(error, "%s", path);
+    scene_file file;
+    bool ok = scene_file_read(&file, scene, path, error) && scene_file_fill(&file, error);
+    scene_file_close(&file);
+    return ok;
 }

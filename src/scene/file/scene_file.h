@@ -57,6 +57,7 @@ typedef struct scatter_entry {
 typedef struct scene_file {
     const char *path;
     myr_scene *scene;
+    json_t *document;
     json_t *model_indices;          // by name
     json_t *textures, *texture_ids; // by name: the recipes, and the ids of those that have been made
     ARRAY(model_entry) models;
@@ -70,6 +71,11 @@ json_t *read_document(const char *path, myr_error *error);
 
 // Fills an empty scene.
 bool scene_file_load(myr_scene *scene, const char *path, myr_error *error);
+
+// Its steps: checking everything, then loading and placing the models. Close the file after a failure too.
+bool scene_file_read(scene_file *file, myr_scene *scene, const char *path, myr_error *error);
+bool scene_file_fill(scene_file *file, myr_error *error);
+void scene_file_close(scene_file *file);
 
 // The objects that a file holds, under their names in docs/scene.schema.json.
 extern const object_kind root_kind, model_file_kind, shape_kind, terrain_kind, instance_kind, grid_kind, scatter_kind,
