@@ -1,10 +1,20 @@
 cmake_minimum_required(VERSION 3.25)
-project(myriad VERSION 0.1.0 LANGUAGES C CXX)
+file(STRINGS include/myriad/core.h version REGEX "^#define MYR_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(myriad VERSION ${version} DESCRIPTION "A real-time rendering engine for very large scenes" LANGUAGES C CXX)
 
-option(MYRIAD_TESTS "Build the tests" OFF)
-option(MYRIAD_WINDOW "Build myriad-window, which `view` and `life` open their windows with" ON)
+include(CMakeDependentOption)
+include(GNUInstallDirs)
+option(MYRIAD_PROGRAMS "Build the command line as well as the libraries" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(MYRIAD_WINDOW "Build myriad-window, which `view` and `life` open their windows with" ON
+  MYRIAD_PROGRAMS OFF)
+cmake_dependent_option(MYRIAD_TESTS "Build the tests and the examples" OFF MYRIAD_PROGRAMS OFF)
 option(MYRIAD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(MYRIAD_WERROR "Treat warnings as errors" OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo, Debug, or None for flags of your own" FORCE)
+endif()
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -23,40 +33,11 @@ if(MYRIAD_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(meshoptimizer REQUIRED)
-find_package(OpenEXR REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  jansson libdeflate libpng libturbojpeg libwebp libxxhash vulkan)
-# Their pkg-config files are broken.
-find_library(ASSIMP assimp REQUIRED)
-find_library(DRACO draco REQUIRED)
-target_link_libraries(PkgConfig::LIBRARIES INTERFACE ${ASSIMP} ${DRACO} OpenEXR::OpenEXRCore)
-
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/src/gpu/webgpu/[^/]*$") # web/CMakeLists.txt builds these
-add_library(myriad ${library_sources})
-target_include_directories(myriad PUBLIC include PRIVATE src)
-target_compile_definitions(myriad PRIVATE MYRIAD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(myriad PRIVATE PkgConfig::LIBRARIES meshoptimizer::meshoptimizer Threads::Threads m)
-
-include(cmake/shaders.cmake)
-include(cmake/cpu_driver.cmake)
-
-# The programs see include/ and not src/, so they can use nothing but the public API.
-file(GLOB command_sources CONFIGURE_DEPENDS app/*.c bench/*.c)
-list(REMOVE_ITEM command_sources ${PROJECT_SOURCE_DIR}/app/main.c)
-add_library(myriad_commands STATIC ${command_sources})
-target_include_directories(myriad_commands PUBLIC app bench)
-target_link_libraries(myriad_commands PUBLIC myriad PkgConfig::LIBRARIES meshoptimizer::meshoptimizer Threads::Threads m)
-add_executable(myriad_program app/main.c)
-set_target_properties(myriad_program PROPERTIES OUTPUT_NAME myriad)
-target_link_libraries(myriad_program PRIVATE myriad_commands)
-# The program runs with no environment activated, so it is told where the environment's ffmpeg is.
-find_program(MYRIAD_FFMPEG ffmpeg REQUIRED)
-set_property(SOURCE app/video.c APPEND PROPERTY COMPILE_DEFINITIONS MYRIAD_FFMPEG="${MYRIAD_FFMPEG}")
-
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
+if(MYRIAD_PROGRAMS)
+  include(cmake/program.cmake)
+endif()
 if(MYRIAD_WINDOW)
   include(cmake/window.cmake)
 endif()

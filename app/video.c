@@ -55,8 +55,10 @@ bool is_video(const char *path)
 
 static const char *encoder_program(void)
 {
+    // An array, which shares no bytes with other strings, since conda rewrites it when it installs a package.
+    static const char found[] = MYRIAD_FFMPEG;
     const char *chosen = getenv("MYRIAD_FFMPEG");
-    return chosen ? chosen : MYRIAD_FFMPEG;
+    return chosen ? chosen : found;
 }
 
 // Returns an error number, or 0.

@@ -20,9 +20,9 @@ static const uint32_t words[] =
 ;
 const gpu_shader @symbol@ = {"@file@", words, sizeof words};
 ]] @ONLY)
-  target_sources(myriad PRIVATE ${generated}/${file}.c ${words})
+  target_sources(myriad_objects PRIVATE ${generated}/${file}.c ${words})
   string(APPEND declarations "extern const gpu_shader ${symbol};\n")
 endforeach()
 
 file(CONFIGURE OUTPUT ${generated}/shaders.h CONTENT "#pragma once\n#include \"gpu/shader.h\"\n@declarations@" @ONLY)
-target_include_directories(myriad PRIVATE ${generated})
+target_include_directories(myriad_objects PUBLIC ${generated})

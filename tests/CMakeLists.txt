@@ -4,11 +4,10 @@ find_path(VALIDATION_LAYERS VkLayer_khronos_validation.json PATH_SUFFIXES share/
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
-target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC
   MYRIAD_PROGRAM="${PROJECT_BINARY_DIR}/myriad" MYRIAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC
-  myriad PkgConfig::CMOCKA PkgConfig::LIBRARIES meshoptimizer::meshoptimizer m)
+target_link_libraries(test_support PUBLIC myriad_internal PkgConfig::CMOCKA)
 
 set(test_environment
   MYRIAD_VALIDATE=1

@@ -174,7 +174,8 @@ void ui_open(GLFWwindow *window, const myr_vulkan_handles *vulkan, VkFormat form
     io.IniFilename = nullptr;
     io.ConfigInputTextCursorBlink = false;
     io.UserData = IM_NEW(row)();
-    const char *const fonts[] = {MYRIAD_FONTS "/Ubuntu-R.ttf", MYRIAD_FONTS "/Ubuntu-M.ttf"};
+    // Arrays, which share no bytes with other strings, since conda rewrites them when it installs a package.
+    static const char fonts[][sizeof MYRIAD_FONTS + 16] = {MYRIAD_FONTS "/Ubuntu-R.ttf", MYRIAD_FONTS "/Ubuntu-M.ttf"};
     for (const char *path : fonts)
         if (access(path, R_OK) != 0 || !io.Fonts->AddFontFromFileTTF(path))
             io.Fonts->AddFontDefault();

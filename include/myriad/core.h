@@ -8,6 +8,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Of these headers. Libraries whose first two numbers are equal can replace each other.
+#define MYR_VERSION_MAJOR 0
+#define MYR_VERSION_MINOR 1
+#define MYR_VERSION_PATCH 0
+
 #ifdef __cplusplus
 #define MYR_API extern "C" __attribute__((visibility("default")))
 #else
@@ -38,7 +43,7 @@ typedef struct myr_observer {
     void *user;
 } myr_observer;
 
-// "major.minor.patch"
+// Of the library that is running, as "major.minor.patch".
 MYR_API const char *myr_version(void);
 
 // Of `names`, which ends with NULL, the one that `typed` is most likely a slip for; NULL if none is close.

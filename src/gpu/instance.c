@@ -118,8 +118,10 @@ static bool find_gpus(survey *found, myr_error *error)
 // The library stays loaded: its threads and exit handlers outlive an instance.
 static void find_cpu_driver(survey *found)
 {
+    // Conda rewrites this path when it installs a package. Unlike a literal, an array shares no bytes with others.
+    static const char path[] = MYRIAD_CPU_DRIVER;
     myr_error error = {.message = "it offers no device"};
-    void *library = dlopen(MYRIAD_CPU_DRIVER, RTLD_NOW | RTLD_LOCAL);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     void *entry = library ? dlsym(library, "vk_icdGetInstanceProcAddr") : NULL;
     VkDirectDriverLoadingInfoLUNARG driver = {.sType = VK_STRUCTURE_TYPE_DIRECT_DRIVER_LOADING_INFO_LUNARG};
     memcpy(&driver.pfnGetInstanceProcAddr, &entry, sizeof entry);
