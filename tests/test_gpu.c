@@ -95,7 +95,7 @@ static void pipelines_are_kept_on_disk_and_a_damaged_file_is_replaced(void **sta
     assert_true(compile_a_kernel() > 0);
     glob_t files;
     myr_error error;
-    assert_int_equal(glob(scratch_path("cache/myriad/pipelines-*"), 0, NULL, &files), 0);
+    assert_int_equal(glob(scratch_path("cache/myriad/pipelines/*"), 0, NULL, &files), 0);
     assert_ok(myr_write_file(files.gl_pathv[0], "not what a driver wrote", 23, &error));
     globfree(&files);
     assert_int_equal(compile_a_kernel(), 0);

@@ -17,14 +17,16 @@ typedef struct driver_set {
 typedef struct compiled_kernel {
     gpu_kernel kernel;
     bool blends;
-    VkPipeline pipeline;
+    VkPipeline pipeline; // or else the next
+    VkShaderEXT object;
 } compiled_kernel;
 
 struct myr_device {
     myr_device_info info;
     gpu_traits traits;
     driver_set drivers;
-    bool is_adopted; // the instance and the device are the host program's
+    bool is_adopted;      // the instance and the device are the host program's
+    bool owns_cpu_driver; // which then has the extensions for lent memory and shader objects
     VkPhysicalDevice physical;
     VkPhysicalDeviceProperties properties;
     uint32_t queue_family;
@@ -44,7 +46,9 @@ struct myr_device {
 typedef struct vulkan_buffer {
     gpu_buffer visible; // first, so that the two pointers convert
     VkBuffer handle;
-    VmaAllocation allocation;
+    VmaAllocation allocation; // or else the next two
+    void *lent;
+    VkDeviceMemory imported;
 } vulkan_buffer;
 
 static inline VkBuffer buffer_handle(const gpu_buffer *buffer)
@@ -52,6 +56,7 @@ static inline VkBuffer buffer_handle(const gpu_buffer *buffer)
     return ((const vulkan_buffer *)buffer)->handle;
 }
 
+#define PARAMETER_RANGE ((VkPushConstantRange){VK_SHADER_STAGE_ALL, 0, GPU_MAX_PARAMETER_BYTES})
 #define CANVAS_FORMAT VK_FORMAT_R16G16B16A16_SFLOAT
 
 struct gpu_canvas {
@@ -90,10 +95,21 @@ bool vulkan_ok(VkResult result, const char *action, myr_error *error);
 bool check_memory_limit(myr_device *device, uint64_t size, const char *purpose, myr_error *error);
 bool allocation_ok(const myr_device *device, VkResult result, uint64_t size, const char *purpose, myr_error *error);
 
+// lent_memory.c
+VkResult lent_buffer_create(const myr_device *device, VkBufferCreateInfo create, vulkan_buffer *buffer);
+void lent_buffer_destroy(const myr_device *device, const vulkan_buffer *buffer);
+
+// shader_object.c
+VkResult shader_object_create(myr_device *device, const gpu_kernel *kernel, const VkSpecializationInfo *constants,
+                              VkShaderEXT *object);
+void shader_object_bind(const myr_device *device, VkCommandBuffer handle, VkShaderEXT object);
+void shader_object_destroy(const myr_device *device, VkShaderEXT object);
+
 // pipeline.c
 bool pipelines_open(myr_device *device, myr_error *error);
 void pipelines_close(myr_device *device);
-VkPipeline pipeline_for(myr_device *device, const gpu_kernel *kernel, bool blends, myr_error *error);
+// The result lasts until the next call.
+const compiled_kernel *pipeline_for(myr_device *device, const gpu_kernel *kernel, bool blends, myr_error *error);
 
 // commands.c
 // NULL after a failure.

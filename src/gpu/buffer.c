@@ -50,15 +50,18 @@ gpu_buffer *gpu_buffer_create(myr_device *device, uint64_t size, gpu_memory memo
                                                        VMA_ALLOCATION_CREATE_MAPPED_BIT,
                                               .usage = VMA_MEMORY_USAGE_AUTO_PREFER_HOST,
                                               .requiredFlags = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT};
-    VmaAllocationInfo placed;
-    VkResult result = vmaCreateBufferWithAlignment(device->allocator, &create, &placement, 256, &buffer->handle,
-                                                   &buffer->allocation, &placed);
+    VmaAllocationInfo placed = {0};
+    VkResult result = device->owns_cpu_driver
+                          ? lent_buffer_create(device, create, buffer)
+                          : vmaCreateBufferWithAlignment(device->allocator, &create, &placement, 256, &buffer->handle,
+                                                         &buffer->allocation, &placed);
     if (!allocation_ok(device, result, size, purpose, error)) {
         free(buffer);
         return NULL;
     }
     const VkBufferDeviceAddressInfo address = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, buffer->handle};
-    buffer->visible = (gpu_buffer){size, vkGetBufferDeviceAddress(device->handle, &address), placed.pMappedData};
+    void *mapped = buffer->lent && memory == GPU_MEMORY_HOST ? buffer->lent : placed.pMappedData;
+    buffer->visible = (gpu_buffer){size, vkGetBufferDeviceAddress(device->handle, &address), mapped};
     device->memory_in_use += size;
     return &buffer->visible;
 }
@@ -69,6 +72,9 @@ void gpu_buffer_destroy(myr_device *device, gpu_buffer *buffer)
         return;
     vulkan_buffer *whole = (vulkan_buffer *)buffer;
     device->memory_in_use -= buffer->size;
-    vmaDestroyBuffer(device->allocator, whole->handle, whole->allocation);
+    if (whole->lent)
+        lent_buffer_destroy(device, whole);
+    else
+        vmaDestroyBuffer(device->allocator, whole->handle, whole->allocation);
     free(whole);
 }

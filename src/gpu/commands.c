@@ -370,13 +370,16 @@ static void record_draw(VkCommandBuffer handle, const gpu_launch *launch)
 void gpu_run(gpu_commands *commands, const gpu_launch *launch)
 {
     VkCommandBuffer handle = command_handle(commands);
-    VkPipeline pipeline =
+    const compiled_kernel *compiled =
         handle ? pipeline_for(commands->device, &launch->kernel, launch->canvas, &commands->failure) : NULL;
-    if (!pipeline)
+    if (!compiled)
         return;
     bool draws = launch->kernel.fragment_shader != NULL;
     VkPipelineBindPoint point = draws ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE;
-    vkCmdBindPipeline(handle, point, pipeline);
+    if (compiled->object)
+        shader_object_bind(commands->device, handle, compiled->object);
+    else
+        vkCmdBindPipeline(handle, point, compiled->pipeline);
     bind_resources(commands, point, launch);
     if (draws)
         record_draw(handle, launch);

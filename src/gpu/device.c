@@ -44,9 +44,15 @@ static bool open_device(myr_device *device, const myr_vulkan_extensions *wanted,
 {
     feature_chain features;
     features_required(&features);
-    const char *extensions[MYR_MAX_EXTENSIONS + 1] = {MYR_VULKAN_DEVICE_EXTENSION};
+    const char *extensions[MYR_MAX_EXTENSIONS + 3] = {
+        MYR_VULKAN_DEVICE_EXTENSION, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME, VK_EXT_SHADER_OBJECT_EXTENSION_NAME};
+    VkPhysicalDeviceShaderObjectFeaturesEXT objects = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT,
+                                                       NULL, VK_TRUE};
+    device->owns_cpu_driver = device->info.is_cpu;
+    features.v13.pNext = device->owns_cpu_driver ? &objects : NULL;
+    uint32_t count = device->owns_cpu_driver ? 3 : 1;
     for (uint32_t i = 0; i < wanted->device_count; i++)
-        extensions[i + 1] = wanted->device[i];
+        extensions[count++] = wanted->device[i];
     const VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                            .queueFamilyIndex = device->queue_family,
                                            .queueCount = 1,
@@ -55,7 +61,7 @@ static bool open_device(myr_device *device, const myr_vulkan_extensions *wanted,
                                        .pNext = &features.core,
                                        .queueCreateInfoCount = 1,
                                        .pQueueCreateInfos = &queue,
-                                       .enabledExtensionCount = wanted->device_count + 1,
+                                       .enabledExtensionCount = count,
                                        .ppEnabledExtensionNames = extensions};
     if (!vulkan_ok(vkCreateDevice(device->physical, &create, NULL, &device->handle), "open the device", error))
         return false;

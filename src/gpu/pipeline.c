@@ -1,10 +1,8 @@
 // Compiling kernels, and the cache on disk that makes it quick the next time.
 #include "base/sampler.h"
-#include "gpu/backend.h"
+#include "gpu/code_cache.h"
 
-#include <stdio.h>
-#include <string.h>
-#include <xxhash.h>
+enum { WHOLE_CACHE }; // as a key of the code cache
 
 static const VkShaderStageFlags all_stages =
     VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
@@ -41,38 +39,13 @@ static bool create_layouts(myr_device *device, myr_error *error)
         .setLayoutCount = 2,
         .pSetLayouts = (VkDescriptorSetLayout[]){device->buffer_layout, device->texture_layout},
         .pushConstantRangeCount = 1,
-        .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_ALL, 0, GPU_MAX_PARAMETER_BYTES}};
+        .pPushConstantRanges = &PARAMETER_RANGE};
     return vulkan_ok(vkCreatePipelineLayout(device->handle, &layout, NULL, &device->pipeline_layout), action, error);
 }
 
-static bool cache_path(const myr_device *device, char path[PATH_MAX], myr_error *error)
-{
-    char folder[PATH_MAX];
-    unsigned long long driver = XXH3_64bits(device->properties.pipelineCacheUUID, VK_UUID_SIZE);
-    return user_cache_directory(folder, error) &&
-           snprintf(path, PATH_MAX, "%s/pipelines-%016llx.bin", folder, driver) < PATH_MAX;
-}
-
-// The file is a checksum, then the driver's data: drivers crash on damaged data.
-static bytes checked_cache_data(bytes file)
-{
-    XXH64_hash_t checksum;
-    if (file.size <= sizeof checksum)
-        return (bytes){0};
-    memcpy(&checksum, file.data, sizeof checksum);
-    bytes data = {file.data + sizeof checksum, file.size - sizeof checksum};
-    return XXH3_64bits(data.data, data.size) == checksum ? data : (bytes){0};
-}
-
-// A cache that cannot be read or written costs only time, so its errors go unreported.
 bool pipelines_open(myr_device *device, myr_error *error)
 {
-    myr_error ignored;
-    char path[PATH_MAX];
-    bytes file = {0};
-    if (cache_path(device, path, &ignored))
-        file_map(path, &file, &ignored);
-    bytes data = checked_cache_data(file);
+    bytes file, data = code_cache_read(device, WHOLE_CACHE, &file);
     device->cached_bytes = data.size;
     const VkPipelineCacheCreateInfo create = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO, .initialDataSize = data.size, .pInitialData = data.data};
@@ -84,28 +57,23 @@ bool pipelines_open(myr_device *device, myr_error *error)
 static void save_cache(const myr_device *device)
 {
     myr_error ignored;
-    char path[PATH_MAX];
     size_t size = 0;
-    XXH64_hash_t checksum;
-    uint8_t *file;
-    if (vkGetPipelineCacheData(device->handle, device->pipeline_cache, &size, NULL) != VK_SUCCESS ||
-        size == device->cached_bytes || !cache_path(device, path, &ignored) ||
-        !ALLOCATE(file, sizeof checksum + size, &ignored))
-        return;
-    if (vkGetPipelineCacheData(device->handle, device->pipeline_cache, &size, file + sizeof checksum) == VK_SUCCESS) {
-        checksum = XXH3_64bits(file + sizeof checksum, size);
-        memcpy(file, &checksum, sizeof checksum);
-        myr_write_file(path, file, sizeof checksum + size, &ignored);
-    }
-    free(file);
+    uint8_t *data = NULL;
+    if (vkGetPipelineCacheData(device->handle, device->pipeline_cache, &size, NULL) == VK_SUCCESS &&
+        size > device->cached_bytes && ALLOCATE(data, size, &ignored) &&
+        vkGetPipelineCacheData(device->handle, device->pipeline_cache, &size, data) == VK_SUCCESS)
+        code_cache_write(device, WHOLE_CACHE, (bytes){data, size});
+    free(data);
 }
 
 void pipelines_close(myr_device *device)
 {
-    if (device->kernels.count)
+    if (device->kernels.count && !device->owns_cpu_driver)
         save_cache(device);
-    for (size_t i = 0; i < device->kernels.count; i++)
+    for (size_t i = 0; i < device->kernels.count; i++) {
         vkDestroyPipeline(device->handle, device->kernels.items[i].pipeline, NULL);
+        shader_object_destroy(device, device->kernels.items[i].object);
+    }
     free(device->kernels.items);
     vkDestroyPipelineCache(device->handle, device->pipeline_cache, NULL);
     vkDestroyPipelineLayout(device->handle, device->pipeline_layout, NULL);
@@ -156,14 +124,18 @@ static VkResult create_draw_pipeline(const myr_device *device, const VkPipelineS
     return vkCreateGraphicsPipelines(device->handle, device->pipeline_cache, 1, &create, NULL, pipeline);
 }
 
-static VkResult compile(const myr_device *device, const gpu_kernel *kernel, bool blends, VkPipeline *pipeline)
+static VkResult compile(myr_device *device, compiled_kernel *compiled)
 {
+    const gpu_kernel *kernel = &compiled->kernel;
+    VkPipeline *pipeline = &compiled->pipeline;
     VkSpecializationMapEntry entries[GPU_MAX_CONSTANTS];
     for (uint32_t i = 0; i < GPU_MAX_CONSTANTS; i++)
         entries[i] = (VkSpecializationMapEntry){i, i * (uint32_t)sizeof(uint32_t), sizeof(uint32_t)};
     const VkSpecializationInfo constants = {GPU_MAX_CONSTANTS, entries, sizeof kernel->constants, kernel->constants};
 
     bool draws = kernel->fragment_shader != NULL;
+    if (!draws && device->owns_cpu_driver)
+        return shader_object_create(device, kernel, &constants, &compiled->object);
     const gpu_shader *shaders[] = {kernel->shader, kernel->fragment_shader};
     const VkShaderStageFlagBits kinds[] = {draws ? VK_SHADER_STAGE_VERTEX_BIT : VK_SHADER_STAGE_COMPUTE_BIT,
                                            VK_SHADER_STAGE_FRAGMENT_BIT};
@@ -182,26 +154,26 @@ static VkResult compile(const myr_device *device, const gpu_kernel *kernel, bool
     const VkComputePipelineCreateInfo compute = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = stages[0], .layout = device->pipeline_layout};
     if (result == VK_SUCCESS)
-        result = draws ? create_draw_pipeline(device, stages, blends, pipeline)
+        result = draws ? create_draw_pipeline(device, stages, compiled->blends, pipeline)
                        : vkCreateComputePipelines(device->handle, device->pipeline_cache, 1, &compute, NULL, pipeline);
     for (int i = 0; i < 2; i++)
         vkDestroyShaderModule(device->handle, stages[i].module, NULL);
     return result;
 }
 
-VkPipeline pipeline_for(myr_device *device, const gpu_kernel *kernel, bool blends, myr_error *error)
+const compiled_kernel *pipeline_for(myr_device *device, const gpu_kernel *kernel, bool blends, myr_error *error)
 {
     for (size_t i = 0; i < device->kernels.count; i++)
         if (device->kernels.items[i].kernel.shader == kernel->shader && device->kernels.items[i].blends == blends &&
             memcmp(&device->kernels.items[i].kernel, kernel, sizeof *kernel) == 0)
-            return device->kernels.items[i].pipeline;
+            return &device->kernels.items[i];
     compiled_kernel compiled = {*kernel, blends};
     if (!ARRAY_RESERVE(device->kernels, device->kernels.count + 1, error))
         return NULL;
-    if (!vulkan_ok(compile(device, kernel, blends, &compiled.pipeline), "compile the shader", error)) {
+    if (!vulkan_ok(compile(device, &compiled), "compile the shader", error)) {
         error_prefix(error, "%s", kernel->shader->name);
         return NULL;
     }
-    device->kernels.items[device->kernels.count++] = compiled;
-    return compiled.pipeline;
+    device->kernels.items[device->kernels.count] = compiled;
+    return &device->kernels.items[device->kernels.count++];
 }
