@@ -1,8 +1,8 @@
 // A plane, and two things that move by vertex animation: a banner on its pole and a torch. They are laid out for a size
 // of 1.
+#include "import/frames.h"
 #include "scene/generate/builder.h"
 #include "scene/generate/noise.h"
-#include "scene/vertex_animation.h"
 
 enum { FRAMES = 48, TONGUES = 14, SPARKS = 14, BASKET_BARS = 10 };
 
