@@ -1,4 +1,5 @@
 // Where an emitter's particles are born, and how far they go.
+#include "pack/cut.h"
 #include "scene/state.h"
 
 enum { MAX_TRIANGLES = 1 << 19 };
@@ -25,15 +26,18 @@ typedef struct gathering {
     scene_emitter *emitter;
     const pack *source;
     const myr_transform *transform;
-    double tolerance; // in the mesh's units
-    cluster *page;
-    uint32_t page_index;
 } gathering;
 
-static bool gather_cluster(gathering *walk, const cluster *member, myr_error *error)
+static bool has_too_many(const scene_emitter *emitter)
 {
-    const uint32_t *words = (const uint32_t *)member + member->data_offset;
-    const vec3 *positions = (const vec3 *)(words + CLUSTER_TRIANGLES(member->counts));
+    return emitter->triangles.count > MAX_TRIANGLES;
+}
+
+static bool gather_cluster(void *context, const cluster *member, myr_error *error)
+{
+    const gathering *walk = context;
+    const uint32_t *words = cluster_corners(member);
+    const vec3 *positions = cluster_positions(member);
     bool mirrors = transform_determinant(walk->transform) < 0;
     for (uint32_t i = 0; i < CLUSTER_TRIANGLES(member->counts); i++) {
         emitting_triangle added = {0};
@@ -44,46 +48,24 @@ static bool gather_cluster(gathering *walk, const cluster *member, myr_error *er
         if (!ARRAY_PUSH(walk->emitter->triangles, added, error))
             return false;
     }
-    return true;
+    return !has_too_many(walk->emitter);
 }
 
-// Takes the cut whose error is within the tolerance, and gives up once there are too many triangles.
-static bool gather_nodes(gathering *walk, uint32_t first, uint32_t count, myr_error *error)
-{
-    const hierarchy_node *nodes = walk->source->nodes;
-    for (const hierarchy_node *node = nodes + first; count > 0; node++, count--) {
-        if (node->lod_error <= walk->tolerance || walk->emitter->triangles.count > MAX_TRIANGLES)
-            continue;
-        if (node->page == NO_INDEX) {
-            if (!gather_nodes(walk, node->first, node->count, error))
-                return false;
-            continue;
-        }
-        if (node->page != walk->page_index && !pack_read_page(walk->source, node->page, walk->page, error))
-            return false;
-        walk->page_index = node->page;
-        for (const cluster *member = walk->page + node->first; member < walk->page + node->first + node->count;
-             member++)
-            if ((member->source_node == NO_INDEX || nodes[member->source_node].lod_error <= walk->tolerance) &&
-                !gather_cluster(walk, member, error))
-                return false;
-    }
-    return true;
-}
-
-// `coarseness` is the error as a share of each mesh's size.
+// `coarseness` is the error as a share of each mesh's size. Having too many triangles stops it, and is no failure.
 static bool gather_model(gathering *walk, double coarseness, myr_error *error)
 {
+    cut_walker walker = {gather_cluster, walk, UINT32_MAX};
+    bool goes_on = true;
     walk->emitter->triangles.count = 0;
-    for (uint32_t i = 0; i < walk->source->placement_count; i++) {
+    for (uint32_t i = 0; goes_on && i < walk->source->placement_count; i++) {
         const placement *placed = &walk->source->placements[i];
         const pack_mesh *tree = &walk->source->meshes[placed->mesh];
         walk->transform = &placed->transform;
-        walk->tolerance = coarseness * vec3_length(tree->extent);
-        if (tree->triangle_count && !gather_nodes(walk, tree->first_node, tree->node_count, error))
-            return false;
+        goes_on = tree->triangle_count == 0 ||
+                  walk_cut(&walker, walk->source, placed->mesh, coarseness * vec3_length(tree->extent), error);
     }
-    return true;
+    cut_walker_free(&walker);
+    return goes_on || has_too_many(walk->emitter);
 }
 
 static bool share_out_area(scene_emitter *emitter, myr_error *error)
@@ -111,12 +93,11 @@ bool gather_emitting_triangles(const myr_scene *scene, scene_emitter *emitter, m
     dvec3 middle = box_center(emitter->shape_bounds);
     if (!emitter->desc.parent.id && dvec3_length(middle) > FAR_OUT * dvec3_length(box_size(emitter->shape_bounds)))
         emitter->mesh_origin = middle;
-    gathering walk = {emitter, scene->packs.items[emitter->desc.model.id - 1], .page_index = NO_INDEX};
-    bool ok = ALLOCATE(walk.page, DIVIDE_UP(PAGE_BYTES, sizeof(cluster)), error) && gather_model(&walk, 0, error);
-    for (int shift = 12; ok && shift >= 0 && emitter->triangles.count > MAX_TRIANGLES; shift -= 2)
+    gathering walk = {emitter, scene->packs.items[emitter->desc.model.id - 1]};
+    bool ok = gather_model(&walk, 0, error);
+    for (int shift = 12; ok && shift >= 0 && has_too_many(emitter); shift -= 2)
         ok = gather_model(&walk, ldexp(1, -shift), error);
-    free(walk.page);
-    if (ok && emitter->triangles.count > MAX_TRIANGLES)
+    if (ok && has_too_many(emitter))
         return FAIL(error, MYR_ERROR_LIMIT,
                     "the emitter's model has over %d triangles at its coarsest; give it a hierarchy", MAX_TRIANGLES);
     return ok && share_out_area(emitter, error);
