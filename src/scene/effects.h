@@ -5,7 +5,7 @@
 
 // Zero is none.
 typedef struct scene_effects {
-    myr_effects_desc desc; // it points at the LUT and overlay below
+    myr_effects_desc desc; // first, for effect_numbers; it points at the LUT and overlay below
     bool is_given;
     uint32_t tonemap, quality;
     double exposure;

@@ -1,5 +1,6 @@
 #include "scene/almanac.h"
-#include "scene/file/scene_file.h"
+#include "scene/ranges.h"
+#include "scene/state.h"
 
 myr_sky_desc myr_sky_default_desc(void)
 {
@@ -44,7 +45,7 @@ myr_fog_desc myr_fog_default_desc(void)
 
 bool myr_scene_set_sky(myr_scene *scene, const myr_sky_desc *desc, myr_error *error)
 {
-    if (desc && !check_fields(sky_kind.own, desc, error))
+    if (desc && !check_fields(sky_fields, desc, error))
         return FAIL_IN(error, "the sky");
     scene->sky.has_sky = desc != NULL;
     scene->sky.sky = desc ? *desc : (myr_sky_desc){0};
@@ -60,7 +61,7 @@ bool myr_scene_get_sky(const myr_scene *scene, myr_sky_desc *desc)
 
 bool myr_scene_set_fog(myr_scene *scene, const myr_fog_desc *desc, myr_error *error)
 {
-    if (desc && !check_fields(fog_kind.own, desc, error))
+    if (desc && !check_fields(fog_fields, desc, error))
         return FAIL_IN(error, "the fog");
     scene->sky.has_fog = desc && desc->density > 0;
     scene->sky.fog = desc ? *desc : (myr_fog_desc){0};
@@ -69,7 +70,7 @@ bool myr_scene_set_fog(myr_scene *scene, const myr_fog_desc *desc, myr_error *er
 
 bool myr_sky_directions(const myr_sky_desc *desc, double seconds, double sun[3], double moon[3], myr_error *error)
 {
-    if (!check_fields(sky_kind.own, desc, error))
+    if (!check_fields(sky_fields, desc, error))
         return FAIL_IN(error, "the sky");
     if (!isfinite(seconds))
         return FAIL(error, MYR_ERROR_ARGUMENT, "the time must be finite");

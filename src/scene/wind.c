@@ -1,5 +1,5 @@
 // The wind, and how models yield to it.
-#include "base/range.h"
+#include "scene/ranges.h"
 #include "scene/state.h"
 
 myr_wind_desc myr_wind_default_desc(void)
@@ -10,13 +10,9 @@ myr_wind_desc myr_wind_default_desc(void)
 
 static bool check_wind(const myr_wind_desc *wind, myr_error *error)
 {
-    if (!(dvec3_length((dvec3){wind->direction[0], 0, wind->direction[2]}) > 0 &&
-          isfinite(dvec3_length(dvec3_load(wind->direction)))))
-        return FAIL(error, MYR_ERROR_ARGUMENT, "the wind's direction must be finite, with x or z other than 0");
-    return check_between("the wind's strength", wind->strength, 0, 1, error) &&
-           check_between("the wind's gusts", wind->gusts, 0, 1, error) &&
-           check_between("the spacing of gusts", wind->gust_spacing, 1e-6, 1e9, error) &&
-           check_between("the time between gusts", wind->gust_seconds, 0.01, 1e6, error);
+    if (dvec3_length((dvec3){wind->direction[0], 0, wind->direction[2]}) == 0)
+        return FAIL(error, MYR_ERROR_ARGUMENT, "the wind's direction must have x or z other than 0");
+    return check_fields(wind_fields, wind, error) || FAIL_IN(error, "the wind");
 }
 
 static bool blows_alike(const myr_wind_desc *a, const myr_wind_desc *b)
@@ -48,10 +44,10 @@ myr_sway_desc myr_sway_default_desc(void)
 bool myr_scene_set_model_sway(myr_scene *scene, myr_model model_handle, const myr_sway_desc *sway, myr_error *error)
 {
     const myr_sway_desc given = sway ? *sway : (myr_sway_desc){0};
-    if (!scene_check_model(scene, model_handle, error) || !check_between("the bend", given.bend, 0, 1, error) ||
-        !check_between("the sway's frequency", given.frequency, 0, 20, error) ||
-        !check_between("the flutter", given.flutter, 0, 0.2, error))
+    if (!scene_check_model(scene, model_handle, error))
         return false;
+    if (!check_fields(sway_fields, &given, error))
+        return FAIL_IN(error, "the sway");
     scene->models.items[model_handle.id - 1].motion.sway = given;
     return players_refresh_model(scene, model_handle.id, NULL, error);
 }

@@ -1,5 +1,6 @@
 // "decals".
 #include "scene/file/materials.h"
+#include "scene/ranges.h"
 
 typedef struct decal_entry {
     myr_decal_desc desc;
@@ -8,24 +9,7 @@ typedef struct decal_entry {
     const char *mask_path;
 } decal_entry;
 
-#define DECAL(member) #member, offsetof(myr_decal_desc, member)
 #define ENTRY(member) #member, offsetof(decal_entry, member)
-
-static const field decal_fields[] = {
-    PAINT_FIELDS(myr_decal_desc),
-    {DECAL(emissive), FIELD_NUMBERS, 3, .max = 1e12},
-    {DECAL(taper), FIELD_SCALE, 2, .max = 1000},
-    {DECAL(area), FIELD_NUMBERS, 4, .max = 1},
-    {DECAL(opacity), FIELD_NUMBERS, 1, .max = 1},
-    {DECAL(color_opacity), FIELD_NUMBERS, 1, .max = 1},
-    {DECAL(normal_opacity), FIELD_NUMBERS, 1, .max = 1},
-    {DECAL(finish_opacity), FIELD_NUMBERS, 1, .max = 1},
-    {DECAL(flatten), FIELD_NUMBERS, 1, .max = 1},
-    {DECAL(angle_fade), FIELD_NUMBERS, 2, .max = 180},
-    {DECAL(depth_fade), FIELD_NUMBERS, 1, .max = 0.5},
-    {DECAL(order), FIELD_INTEGERS, 1, .max = UINT32_MAX},
-    {0},
-};
 
 static const field entry_fields[] = {
     {ENTRY(position), FIELD_NUMBERS, 3, ANY_COORDINATE},

@@ -1,8 +1,9 @@
 // "lamps" and "occlusion".
 #include "scene/file/scene_file.h"
+#include "scene/ranges.h"
 
 typedef struct lamp_entry {
-    myr_lamp_desc desc; // first, so that its fields also check the API's
+    myr_lamp_desc desc; // first, for lamp_fields
     json_t *positions;
     uint32_t count[3];
     double spacing[3];
@@ -13,35 +14,11 @@ typedef struct lamp_entry {
 
 #define LAMP(member) offsetof(lamp_entry, member)
 
-static const char *const type_names[] = {[MYR_LAMP_POINT] = "point", [MYR_LAMP_SPOT] = "spot", NULL};
-
-static const field lamp_fields[] = {
-    {"position", LAMP(desc.position), FIELD_NUMBERS, 3, ANY_COORDINATE},
-    {"type", LAMP(desc.type), FIELD_CHOICE, .choices = type_names},
-    {"direction", LAMP(desc.direction), FIELD_NUMBERS, 3, ANY_COORDINATE},
-    {"color", LAMP(desc.color), FIELD_NUMBERS, 3, .max = MAX_BRIGHTNESS},
-    {"intensity", LAMP(desc.intensity), FIELD_NUMBERS, 1, .max = MAX_BRIGHTNESS},
-    {"range", LAMP(desc.range), FIELD_NUMBERS, 1, .max = MAX_LAMP_LENGTH},
-    {"inner_angle", LAMP(desc.inner_angle), FIELD_NUMBERS, 1, .max = 90},
-    {"outer_angle", LAMP(desc.outer_angle), FIELD_NUMBERS, 1, .max = 90},
-    {"radius", LAMP(desc.radius), FIELD_NUMBERS, 1, .max = MAX_LAMP_LENGTH},
-    {"shadows", LAMP(desc.shadows), .type = FIELD_FLAG},
-    {"flicker", LAMP(desc.flicker), FIELD_NUMBERS, 1, .max = 1},
-    {"flicker_rate", LAMP(desc.flicker_rate), FIELD_NUMBERS, 1, .max = 100},
-    {0},
-};
-
 static const field copy_fields[] = {
     {"positions", LAMP(positions), .type = FIELD_JSON},
     {"count", LAMP(count), FIELD_INTEGERS, 3, 1, MYR_MAX_LAMPS},
     {"spacing", LAMP(spacing), FIELD_SCALE, 3, ANY_COORDINATE},
     {"model", LAMP(model_name), .type = FIELD_TEXT},
-    {0},
-};
-
-static const field occlusion_fields[] = {
-    {"radius", offsetof(myr_occlusion_desc, radius), FIELD_NUMBERS, 1, .max = MAX_LAMP_LENGTH},
-    {"strength", offsetof(myr_occlusion_desc, strength), FIELD_NUMBERS, 1, .max = 4},
     {0},
 };
 

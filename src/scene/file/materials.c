@@ -1,6 +1,8 @@
 // "materials": changes to the materials of models. Keys that are absent keep what the model has.
 #include "scene/file/materials.h"
 
+#include "scene/ranges.h"
+
 typedef struct material_entry {
     myr_material_desc desc;
     const char *variant;
@@ -18,49 +20,6 @@ typedef struct layer_entry {
     const char *height_path;
 } layer_entry;
 
-static const char *const alpha_modes[] = {"opaque", "mask", "blend", NULL};
-static const char *const wraps[] = {"repeat", "clamp", "mirror", NULL};
-static const char *const projections[] = {"triplanar", "top", "uv", NULL};
-static const char *const masks[] = {"none",     "first.r",  "first.g",  "first.b",  "first.a",  "second.r", "second.g",
-                                    "second.b", "second.a", "vertex.r", "vertex.g", "vertex.b", "vertex.a", NULL};
-
-#define MATERIAL(member) #member, offsetof(myr_material_desc, member)
-#define MAP(member) #member, offsetof(myr_texture_map, member)
-#define LAYER(member) #member, offsetof(myr_layer_desc, member)
-#define SHARE FIELD_NUMBERS, 1, .max = 1
-#define SIGNED_FACTOR FIELD_NUMBERS, 1, -MAX_FACTOR, MAX_FACTOR
-
-static const field material_fields[] = {
-    {MATERIAL(color), FIELD_NUMBERS, 3, .max = MAX_FACTOR},
-    {MATERIAL(opacity), SHARE},
-    {MATERIAL(alpha_mode), FIELD_CHOICE, .choices = alpha_modes},
-    {MATERIAL(alpha_cutoff), FIELD_NUMBERS, 1, .max = MAX_FACTOR},
-    {MATERIAL(metallic), SHARE},
-    {MATERIAL(roughness), SHARE},
-    {MATERIAL(emissive), FIELD_NUMBERS, 3, .max = 1e12},
-    {MATERIAL(normal_scale), SIGNED_FACTOR},
-    {MATERIAL(occlusion_strength), SHARE},
-    {MATERIAL(double_sided), .type = FIELD_FLAG},
-    {MATERIAL(unlit), .type = FIELD_FLAG},
-    {MATERIAL(ior), FIELD_NUMBERS, 1, .max = MAX_FACTOR},
-    {MATERIAL(specular), SHARE},
-    {MATERIAL(specular_color), FIELD_NUMBERS, 3, .max = MAX_FACTOR},
-    {MATERIAL(specular_glossiness), .type = FIELD_FLAG},
-    {MATERIAL(clearcoat), SHARE},
-    {MATERIAL(clearcoat_roughness), SHARE},
-    {MATERIAL(clearcoat_normal_scale), SIGNED_FACTOR},
-    {MATERIAL(sheen_color), FIELD_NUMBERS, 3, .max = 1},
-    {MATERIAL(sheen_roughness), SHARE},
-    {MATERIAL(diffuse_transmission), SHARE},
-    {MATERIAL(transmission), SHARE},
-    {MATERIAL(thickness), FIELD_NUMBERS, 1, .max = MAX_COORDINATE},
-    {MATERIAL(attenuation_color), FIELD_NUMBERS, 3, .max = 1},
-    {MATERIAL(attenuation_distance), FIELD_NUMBERS, 1, .max = MAX_COORDINATE},
-    {MATERIAL(mask_area), FIELD_NUMBERS, 4, ANY_COORDINATE},
-    {MATERIAL(layers_by_weight), .type = FIELD_FLAG},
-    {0},
-};
-
 static const field material_entry_fields[] = {
     {"model", offsetof(material_entry, model_names), FIELD_JSON, .required = true},
     {"material", offsetof(material_entry, which), .type = FIELD_JSON},
@@ -71,57 +30,7 @@ static const field material_entry_fields[] = {
     {0},
 };
 
-#define SLOT(name, use) {name, (use) * sizeof(json_t *), .type = FIELD_JSON}
-
-// In the order of the uses.
-static const field slot_fields[] = {
-    SLOT("color", MYR_TEXTURE_COLOR),
-    SLOT("emissive", MYR_TEXTURE_EMISSIVE),
-    SLOT("metallic_roughness", MYR_TEXTURE_METALLIC_ROUGHNESS),
-    SLOT("normal", MYR_TEXTURE_NORMAL),
-    SLOT("occlusion", MYR_TEXTURE_OCCLUSION),
-    SLOT("specular", MYR_TEXTURE_SPECULAR),
-    SLOT("specular_color", MYR_TEXTURE_SPECULAR_COLOR),
-    SLOT("clearcoat", MYR_TEXTURE_CLEARCOAT),
-    SLOT("clearcoat_roughness", MYR_TEXTURE_CLEARCOAT_ROUGHNESS),
-    SLOT("clearcoat_normal", MYR_TEXTURE_CLEARCOAT_NORMAL),
-    SLOT("sheen_color", MYR_TEXTURE_SHEEN_COLOR),
-    SLOT("sheen_roughness", MYR_TEXTURE_SHEEN_ROUGHNESS),
-    SLOT("transmission", MYR_TEXTURE_TRANSMISSION),
-    SLOT("thickness", MYR_TEXTURE_THICKNESS),
-    {0},
-};
-
-static const field map_fields[] = {
-    {MAP(uv_set), FIELD_INTEGERS, 1, .max = 1},
-    {MAP(scale), FIELD_SCALE, 2, -MAX_FACTOR, MAX_FACTOR},
-    {MAP(rotation), SIGNED_FACTOR},
-    {MAP(offset), FIELD_NUMBERS, 2, -MAX_FACTOR, MAX_FACTOR},
-    {MAP(wrap_u), FIELD_CHOICE, .choices = wraps},
-    {MAP(wrap_v), FIELD_CHOICE, .choices = wraps},
-    {MAP(nearest), .type = FIELD_FLAG},
-    {0},
-};
-
 static const field map_entry_fields[] = {{"path", offsetof(map_entry, path), .type = FIELD_TEXT}, {0}};
-
-static const field layer_fields[] = {
-    PAINT_FIELDS(myr_layer_desc),
-    {LAYER(tint), SHARE},
-    {LAYER(projection), FIELD_CHOICE, .choices = projections},
-    {LAYER(size), FIELD_NUMBERS, 1, SMALLEST_SIZE, MAX_COORDINATE},
-    {LAYER(hide_tiling), .type = FIELD_FLAG},
-    {LAYER(opacity), SHARE},
-    {LAYER(mask), FIELD_CHOICE, .choices = masks},
-    {LAYER(slope), FIELD_NUMBERS, 2, .max = 180},
-    {LAYER(slope_fade), FIELD_NUMBERS, 1, .max = 180},
-    {LAYER(altitude), FIELD_NUMBERS, 2, ANY_COORDINATE},
-    {LAYER(altitude_fade), FIELD_NUMBERS, 1, .max = MAX_COORDINATE},
-    {LAYER(patch_size), FIELD_NUMBERS, 1, .max = MAX_COORDINATE},
-    {LAYER(patch_share), SHARE},
-    {LAYER(height_blend), SHARE},
-    {0},
-};
 
 static const field layer_entry_fields[] = {
     PAINT_PATH_FIELDS(layer_entry),
@@ -130,8 +39,8 @@ static const field layer_entry_fields[] = {
 };
 
 const object_kind material_kind = {material_entry_fields, material_fields};
-const object_kind textures_kind = {.own = slot_fields};
-const object_kind texture_map_kind = {map_entry_fields, map_fields};
+const object_kind textures_kind = {.own = texture_use_fields};
+const object_kind texture_map_kind = {map_entry_fields, texture_map_fields};
 const object_kind layer_kind = {layer_entry_fields, layer_fields};
 
 bool load_paint(scene_file *file, const paint_paths *paths, myr_paint *paint, myr_error *error)
@@ -160,7 +69,7 @@ static bool read_maps(scene_file *file, json_t *object, myr_material_desc *desc,
         return FAIL_IN(error, "textures");
     for (int use = 0; use < MYR_TEXTURE_USE_COUNT; use++)
         if (values[use] && !read_map(file, values[use], &desc->textures[use], error))
-            return FAIL_IN(error, "textures.%s", slot_fields[use].name);
+            return FAIL_IN(error, "textures.%s", texture_use_fields[use].name);
     return true;
 }
 

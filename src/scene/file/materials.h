@@ -1,5 +1,5 @@
 // What materials and decals share in a scene file. Each kind's `shared` table holds the fields of its public struct,
-// whose ranges the API checks too; its `own` table holds what only files have.
+// and its `own` table what only files have.
 #pragma once
 
 #include "scene/file/scene_file.h"
@@ -9,17 +9,6 @@ extern const object_kind textures_kind, texture_map_kind, layer_kind;
 typedef struct paint_paths {
     const char *color, *metallic_roughness, *normal;
 } paint_paths;
-
-#define MAX_FACTOR 1e6
-
-// For a struct with a myr_paint called `paint`.
-#define PAINT_FIELDS(type)                                                                                             \
-    {"color", offsetof(type, paint.color), FIELD_NUMBERS, 3, .max = MAX_FACTOR},                                       \
-        {"metallic", offsetof(type, paint.metallic), FIELD_NUMBERS, 1, .max = 1},                                      \
-        {"roughness", offsetof(type, paint.roughness), FIELD_NUMBERS, 1, .max = 1},                                    \
-    {                                                                                                                  \
-        "normal_scale", offsetof(type, paint.normal_scale), FIELD_NUMBERS, 1, -MAX_FACTOR, MAX_FACTOR                  \
-    }
 
 // For a struct with a paint_paths called `paths`.
 #define PAINT_PATH_FIELDS(entry)                                                                                       \

@@ -1,5 +1,4 @@
-// "particles". The `shared` table of the emitter holds the fields of its public struct, whose ranges the API checks
-// too.
+// "particles".
 #pragma once
 
 #include "scene/file/scene_file.h"

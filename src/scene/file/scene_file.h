@@ -121,6 +121,3 @@ bool place_model(scene_file *file, size_t model_index, const myr_transform *tran
                  const placed_motion_entry *motion, uint32_t random, myr_error *error);
 bool place_grid(scene_file *file, const grid_entry *grid, myr_error *error);
 bool place_scatter(scene_file *file, const scatter_entry *scatter, myr_error *error);
-
-#define MAX_COORDINATE 1e12
-#define ANY_COORDINATE .min = -MAX_COORDINATE, .max = MAX_COORDINATE
