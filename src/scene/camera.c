@@ -1,4 +1,5 @@
 // A scene's camera: along its path, or framing it.
+#include "base/curves.h"
 #include "scene/outline.h"
 
 #define FILL 0.92 // of the picture's width or height, whichever the scene meets first
@@ -140,7 +141,7 @@ static myr_camera follow_path(const camera_key *keys, size_t count, double secon
         from++;
     const myr_camera *start = &keys[from].camera, *end = &keys[from + 1].camera;
     double span = keys[from + 1].seconds - keys[from].seconds, t = (seconds - keys[from].seconds) / span;
-    double blend = t * t * (3 - 2 * t);
+    double blend = smoothstep(0, 1, t);
     myr_camera camera = {.ortho_height = start->ortho_height + blend * (end->ortho_height - start->ortho_height),
                          .near = MIN(start->near, end->near)};
     add_scaled(&camera, start, 1 - blend);

@@ -1,6 +1,7 @@
 // What the generators share.
 #pragma once
 
+#include "base/curves.h"
 #include "base/jobs.h"
 #include "scene/generate/generate.h"
 
@@ -62,13 +63,6 @@ static inline dvec3 multiply(dvec3 a, dvec3 b)
 static inline dvec3 heading(double angle)
 {
     return (dvec3){cos(angle), 0, sin(angle)};
-}
-
-// `from` may be above `to`.
-static inline double smoothstep(double from, double to, double value)
-{
-    double t = CLAMP((value - from) / (to - from), 0.0, 1.0);
-    return t * t * (3 - 2 * t);
 }
 
 // a + b * factor
