@@ -25,6 +25,7 @@ dependencies:
   # Windows
   - glfw >=3.4,<4
   - imgui >=1.92.8,<1.93
+  - xorg-libx11
   - xorg-xorgproto
   - font-ttf-ubuntu
   - xdotool # drives them in the tests
@@ -32,6 +33,8 @@ dependencies:
   - jansson >=2.14,<3
   - assimp >=6,<7
   - libpng >=1.6,<2
+  - zlib # which libpng names to pkg-config
+  - isa-l >=2.31,<3
   - libdeflate >=1.20,<2
   - libjpeg-turbo >=3,<4
   - libwebp-base >=1.3,<2

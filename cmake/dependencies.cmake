@@ -5,7 +5,7 @@ find_package(PkgConfig REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(OpenEXR REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  jansson libdeflate libpng libturbojpeg libwebp libxxhash vulkan)
+  jansson libdeflate libisal libpng libturbojpeg libwebp libxxhash vulkan)
 # Their pkg-config files are broken or missing, or link more than is needed.
 find_library(ASSIMP assimp REQUIRED)
 find_library(DRACO draco REQUIRED)
