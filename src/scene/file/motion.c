@@ -1,25 +1,7 @@
 // "wind", and the keys of models and placements that concern motion.
 #include "scene/file/scene_file.h"
 #include "scene/generate/noise.h"
-
-#define WIND(member) offsetof(myr_wind_desc, member)
-#define SWAY(member) offsetof(myr_sway_desc, member)
-
-static const field wind_fields[] = {
-    {"direction", WIND(direction), FIELD_NUMBERS, 3, ANY_COORDINATE},
-    {"strength", WIND(strength), FIELD_NUMBERS, 1, .max = 1},
-    {"gusts", WIND(gusts), FIELD_NUMBERS, 1, .max = 1},
-    {"gust_spacing", WIND(gust_spacing), FIELD_NUMBERS, 1, .min = 1e-6, .max = 1e9},
-    {"gust_seconds", WIND(gust_seconds), FIELD_NUMBERS, 1, .min = 0.01, .max = 1e6},
-    {0},
-};
-
-static const field sway_fields[] = {
-    {"bend", SWAY(bend), FIELD_NUMBERS, 1, .max = 1},
-    {"frequency", SWAY(frequency), FIELD_NUMBERS, 1, .max = 20},
-    {"flutter", SWAY(flutter), FIELD_NUMBERS, 1, .max = 0.2},
-    {0},
-};
+#include "scene/ranges.h"
 
 typedef struct bake_entry {
     json_t *clip;
