@@ -7,12 +7,7 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH root)
 
-find_package(PkgConfig REQUIRED)
-find_package(meshoptimizer REQUIRED)
-find_package(OpenEXR REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET jansson libdeflate libpng libturbojpeg libwebp libxxhash)
-find_library(ASSIMP assimp REQUIRED)
-find_library(DRACO draco REQUIRED)
+include(${root}/cmake/dependencies.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${root} ${root}/src/*.c ${root}/src/*.cpp ${root}/fuzz/*.c)
 list(FILTER sources INCLUDE REGEX "^fuzz/|^src/(base|image|import|pack|scene)/|^src/life/(link|rules|state)")
@@ -25,6 +20,6 @@ target_include_directories(myriad-fuzz PRIVATE ${root}/include ${root}/src ${roo
 target_compile_definitions(myriad-fuzz PRIVATE _GNU_SOURCE MYRIAD_VERSION="fuzz" MYRIAD_SOURCE_DIR="${root}")
 target_compile_options(myriad-fuzz PRIVATE
   -gline-tables-only -ffp-contract=off -fno-omit-frame-pointer ${sanitizers} -fno-sanitize-recover=all)
-target_link_options(myriad-fuzz PRIVATE ${sanitizers} LINKER:--wrap=file_map,--wrap=file_map_open)
-target_link_libraries(myriad-fuzz PRIVATE
-  PkgConfig::LIBRARIES meshoptimizer::meshoptimizer OpenEXR::OpenEXRCore ${ASSIMP} ${DRACO})
+target_link_options(myriad-fuzz PRIVATE ${sanitizers}
+  LINKER:--wrap=file_map,--wrap=file_map_open,--wrap=file_read,--wrap=file_read_open)
+target_link_libraries(myriad-fuzz PRIVATE myriad_dependencies)

@@ -23,9 +23,9 @@ bool fuzz_life_link(const char *path, bytes input, myr_error *error)
 {
     (void)path;
     myr_life_rules rules;
-    char *text = fuzz_text(input), link[MYR_LIFE_MAX_LINK], again[MYR_LIFE_MAX_LINK];
-    bool read = myr_life_parse_link(text, &rules, error);
-    free(text);
+    char *typed = fuzz_text(input), link[MYR_LIFE_MAX_LINK], again[MYR_LIFE_MAX_LINK];
+    bool read = myr_life_parse_link(typed, &rules, error);
+    free(typed);
     REQUIRE(!read || (myr_life_format_link(&rules, link, error) && myr_life_parse_link(link, &rules, error) &&
                       myr_life_format_link(&rules, again, error) && strcmp(link, again) == 0));
     return read;

@@ -38,28 +38,33 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
-// The linker sends the parsers' files through these two. A path that an input makes up then opens nothing outside the
+// The linker sends the parsers' files through these. A path that an input makes up then opens nothing outside the
 // folder, and reading past a file's end is caught although its last page is mapped whole.
-// NOLINTBEGIN(bugprone-reserved-identifier)
-int __real_file_map_open(const char *path, bytes *file, myr_error *error);
-int __wrap_file_map_open(const char *path, bytes *file, myr_error *error);
-bool __wrap_file_map(const char *path, bytes *file, myr_error *error);
+typedef int file_opener(const char *path, bytes *file, myr_error *error);
 
-int __wrap_file_map_open(const char *path, bytes *file, myr_error *error)
+static int open_guarded(file_opener *real, const char *path, bytes *file, myr_error *error)
 {
     bool is_inside = path[0] != '/' && !strstr(path, "..");
-    int descriptor = __real_file_map_open(is_inside ? path : "", file, error);
+    int descriptor = real(is_inside ? path : "", file, error);
     if (descriptor >= 0)
         ASAN_POISON_MEMORY_REGION(file->data + file->size, -file->size % (size_t)getpagesize());
     return descriptor;
 }
 
-bool __wrap_file_map(const char *path, bytes *file, myr_error *error)
-{
-    int descriptor = __wrap_file_map_open(path, file, error);
-    return descriptor >= 0 && close(descriptor) == 0;
-}
-// NOLINTEND(bugprone-reserved-identifier)
+#define GUARD(name)                                                                                                    \
+    file_opener __real_##name##_open, __wrap_##name##_open;                                                            \
+    int __wrap_##name##_open(const char *path, bytes *file, myr_error *error)                                          \
+    {                                                                                                                  \
+        return open_guarded(__real_##name##_open, path, file, error);                                                  \
+    }                                                                                                                  \
+    bool __wrap_##name(const char *path, bytes *file, myr_error *error)                                                \
+    {                                                                                                                  \
+        int descriptor = __wrap_##name##_open(path, file, error);                                                      \
+        return descriptor >= 0 && close(descriptor) == 0;                                                              \
+    }
+
+GUARD(file_map)  // NOLINT(bugprone-reserved-identifier)
+GUARD(file_read) // NOLINT(bugprone-reserved-identifier)
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 

@@ -47,7 +47,7 @@ static bool try_values(const char *text, myr_error *error)
     frame_path(path, text, MAX_FRAME_NUMBER);
     REQUIRE(is_numbered(text) || strncmp(path, text, PATH_MAX - 1) == 0);
     myr_nearest_name(text, (const char *const[]){"--frames", "--size", "-o", NULL});
-    return try_frames(text, error) || is_number || is_size || is_vector || is_choice;
+    return try_frames(text, error) || is_number || is_size || is_vector || is_choice || is_numbered(text);
 }
 
 bool fuzz_options(const char *path, bytes input, myr_error *error)
