@@ -58,8 +58,15 @@ static bool find_value(text query, const char *name, char value[MAX_VALUE])
 static bool read_number(text query, const char *name, double *number, myr_error *error)
 {
     char value[MAX_VALUE];
-    return !find_value(query, name, value) || text_to_number((text){value, value + strlen(value)}, number) ||
-           FAIL(error, MYR_ERROR_FORMAT, "%s: must be a number", name);
+    if (!find_value(query, name, value))
+        return true;
+    if (!text_to_number((text){value, value + strlen(value)}, number))
+        return FAIL(error, MYR_ERROR_FORMAT, "%s: must be a number", name);
+    // That reader takes more spellings, but only this one gives back every bit of what was written.
+    json_t *exact = json_loads(value, JSON_DECODE_ANY, NULL);
+    *number = json_is_real(exact) ? json_real_value(exact) : *number;
+    json_decref(exact);
+    return true;
 }
 
 static bool is_true(text query, const char *name)

@@ -1,8 +1,12 @@
 // The rules file.
+#include "base/input.h"
 #include "base/memory.h"
 #include "life/rules.h"
 
 #include <string.h>
+
+// The largest table takes about 1 MiB.
+enum { MAX_RULES_BYTES = 4 << 20 };
 
 // A number, or one in a string, as the original writes the values of its sliders. A missing value keeps `*number`.
 static bool read_number(const json_t *value, const char *field, bool required, double *number, myr_error *error)
@@ -117,6 +121,8 @@ static text last_key(const char *begin, const char *at)
 
 bool rules_from_json(bytes file, myr_life_rules *rules, myr_error *error)
 {
+    if (file.size > MAX_RULES_BYTES)
+        return FAIL(error, MYR_ERROR_LIMIT, "rules may be at most %d MiB", MAX_RULES_BYTES >> 20);
     text all = lines_of(file, false).rest;
     json_error_t cause;
     json_t *root = json_loadb(all.at, all.end - all.at, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &cause);
@@ -133,7 +139,7 @@ bool rules_from_json(bytes file, myr_life_rules *rules, myr_error *error)
 bool myr_life_read_rules(const char *path, myr_life_rules *rules, myr_error *error)
 {
     bytes file;
-    if (!file_map(path, &file, error))
+    if (!file_read(path, &file, error))
         return false;
     bool ok = rules_from_json(file, rules, error) || FAIL_IN(error, "%s", path);
     file_unmap(&file);

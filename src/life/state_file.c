@@ -1,4 +1,5 @@
 // Reading and writing states, and their binary form, which docs/life.md describes.
+#include "base/input.h"
 #include "base/memory.h"
 #include "life/state.h"
 
@@ -40,6 +41,9 @@ static bool read_header(bytes file, state_header *header, myr_error *error)
     if (header->version > VERSION)
         return FAIL(error, MYR_ERROR_UNSUPPORTED, "the state is of version %u and needs a newer Myriad",
                     header->version);
+    if (header->count > MYR_LIFE_MAX_PARTICLES)
+        return FAIL(error, MYR_ERROR_LIMIT, "the state claims %u particles, and the limit is %d", header->count,
+                    MYR_LIFE_MAX_PARTICLES);
     size_t size = file.size - sizeof checksum;
     memcpy(&checksum, file.data + size, sizeof checksum);
     return (checksum == XXH3_64bits(file.data, size) && (uint64_t)header->header_bytes + header->rules_bytes <= size) ||
@@ -102,7 +106,7 @@ bool myr_life_read_state(const char *path, myr_life_state *state, myr_error *err
 {
     bytes file;
     *state = (myr_life_state){0};
-    if (!file_map(path, &file, error))
+    if (!file_read(path, &file, error))
         return false;
     bool ok = (path_has_extension(path, ".csv") ? csv_read_state : binary_read_state)(file, state, error);
     file_unmap(&file);
