@@ -13,6 +13,9 @@
 // Checking this much takes a few hundredths of a second.
 #define EAGER_CHECK_BYTES ((size_t)128 << 20)
 
+// Of a table whose records are filled out, to the whole file. No release wrote records under a third of today's size.
+enum { MAX_TABLE_GROWTH = 8 };
+
 typedef struct table {
     const void *records;
     uint32_t count;
@@ -108,7 +111,8 @@ static bool read_section(pack_storage *storage, const file_section *section, myr
     if (!read_span(storage, section->span, &data))
         return fail_damaged("a table fails its checksum", error);
     if (loaded->records || section->record_size == 0 || data.size % section->record_size != 0 ||
-        data.size / section->record_size >= NO_INDEX || section->span.offset % SECTION_ALIGNMENT != 0)
+        data.size / section->record_size >= NO_INDEX || section->span.offset % SECTION_ALIGNMENT != 0 ||
+        data.size / section->record_size * record_sizes[section->kind] / MAX_TABLE_GROWTH > storage->file.size)
         return fail_damaged("a table is malformed", error);
     *loaded = (table){.records = data.data, .count = (uint32_t)(data.size / section->record_size)};
     return section->record_size == record_sizes[section->kind] || resize_records(loaded, section, error);
@@ -143,6 +147,19 @@ static bool read_sections(pack_storage *storage, myr_error *error)
             return false;
     }
     return true;
+}
+
+// Spans that shared their bytes could make a small file take any time to check and decode.
+static bool check_span_sizes(const pack_storage *storage, myr_error *error)
+{
+    const file_image *images = storage->tables[SECTION_IMAGES].records;
+    const page_code *codes = storage->tables[SECTION_PAGE_CODES].records;
+    double total = 0;
+    for (uint32_t i = 0; i < storage->tables[SECTION_IMAGES].count; i++)
+        total += (double)images[i].span.size;
+    for (uint32_t i = 0; i < storage->tables[SECTION_PAGE_CODES].count; i++)
+        total += (double)codes[i].span.size;
+    return total <= (double)storage->file.size || fail_damaged("its pages and images are larger than the file", error);
 }
 
 static bool check_images(const pack_storage *storage, myr_error *error)
@@ -269,7 +286,8 @@ static pack *open_bytes(bytes file, bool mapped, const char *name, myr_error *er
     }
     *storage = (pack_storage){.opened.storage = storage, .file = file, .mapped = mapped};
     if (ALLOCATE(storage->name, strlen(name) + 1, error) && read_sections(storage, error) &&
-        check_images(storage, error) && read_texts(storage, error) && describe_pack(storage, error)) {
+        check_span_sizes(storage, error) && check_images(storage, error) && read_texts(storage, error) &&
+        describe_pack(storage, error)) {
         memcpy(storage->name, name, strlen(name) + 1);
         return &storage->opened;
     }
@@ -353,7 +371,7 @@ bool pack_read_image(const pack *source, uint32_t image, pack_pixels *pixels, my
 {
     const file_image *record = (const file_image *)source->storage->tables[SECTION_IMAGES].records + image;
     bytes stored = {source->storage->file.data + record->span.offset, record->span.size};
-    return stored_image_read(record, stored, pixels, error) || FAIL_IN(error, "image %u", image);
+    return stored_image_read(record, stored, pixels, error) || FAIL_IN(error, "%s: image %u", source->name, image);
 }
 
 bool pack_guard_cached(pack *source, const char *path)

@@ -87,6 +87,14 @@ static bool materials_are_sound(const pack *source)
     return true;
 }
 
+static bool bounds_are_sound(const pack *source)
+{
+    for (uint32_t i = 0; i < source->hull_count; i++)
+        if (!is_size(vec3_sub(source->hull[i].max, source->hull[i].min)))
+            return false;
+    return dvec3_is_finite(source->bounds.min) && dvec3_is_finite(source->bounds.max) && !box_is_empty(source->bounds);
+}
+
 static bool placements_are_sound(const pack *source)
 {
     for (uint32_t i = 0; i < source->placement_count; i++)
@@ -94,7 +102,7 @@ static bool placements_are_sound(const pack *source)
             source->placements[i].attachment > source->motion.attachment_count ||
             !transform_is_finite(&source->placements[i].transform))
             return false;
-    return source->placement_count > 0 && dvec3_is_finite(source->bounds.min) && dvec3_is_finite(source->bounds.max);
+    return source->placement_count > 0;
 }
 
 static bool cameras_are_sound(const pack *source)
@@ -157,6 +165,8 @@ const char *pack_find_fault(const pack *source, const hidden_tables *hidden)
         return "a material's texture is out of range";
     if (!placements_are_sound(source))
         return "a placement is out of range";
+    if (!bounds_are_sound(source))
+        return "its bounds are malformed";
     if (!swaps_are_sound(source))
         return "a variant is out of range";
     if (!lamps_are_sound(source))
