@@ -31,6 +31,7 @@ dependencies:
   - xdotool # drives them in the tests
   # Files
   - jansson >=2.14,<3
+  - simdjson >=4,<5
   - assimp >=6,<7
   - libpng >=1.6,<2
   - zlib # which libpng names to pkg-config
