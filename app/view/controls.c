@@ -1,10 +1,9 @@
 #include "controls.h"
 
+#include "navigation.h"
 #include "widgets.h"
 
 #include <math.h>
-
-#define DEGREES (180 / M_PI)
 
 double scene_size(const myr_info *scene)
 {

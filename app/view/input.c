@@ -86,6 +86,8 @@ static void on_key(GLFWwindow *handle, int key, int scancode, int action, int mo
         key = toupper(name[0]);
     else if (key >= GLFW_KEY_KP_0 && key <= GLFW_KEY_KP_9)
         key += GLFW_KEY_0 - GLFW_KEY_KP_0;
+    else if (key == GLFW_KEY_KP_ENTER)
+        key = GLFW_KEY_ENTER;
     if (counts && input->press_count < MAX_KEY_PRESSES)
         input->presses[input->press_count++] = (key_press){key, modifiers & MODIFIERS};
 }

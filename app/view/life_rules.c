@@ -38,6 +38,13 @@ void life_randomise(life_window *app)
     app->restarts = true;
 }
 
+static void restart_with(life_window *app, const myr_life_rules *rules)
+{
+    life_remember(app);
+    app->rules = *rules;
+    app->restarts = true;
+}
+
 // The number of particles and their world stay, as they were chosen to suit the device.
 void life_use_preset(life_window *app, const char *name)
 {
@@ -47,9 +54,7 @@ void life_use_preset(life_window *app, const char *name)
         return;
     preset.particle_count = app->rules.particle_count;
     memcpy(preset.size, app->rules.size, sizeof preset.size);
-    life_remember(app);
-    app->rules = preset;
-    app->restarts = true;
+    restart_with(app, &preset);
 }
 
 void life_load(life_window *app, const char *source)
@@ -60,9 +65,7 @@ void life_load(life_window *app, const char *source)
     if (!chrome_check(&app->frame, (is_file ? myr_life_read_rules : myr_life_parse_link)(source, &loaded, &error),
                       &error))
         return;
-    life_remember(app);
-    app->rules = loaded;
-    app->restarts = true;
+    restart_with(app, &loaded);
     app->frame.problem[0] = '\0';
     chrome_notice(&app->frame, "Loaded %s", is_file ? file_name(source) : "the link");
 }

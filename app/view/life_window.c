@@ -67,13 +67,18 @@ static void handle_keys(life_window *app)
     app->takes_one_step |= window_pressed(view, GLFW_KEY_PERIOD, 0) > 0;
     app->is_paused = (app->is_paused ^ window_toggled(view, GLFW_KEY_SPACE)) || app->takes_one_step;
     app->restarts |= window_pressed(view, GLFW_KEY_R, 0) > 0;
-    app->refits |= window_pressed(view, GLFW_KEY_ENTER, 0) || window_pressed(view, GLFW_KEY_KP_ENTER, 0);
+    app->refits |= window_pressed(view, GLFW_KEY_ENTER, 0) > 0;
+}
+
+static bool resizes_world(const myr_life_rules *from, const myr_life_rules *to)
+{
+    return from->size[0] != to->size[0] || from->size[1] != to->size[1] || from->size[2] != to->size[2];
 }
 
 static bool moves_particles(const myr_life_rules *from, const myr_life_rules *to)
 {
     return from->particle_count != to->particle_count || from->species_count != to->species_count ||
-           from->size[0] != to->size[0] || from->size[1] != to->size[1] || from->size[2] != to->size[2];
+           resizes_world(from, to);
 }
 
 static bool restart(life_window *app, myr_error *error)
@@ -93,7 +98,7 @@ static void apply_rules(life_window *app)
     if ((!app->is_pending && !app->restarts) || (moves_particles(old, rules) && ui_is_held()))
         return;
     myr_error error;
-    app->refits |= old->size[0] != rules->size[0] || old->size[1] != rules->size[1] || old->size[2] != rules->size[2];
+    app->refits |= resizes_world(old, rules);
     // A new species has no particles otherwise.
     bool restarts = app->restarts || rules->species_count > old->species_count;
     if (!chrome_check(&app->frame, restarts ? restart(app, &error) : myr_life_set_rules(app->life, rules, &error),

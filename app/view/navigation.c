@@ -4,7 +4,6 @@
 
 #define ORBIT_DEGREES 200.0 // for a drag of the picture's height
 #define LEAST_TILT 0.01     // degrees from a pole
-#define DEGREES (180 / M_PI)
 #define FOCUS_APPROACH 0.7
 // Within what a scene file takes.
 #define LEAST_DISTANCE 1e-9

@@ -3,6 +3,8 @@
 
 #include "myriad/scene.h"
 
+#define DEGREES (180 / M_PI) // in a radian
+
 // The scene follows the pointer. The eye stops short of the poles.
 void navigate_orbit(myr_camera *camera, double across, double down);
 // Turns the eye where it is.

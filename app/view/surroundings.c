@@ -126,7 +126,7 @@ void surroundings_read(surroundings *around, const myr_scene *scene, const char 
         path_beside_file(around->map, path, map);
 }
 
-void surroundings_mark_edited(surroundings *around, part which)
+static void mark_edited(surroundings *around, part which)
 {
     around->is_edited[which] = around->is_pending[which] = true;
 }
@@ -137,7 +137,7 @@ void surroundings_use_map(surroundings *around, const char *path)
     around->environment = myr_environment_default_desc();
     for (part i = PART_SUN; i <= PART_SKY; i++) {
         around->is_on[i] = i == PART_ENVIRONMENT;
-        surroundings_mark_edited(around, i);
+        mark_edited(around, i);
     }
 }
 
@@ -189,7 +189,7 @@ void surroundings_edit(surroundings *around, part which, const myr_info *scene)
         changed |= controls_edit(parts[which].controls, (char *)around + parts[which].offset, scene);
     ui_end_group();
     if (changed)
-        surroundings_mark_edited(around, which);
+        mark_edited(around, which);
 }
 
 static bool apply_part(const surroundings *around, part which, myr_scene *scene, myr_error *error)

@@ -25,7 +25,6 @@ void surroundings_read(surroundings *around, const myr_scene *scene, const char 
 
 // As --env does.
 void surroundings_use_map(surroundings *around, const char *path);
-void surroundings_mark_edited(surroundings *around, part which);
 
 // A heading with a switch, and while that is on the part's widgets.
 void surroundings_edit(surroundings *around, part which, const myr_info *scene);

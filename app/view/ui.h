@@ -77,7 +77,7 @@ bool ui_text_field(const char *id, char *text, size_t size, bool takes_focus);
 typedef struct ui_canvas {
     float origin[2], width;
     float pointer[2], drag[2];
-    bool is_hovered, is_held, was_pressed;
+    bool is_held, was_pressed;
 } ui_canvas;
 
 ui_canvas ui_add_canvas(const char *id, float height);

@@ -137,7 +137,7 @@ static bool follow_keys(viewer *app)
         app->settings.flies = !app->settings.flies;
         chrome_notice(&app->frame, app->settings.flies ? "Flying: W A S D move, and a drag looks around" : "Orbiting");
     }
-    if (window_pressed(view, GLFW_KEY_ENTER, 0) || window_pressed(view, GLFW_KEY_KP_ENTER, 0))
+    if (window_pressed(view, GLFW_KEY_ENTER, 0))
         viewer_glide_to(app, viewer_home_camera(app));
     for (size_t i = 0; i < sizeof sides / sizeof sides[0]; i++) {
         if (window_pressed(view, sides[i].key, 0)) {

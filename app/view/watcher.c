@@ -34,7 +34,6 @@ static void *listen_for_saves(void *argument)
 bool watcher_start(watcher *file, const char *path, void (*wake)(void *user), void *user)
 {
     char real[PATH_MAX], folder[PATH_MAX];
-    watcher_stop(file);
     if (!realpath(path, real) || (file->events = inotify_init1(IN_CLOEXEC)) < 0)
         return false;
     folder_of(folder, real);

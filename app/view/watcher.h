@@ -17,7 +17,7 @@ typedef struct watcher {
     void *user;
 } watcher;
 
-// In place of the file before. `wake` is called on another thread. False, with errno set, if it cannot.
+// `file` starts as zero. `wake` is called on another thread. False, with errno set, if it cannot.
 bool watcher_start(watcher *file, const char *path, void (*wake)(void *user), void *user);
 void watcher_stop(watcher *file);
 
