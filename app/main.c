@@ -1,5 +1,6 @@
 #include "bench.h"
 #include "commands.h"
+#include "help.h"
 #include "windows.h"
 
 #include <errno.h>
@@ -32,22 +33,35 @@ static int print_overview(FILE *stream, int exit_code)
     return exit_code;
 }
 
+static int complete_command(const char *current)
+{
+    for (int i = 0; i < COMMAND_COUNT; i++)
+        print_completion(current, commands[i].name, commands[i].summary);
+    if (current[0] == '-') {
+        print_completion(current, "--help", "List the commands");
+        print_completion(current, "--version", "Print the version");
+    }
+    return EXIT_SUCCESS;
+}
+
 static int dispatch(int argc, char **argv)
 {
     if (argc < 1)
         return print_overview(stderr, EXIT_USAGE);
+    const char *names[COMMAND_COUNT + 3] = {"--help", "--version"};
+    for (int i = 0; i < COMMAND_COUNT; i++) {
+        if (strcmp(argv[0], commands[i].name) == 0)
+            return commands[i].run(argc, argv);
+        names[i + 2] = commands[i].name;
+    }
+    if (argc >= 3 && strcmp(argv[argc - 3], "--complete") == 0) // first, or after `help`
+        return complete_command(argv[argc - 1]);
     if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0 || strcmp(argv[0], "help") == 0)
         return argc > 1 && argv[1][0] != '-' ? dispatch(2, (char *[]){argv[1], "--help"})
                                              : print_overview(stdout, EXIT_SUCCESS);
     if (strcmp(argv[0], "--version") == 0) {
         printf("myriad %s\n", myr_version());
         return EXIT_SUCCESS;
-    }
-    const char *names[COMMAND_COUNT + 3] = {"--help", "--version"};
-    for (int i = 0; i < COMMAND_COUNT; i++) {
-        if (strcmp(argv[0], commands[i].name) == 0)
-            return commands[i].run(argc, argv);
-        names[i + 2] = commands[i].name;
     }
     return unknown_name(NULL, "command", argv[0], names);
 }

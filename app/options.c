@@ -1,11 +1,13 @@
 #include "options.h"
 
+#include "help.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_OPTIONS = 128, HELP_COLUMN = 26 };
+enum { MAX_OPTIONS = 128 };
 
 int usage_error(const char *command, const char *format, ...)
 {
@@ -25,27 +27,25 @@ int unknown_name(const char *command, const char *kind, const char *typed, const
                    : usage_error(command, "unknown %s '%s'", kind, typed);
 }
 
-#define FOR_EACH_OPTION(line, group, spec)                                                                             \
-    for (const option_group *(group) = (line)->groups; (group) < (line)->groups + MAX_OPTION_GROUPS; (group)++)        \
-        for (const option *(spec) = (group)->options; (spec) && (spec)->name; (spec)++)
-
-static void print_option(const option *spec)
+const option *find_option(const command_line *line, const char *name, void **settings)
 {
-    int width = printf("  %s%s%s %s", spec->alias ? spec->alias : "", spec->alias ? ", " : "", spec->name,
-                       spec->value ? spec->value : "");
-    printf("%*s%s", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", spec->help);
-    for (uint32_t i = 0; spec->choice && spec->choice(i); i++)
-        printf("%s%s", i == 0 ? ": " : ", ", spec->choice(i));
-    putchar('\n');
+    FOR_EACH_OPTION(line, group, spec)
+    if (strcmp(name, spec->name) == 0 || (spec->alias && strcmp(name, spec->alias) == 0)) {
+        if (settings)
+            *settings = group->settings;
+        return spec;
+    }
+    return NULL;
 }
 
-static void print_help(const command_line *line, const char *command)
+static int unknown_option(const command_line *line, const char *command, const char *name)
 {
-    printf("Usage: myriad %s %s\n\n%s\n\n", command, line->usage, line->summary);
+    const char *names[MAX_OPTIONS + 2] = {"--help"};
+    int count = 1;
     FOR_EACH_OPTION(line, group, spec)
-    if (spec->help)
-        print_option(spec);
-    print_option(&(option){.name = "--help", .alias = "-h", .help = "Show this text"});
+    if (count <= MAX_OPTIONS)
+        names[count++] = spec->name;
+    return unknown_name(command, "option", name, names);
 }
 
 // Takes the option at argv[*index], and its value if that is the next argument. Returns an exit code.
@@ -54,31 +54,33 @@ static int take_option(const command_line *line, int argc, char **argv, int *ind
     char name[64];
     const char *argument = argv[*index], *equals = strchr(argument, '=');
     snprintf(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
-    const char *names[MAX_OPTIONS + 2] = {"--help"};
-    int name_count = 1;
-    FOR_EACH_OPTION(line, group, spec)
-    {
-        if (name_count <= MAX_OPTIONS)
-            names[name_count++] = spec->name;
-        if (strcmp(name, spec->name) != 0 && !(spec->alias && strcmp(name, spec->alias) == 0))
-            continue;
-        if (!spec->value && equals)
-            return usage_error(argv[0], "%s takes no value", name);
-        if (spec->value && !equals && (*index + 1 == argc || strncmp(argv[*index + 1], "--", 2) == 0))
-            return usage_error(argv[0], "%s needs a value: %s %s", name, name, spec->value);
-        const char *text = !spec->value ? "" : equals ? equals + 1 : argv[++*index];
-        myr_error error;
-        if (!spec->parse(spec, text, (char *)group->settings + spec->offset, &error))
-            return usage_error(argv[0], "%s '%s': %s", name, text, error.message);
-        return EXIT_SUCCESS;
-    }
-    return unknown_name(argv[0], "option", name, names);
+    void *settings;
+    const option *spec = find_option(line, name, &settings);
+    if (!spec)
+        return unknown_option(line, argv[0], name);
+    if (!spec->value && equals)
+        return usage_error(argv[0], "%s takes no value", name);
+    if (spec->value && !equals && (*index + 1 == argc || strncmp(argv[*index + 1], "--", 2) == 0))
+        return usage_error(argv[0], "%s needs a value: %s %s", name, name, spec->value);
+    const char *text = !spec->value ? "" : equals ? equals + 1 : argv[++*index];
+    myr_error error;
+    if (!spec->parse(spec, text, (char *)settings + spec->offset, &error))
+        return usage_error(argv[0], "%s '%s': %s", name, text, error.message);
+    return EXIT_SUCCESS;
 }
 
 bool parse_command_line(command_line *line, int argc, char **argv)
 {
     line->operands = argv + 1;
     line->operand_count = line->exit_code = 0;
+    if (argc == 2 && strcmp(argv[1], "--manual") == 0) {
+        print_manual(line, argv[0]);
+        return false;
+    }
+    if (argc == 4 && strcmp(argv[1], "--complete") == 0) {
+        line->exit_code = print_completions(line, argv[2], argv[3]) ? EXIT_SUCCESS : EXIT_FAILURE;
+        return false;
+    }
     bool options_ended = false;
     for (int i = 1; i < argc && line->exit_code == EXIT_SUCCESS; i++) {
         if (options_ended || argv[i][0] != '-') {

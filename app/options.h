@@ -44,12 +44,20 @@ typedef struct command_line {
     const char *usage; // what follows the command's name, as in "INPUT -o OUT"
     const char *summary;
     int min_operands, max_operands;
+    const char *const *operand_names; // for completion, if they are not files; it ends with NULL
     option_group groups[MAX_OPTION_GROUPS];
     // Results.
     char **operands;
     int operand_count;
     int exit_code;
 } command_line;
+
+#define FOR_EACH_OPTION(line, group, spec)                                                                             \
+    for (const option_group *(group) = (line)->groups; (group) < (line)->groups + MAX_OPTION_GROUPS; (group)++)        \
+        for (const option *(spec) = (group)->options; (spec) && (spec)->name; (spec)++)
+
+// By its name or alias; NULL if there is none. Unless `settings` is NULL, it gets those of the option's group.
+const option *find_option(const command_line *line, const char *name, void **settings);
 
 // argv[0] is the command's name; argv is reordered. False means that help or an error was printed, and the command
 // should return `exit_code`.
