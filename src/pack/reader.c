@@ -6,6 +6,7 @@
 #include "pack/validate.h"
 
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -299,7 +300,12 @@ static pack *open_bytes(bytes file, bool mapped, const char *name, myr_error *er
 pack *pack_open_file(const char *path, const char *name, myr_error *error)
 {
     bytes file;
-    pack *opened = file_map(path, &file, error) ? open_bytes(file, true, name, error) : NULL;
+    int descriptor = file_map_open(path, &file, error);
+    if (descriptor < 0)
+        return NULL;
+    flock(descriptor, LOCK_SH | LOCK_NB); // it lasts as long as the mapping, and cache_trim respects it
+    close(descriptor);
+    pack *opened = open_bytes(file, true, name, error);
     if (!opened || file.size > EAGER_CHECK_BYTES || pack_check_pages(opened, error))
         return opened;
     pack_close(opened);
