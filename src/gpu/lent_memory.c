@@ -21,8 +21,9 @@ VkResult lent_buffer_create(const myr_device *device, VkBufferCreateInfo create,
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-    if (size >= HUGE_PAGE)
-        madvise(pages, size, MADV_HUGEPAGE);
+    // Most lists use only their start, where clearing a huge page would be wasted.
+    if (size > HUGE_PAGE)
+        madvise((char *)pages + HUGE_PAGE, size - HUGE_PAGE, MADV_HUGEPAGE);
     *buffer = (vulkan_buffer){.visible.size = create.size, .lent = pages};
     create.pNext =
         &(VkExternalMemoryBufferCreateInfo){VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, NULL, kind};
