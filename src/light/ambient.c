@@ -1,5 +1,6 @@
 #include "light/ambient.h"
 
+#include "gpu/texture_levels.h"
 #include "light/prefilter.h"
 
 #include <meshoptimizer.h>
@@ -21,19 +22,24 @@ void ambient_free(ambient_light *ambient, myr_device *device)
     *ambient = (ambient_light){0};
 }
 
-bool upload_radiance(frame_context *context, const hdr_image *image, float range, uint32_t *index, myr_error *error)
+bool upload_radiance(frame_context *context, const hdr_image *image, float range, bool mipmapped, uint32_t *index,
+                     myr_error *error)
 {
     size_t count = (size_t)image->width * image->height;
     uint16_t (*halves)[4];
-    if (!ALLOCATE(halves, count, error))
+    // Black levels spare the CPU driver from compiling the shaders that make mipmaps.
+    if (!ALLOCATE(halves, mipmapped ? count : 2 * count, error))
         return false;
     for (size_t i = 0; i < count; i++) {
         halves[i][0] = meshopt_quantizeHalf(image->pixels[i].x / range);
         halves[i][1] = meshopt_quantizeHalf(image->pixels[i].y / range);
         halves[i][2] = meshopt_quantizeHalf(image->pixels[i].z / range);
     }
-    bool uploaded = gpu_textures_put(geometry_store(context->geometry)->textures, context->commands,
-                                     &(gpu_image){image->width, image->height, GPU_FORMAT_HALF, halves}, index, error);
+    gpu_textures *textures = geometry_store(context->geometry)->textures;
+    const gpu_image texture = {image->width, image->height, GPU_FORMAT_HALF, halves};
+    bool uploaded = mipmapped ? gpu_textures_put(textures, context->commands, &texture, index, error)
+                              : gpu_textures_reserve(textures, 1, index, error) &&
+                                    gpu_textures_put_levels(textures, context->commands, &texture, *index, error);
     free(halves);
     return uploaded;
 }
@@ -47,7 +53,7 @@ static bool upload_picture(ambient_light *ambient, frame_context *context, const
     if (!ambient->has_picture)
         ambient->values.picture = NO_INDEX;
     ambient->has_picture = true;
-    return upload_radiance(context, map, ambient->picture_range, &ambient->values.picture, error);
+    return upload_radiance(context, map, ambient->picture_range, true, &ambient->values.picture, error);
 }
 
 static bool upload_environment(ambient_light *ambient, frame_context *context, const hdr_image *map, myr_error *error)

@@ -20,8 +20,10 @@ bool ambient_update(ambient_light *ambient, frame_context *context, const drawab
                     const myr_frame_desc *desc, const light_sources *sources, myr_error *error);
 void ambient_free(ambient_light *ambient, myr_device *device);
 
-// As gpu_textures_put, for half floats of the image divided by `range`.
-bool upload_radiance(frame_context *context, const hdr_image *image, float range, uint32_t *index, myr_error *error);
+// As gpu_textures_put, for half floats of the image divided by `range`. One that is not mipmapped always takes a new
+// index.
+bool upload_radiance(frame_context *context, const hdr_image *image, float range, bool mipmapped, uint32_t *index,
+                     myr_error *error);
 
 // As turn_back in environment.glsl takes it.
 static inline vec2 turn_about_y(double degrees)

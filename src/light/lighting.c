@@ -20,9 +20,8 @@ void lighting_free(lighting *lights, myr_device *device)
 static bool upload_reflectance(lighting *lights, frame_context *context, myr_error *error)
 {
     hdr_image table;
-    lights->reflectance_image = NO_INDEX;
-    lights->has_reflectance =
-        make_reflectance_table(&table, error) && upload_radiance(context, &table, 1, &lights->reflectance_image, error);
+    lights->has_reflectance = make_reflectance_table(&table, error) &&
+                              upload_radiance(context, &table, 1, false, &lights->reflectance_image, error);
     free(table.pixels);
     return lights->has_reflectance;
 }

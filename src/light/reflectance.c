@@ -3,6 +3,8 @@
 #include "base/jobs.h"
 #include "base/memory.h"
 
+#include <complex.h>
+
 enum { REFLECTANCE_SAMPLES = 256, SHEEN_STEPS = 12 };
 
 static double smith_lambda(double alpha, double cosine)
@@ -17,15 +19,16 @@ static vec3 integrate_reflectance(double facing, double alpha)
     dvec3 view = {sqrt(1 - facing * facing), 0, facing}, sum = {0};
     dvec3 stretched = dvec3_normalize((dvec3){alpha * view.x, 0, view.z});
     double masking = 1 + smith_lambda(alpha, facing);
-    for (int i = 0; i < REFLECTANCE_SAMPLES; i++) {
+    double complex heading = 1, golden_turn = cexp(2.399963229728653 * I);
+    for (int i = 0; i < REFLECTANCE_SAMPLES; i++, heading *= golden_turn) {
         double z = (i + 0.5) / REFLECTANCE_SAMPLES * (1 + stretched.z) - stretched.z, ring = sqrt(1 - z * z);
-        double golden_angle = 2.399963229728653 * i;
-        dvec3 half = dvec3_normalize((dvec3){alpha * (ring * cos(golden_angle) + stretched.x),
-                                             alpha * ring * sin(golden_angle), z + stretched.z});
+        dvec3 half = dvec3_normalize(
+            (dvec3){alpha * (ring * creal(heading) + stretched.x), alpha * ring * cimag(heading), z + stretched.z});
         double incidence = dvec3_dot(view, half), light = 2 * incidence * half.z - facing;
         if (light <= 0)
             continue;
-        double unshadowed = masking / (masking + smith_lambda(alpha, light)), grazing = pow(1 - incidence, 5);
+        double unshadowed = masking / (masking + smith_lambda(alpha, light)), away = 1 - incidence;
+        double grazing = away * away * away * away * away;
         sum = dvec3_add(sum, (dvec3){unshadowed * (1 - grazing), unshadowed * grazing, 0});
     }
     return vec3_from(dvec3_scale(sum, 1.0 / REFLECTANCE_SAMPLES));
@@ -35,11 +38,14 @@ static vec3 integrate_reflectance(double facing, double alpha)
 static float integrate_sheen(double facing, double alpha)
 {
     double sum = 0, exponent = 1 / MAX(alpha, SMOOTHEST_SHEEN), view_sine = sqrt(1 - facing * facing);
+    double turns[SHEEN_STEPS];
+    for (int step = 0; step < SHEEN_STEPS; step++)
+        turns[step] = cos(M_PI * (step + 0.5) / SHEEN_STEPS);
     for (int ring = 0; ring < SHEEN_STEPS; ring++) {
         // Even steps through the distribution of the normals' projected area.
         double sine = pow((ring + 0.5) / SHEEN_STEPS, 1 / (exponent + 2)), cosine = sqrt(1 - sine * sine);
         for (int step = 0; step < SHEEN_STEPS; step++) {
-            double incidence = view_sine * sine * cos(M_PI * (step + 0.5) / SHEEN_STEPS) + facing * cosine;
+            double incidence = view_sine * sine * turns[step] + facing * cosine;
             double light = 2 * incidence * cosine - facing;
             if (light > 0)
                 sum += light * incidence / (cosine * (light + facing - light * facing));
