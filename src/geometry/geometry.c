@@ -10,6 +10,7 @@ enum { LIST_NODES, LIST_CLUSTERS, LIST_VISIBLE, LIST_TRIANGLES, LIST_SETUPS, LIS
 
 enum {
     AMPLE_POOL_BYTES = 1 << 28,
+    FEW_CLUSTERS = 64, // take less time to draw than a depth pyramid takes to build
     FIRST_CAPACITY = 1 << 18,
     MOST_VISIBLE_CLUSTERS = 1 << (32 - TRIANGLE_BITS),
     MOST_ITEMS = 1 << 26
@@ -20,6 +21,7 @@ typedef struct depth_history {
     gpu_buffer *pyramid;
     projection camera;
     uint32_t width, height; // 0 if the pyramid holds nothing
+    bool saw_everything;    // that sample culled nothing by depth
 } depth_history;
 
 struct geometry {
@@ -176,6 +178,17 @@ static bool begin_sample(geometry *stage, bool interactive, uint32_t features, g
     return true;
 }
 
+static uint64_t offered(const geometry *stage, uint32_t phase, uint32_t kind)
+{
+    geometry_summary *summary = stage->summary->mapped;
+    return summary->offered[QUEUE(phase, kind)];
+}
+
+static uint64_t offered_in_all(const geometry *stage, uint32_t kind)
+{
+    return offered(stage, PHASE_EARLY, kind) + offered(stage, PHASE_LATE, kind);
+}
+
 // Of the whole picture and its pixels' centres, so that every tile, sample and frame keeps the same clusters.
 static geometry_view culling_view(const geometry *stage, view_request request)
 {
@@ -212,10 +225,13 @@ bool geometry_declare(geometry *stage, const view_request *request, gpu_commands
         inputs.culling_view = &culling;
     }
     inputs.pyramid = history->pyramid;
-    inputs.occlusion_culling = request->occlusion_culling;
-    inputs.has_history = request->occlusion_culling && view.width == history->width && view.height == history->height;
+    bool is_simple =
+        request->sample_index > 0 && history->saw_everything && offered_in_all(stage, QUEUE_VISIBLE) < FEW_CLUSTERS;
+    inputs.occlusion_culling = request->occlusion_culling && !is_simple;
+    inputs.has_history = inputs.occlusion_culling && view.width == history->width && view.height == history->height;
     inputs.hardware_only = request->hardware_only;
-    *history = (depth_history){history->pyramid, view.now, request->occlusion_culling ? view.width : 0, view.height};
+    *history = (depth_history){history->pyramid, view.now, inputs.occlusion_culling ? view.width : 0, view.height,
+                               !inputs.has_history};
     frame->stage = GEOMETRY_STAGE;
     *targets = declare_geometry_passes(frame, &inputs);
     return true;
@@ -243,17 +259,6 @@ bool geometry_declare_depth(geometry *stage, const depth_batch *batch, gpu_comma
     frame->stage = SHADOW_STAGE;
     declare_geometry_passes(frame, &inputs);
     return true;
-}
-
-static uint64_t offered(const geometry *stage, uint32_t phase, uint32_t kind)
-{
-    geometry_summary *summary = stage->summary->mapped;
-    return summary->offered[QUEUE(phase, kind)];
-}
-
-static uint64_t offered_in_all(const geometry *stage, uint32_t kind)
-{
-    return offered(stage, PHASE_EARLY, kind) + offered(stage, PHASE_LATE, kind);
 }
 
 static geometry_verdict grow_lists(geometry *stage, myr_error *error)

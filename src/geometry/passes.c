@@ -9,7 +9,7 @@ typedef struct pass_builder {
     graph *frame;
     const pass_inputs *in;
     geometry_targets targets;
-    graph_resource culling_view, deferred_slots, page_marks, page_reports;
+    graph_resource culling_view, pyramid, deferred_slots, page_marks, page_reports;
     graph_resource first_nodes[2], clusters[2]; // by phase; the early phase defers into the late phase's
     graph_resource unused;                      // stands in for a list that a pass will not touch
 } pass_builder;
@@ -78,7 +78,7 @@ static void declare_resources(pass_builder *b)
     }
     b->culling_view = in->culling_view ? graph_buffer(frame, "the culling view", sizeof *view) : b->targets.view;
     // Depth views have none, but their shaders name it.
-    b->targets.pyramid =
+    b->pyramid =
         in->pyramid ? graph_import(frame, "the depth pyramid", in->pyramid, in->pyramid->size) : b->targets.view;
     b->page_reports = graph_buffer(frame, "page reports", (uint64_t)in->page_count * sizeof(page_report));
     b->page_marks = graph_buffer(frame, "page marks", (uint64_t)in->page_count * sizeof(uint32_t));
@@ -147,7 +147,7 @@ static void add_cull_pass(const pass_builder *b, cull_parameters parameters, uin
 {
     pass.uses[0] = (graph_use)READS(b->culling_view);
     pass.uses[1] = (graph_use)WRITES(b->targets.counters);
-    pass.uses[2] = (graph_use)READS(b->targets.pyramid);
+    pass.uses[2] = (graph_use)READS(b->pyramid);
     pass.kernel.constants[FEATURES_CONSTANT] = b->in->features & CULLING_FEATURES;
     pass.parameters = &parameters;
     pass.parameter_size = sizeof parameters;
@@ -288,7 +288,7 @@ static void declare_pyramid(const pass_builder *b)
     const uint32_t pixels_per_group = 1U << PYRAMID_LEVELS;
     graph_add(b->frame,
               &(graph_pass){"depth pyramid",
-                            .uses = {READS(b->targets.view), WRITES(b->targets.pyramid), READS(b->targets.visibility)},
+                            .uses = {READS(b->targets.view), WRITES(b->pyramid), READS(b->targets.visibility)},
                             .kernel.shader = &shader_pyramid_comp,
                             .groups = {DIVIDE_UP(b->in->view->width, pixels_per_group),
                                        DIVIDE_UP(b->in->view->height, pixels_per_group)}});
@@ -314,7 +314,8 @@ geometry_targets declare_geometry_passes(graph *frame, const pass_inputs *inputs
         declare_pyramid(&b);
         declare_rasterizers(&b, PHASE_LATE, declare_culling(&b, PHASE_LATE));
     }
-    if (inputs->occlusion_culling)
+    // Between the samples of one picture, the late phase adds too little to be worth another.
+    if (inputs->occlusion_culling && !(inputs->has_history && inputs->view->sample_index > 0))
         declare_pyramid(&b);
     declare_summary(&b);
     b.targets.features = inputs->features;

@@ -12,8 +12,7 @@ typedef struct geometry_targets {
     graph_resource view, counters, visible_clusters, visibility;
     // A word for each pixel, and the listed_fragment items that they lead to. Both are 0 if nothing could be listed.
     graph_resource fragment_heads, fragments;
-    graph_resource pyramid; // holds this sample's depths only if the request has occlusion culling
-    uint32_t features;      // for shaders that read the geometry
+    uint32_t features; // for shaders that read the geometry
 } geometry_targets;
 
 typedef struct pass_inputs {
