@@ -6,6 +6,13 @@
 #include "geometry/screen_layout.h"
 #include "geometry/tiles.h"
 
+// See settled_layout.h. Zero in a frame whose samples shade every pixel.
+typedef struct settled_pixels {
+    graph_resource records, list;
+    uint64_t list_address;
+    bool is_all_light; // nothing has been laid over the radiance that they hold
+} settled_pixels;
+
 typedef struct screen {
     frame_context *context;
     graph *frame;
@@ -15,6 +22,7 @@ typedef struct screen {
     uint32_t show;     // SHOW_
     bool wants_motion; // set before the G-buffer is declared
     geometry_targets geometry;
+    settled_pixels settled;
     // The G-buffer, which gbuffer.glsl packs.
     graph_resource distances; // a float along the view direction, or NO_SURFACE
     graph_resource surfaces;  // a uvec4, undefined where there is no surface
@@ -38,6 +46,16 @@ typedef struct screen {
 #define SCREEN_GROUPS(on, shift)                                                                                       \
     .groups = {DIVIDE_UP((on)->request->area.width, SCREEN_GROUP_SIDE << (shift)),                                     \
                DIVIDE_UP((on)->request->area.height, SCREEN_GROUP_SIDE << (shift))}
+
+// The address of the list of the only pixels that this sample shades, or 0 if it shades them all. It then leaves the
+// others' distances as they were, and their surfaces and occlusion undefined.
+static inline uint64_t unsettled_address(const screen *on)
+{
+    return on->request->sample_index > 0 ? on->settled.list_address : 0;
+}
+
+// An invocation for each of those pixels.
+#define SHADED_GROUPS(on) SCREEN_GROUPS(on, 0), .indirect = unsettled_address(on) ? (on)->settled.list : 0
 
 // A transient with an item for each block of 2^shift pixels a side.
 graph_resource screen_buffer(const screen *on, const char *name, uint32_t shift, size_t item_bytes);

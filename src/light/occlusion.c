@@ -1,12 +1,14 @@
 #include "light/occlusion.h"
 
+#include "geometry/settled_layout.h"
 #include "shaders.h"
 
 // A tile's margin must stay well under its side, which bounds the reach in very large pictures.
 enum { MOST_PIXELS = 320, FILTER_PIXELS = 8 };
 
-// The CPU driver searches once for so many samples of a still, and only upsamples for the rest.
-enum { CPU_SAMPLES_PER_SEARCH = 4 };
+// The CPU driver searches once for so many samples of a still, and only upsamples for the rest. A sample that shades
+// only unsettled pixels could not search.
+enum { CPU_SAMPLES_PER_SEARCH = SETTLING_SAMPLES };
 
 void occlusion_free(occlusion_state *occlusion, myr_device *device)
 {
@@ -116,6 +118,7 @@ bool declare_occlusion(occlusion_state *occlusion, screen *on, myr_error *error)
     uint32_t search = request->sample_index / samples_per_search(on);
     occlusion->parameters.corner = (uvec2){search & 1, (search ^ search >> 1) & 1};
     occlusion->parameters.turn = search + request->frame_number;
+    occlusion->parameters.unsettled = unsettled_address(on);
     if (request->sample_index % samples_per_search(on) == 0)
         declare_search(occlusion, on, texels);
 
@@ -123,7 +126,9 @@ bool declare_occlusion(occlusion_state *occlusion, screen *on, myr_error *error)
     graph_add(on->frame,
               &(graph_pass){"upsample occlusion",
                             .uses = {SCREEN_USES(on), READS(on->distances), READS(texels), WRITES(on->occlusion)},
-                            PARAMETERS(occlusion->parameters), .kernel.shader = &shader_occlusion_upsample_comp,
+                            PARAMETERS(occlusion->parameters),
+                            .kernel = {&shader_occlusion_upsample_comp, NULL, {unsettled_address(on) != 0}},
+                            .indirect = unsettled_address(on) ? on->settled.list : 0,
                             .groups = {size.x / SCREEN_GROUP_SIDE + 1, size.y / SCREEN_GROUP_SIDE + 1}});
     if (on->show == SHOW_OCCLUSION)
         show_buffer(on, on->occlusion, (shown_buffer){ITEM_FLOAT, .stride = 1, .scale = 1});

@@ -5,13 +5,14 @@
 #include "base/shared.h"
 
 SHARED_STRUCT(occlusion_parameters) {
-    uvec2 corner;  // which of its pixels a texel looks at
-    uint32_t turn; // varies the directions and the steps
+    uint64_t unsettled; // see unsettled_address
+    uvec2 corner;       // which of its pixels a texel looks at
+    uint32_t turn;      // varies the directions and the steps
     uint32_t slices, steps;
     float radius, radius_pixels; // in the scene's units, or in widths of a pixel; the other is 0
     float search_pixels;         // the longest step across the screen
     float strength;
-    uint32_t has_history;
+    uint32_t has_history, padding;
 };
 
 #endif

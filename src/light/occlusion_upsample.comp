@@ -2,6 +2,10 @@
 #version 460
 #include "light/occlusion.glsl"
 
+#include "geometry/settled.glsl"
+
+layout(constant_id = 0) const bool ONLY_UNSETTLED = false; // an invocation then takes one pixel
+
 READ_ARRAY(2, float, distances);
 READ_ARRAY(3, uvec2, texels);
 WRITE_ARRAY(4, float, occlusion);
@@ -22,20 +26,32 @@ float blend_texels(occlusion_texel around[4], ivec2 within, float distance)
     return 1 - sums.x / sums.y;
 }
 
-void main()
+// Returns whether any of them is occluded.
+bool load_texels(ivec2 first, out occlusion_texel around[4])
 {
-    if (is_spoiled())
-        return;
-    ivec2 first = ivec2(gl_GlobalInvocationID.xy) - 1, origin = 2 * first + ivec2(parameters.corner);
-    uvec2 size = uvec2(view.width, view.height);
-    occlusion_texel around[4];
     bool is_open = true;
     [[unroll]] for (int tap = 0; tap < 4; tap++) {
         around[tap] = unpack_texel(texels[texel_index(first + place_in_block(tap))]);
         is_open = is_open && around[tap].openness == 1;
     }
+    return !is_open;
+}
+
+void fill_pixel(uvec2 pixel)
+{
+    ivec2 place = ivec2(pixel) - ivec2(parameters.corner);
+    occlusion_texel around[4];
+    load_texels(place >> 1, around);
+    occlusion[pixel_index(pixel)] = blend_texels(around, place & 1, distances[pixel_index(pixel)]);
+}
+
+void fill_block(ivec2 first)
+{
+    ivec2 origin = 2 * first + ivec2(parameters.corner);
+    uvec2 size = uvec2(view.width, view.height);
+    occlusion_texel around[4];
     vec4 openness = vec4(1);
-    if (!is_open) {
+    if (load_texels(first, around)) {
         [[unroll]] for (int own = 0; own < 4; own++) {
             uvec2 pixel = min(uvec2(origin + place_in_block(own)), size - 1);
             openness[own] = blend_texels(around, place_in_block(own), distances[pixel_index(pixel)]);
@@ -46,4 +62,15 @@ void main()
         if (all(lessThan(pixel, size)))
             occlusion[pixel_index(pixel)] = openness[own];
     }
+}
+
+void main()
+{
+    uvec2 pixel = ONLY_UNSETTLED ? unsettled_pixel_of(parameters.unsettled) : uvec2(0);
+    if (!needs_work(pixel))
+        return;
+    if (ONLY_UNSETTLED)
+        fill_pixel(pixel);
+    else
+        fill_block(ivec2(gl_GlobalInvocationID.xy) - 1);
 }

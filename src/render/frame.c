@@ -11,6 +11,7 @@ void deferred_free(deferred_frame *state, myr_device *device)
     decals_free(&state->decals, device);
     occlusion_free(&state->occlusion, device);
     particles_free(&state->particles, device);
+    settling_free(&state->settled, device);
     *state = (deferred_frame){0};
 }
 
@@ -32,8 +33,9 @@ bool deferred_prepare(deferred_frame *state, frame_context *context, const drawa
                       const myr_frame_desc *desc, view_request *request, myr_error *error)
 {
     uint32_t show = find_view(desc->show);
-    state->previous_camera = state->number++ ? state->camera : desc->camera;
+    state->previous_camera = state->has_camera ? state->camera : desc->camera;
     state->camera = desc->camera;
+    state->has_camera = true;
     if (!decals_update(&state->decals, context, scene, desc, error) ||
         !occlusion_update(&state->occlusion, context, scene, desc, error) ||
         (view_needs_lights(show) && !update_lights(state, context, scene, desc, error)) ||
@@ -45,6 +47,7 @@ bool deferred_prepare(deferred_frame *state, frame_context *context, const drawa
     // Glass looks at pixels that themselves look at others.
     request->margin = MAX(state->occlusion.margin, state->sky.margin) +
                       refraction_margin(geometry_store(context->geometry), desc->height);
+    settling_update(&state->settled, context->device, desc, request);
     request->listing = view_needs_radiance(show) || show == SHOW_LAYERS ? LIST_BLENDED_FRAGMENTS : LIST_NO_FRAGMENTS;
     return true;
 }
@@ -53,6 +56,8 @@ bool deferred_prepare(deferred_frame *state, frame_context *context, const drawa
 bool deferred_declare(deferred_frame *state, screen *on, myr_error *error)
 {
     on->wants_motion |= on->show == SHOW_MOTION || state->occlusion.wants_motion;
+    if (!declare_unsettled_pixels(&state->settled, on, error))
+        return false;
     declare_surfaces(on, &state->previous_camera);
     if (!declare_decals(&state->decals, on, error))
         return false;
@@ -66,9 +71,11 @@ bool deferred_declare(deferred_frame *state, screen *on, myr_error *error)
         on->shown = declare_opaque_shading(&state->lights, &state->sky, on, on->show);
     if (view_needs_radiance(on->show))
         on->radiance = declare_opaque_shading(&state->lights, &state->sky, on, SHOW_FINAL);
+    declare_settled_light(on);
     declare_layers(&state->lights, &state->sky, on);
     if (!declare_particles(&state->particles, &state->lights, &state->sky, on, error))
         return false;
+    on->settled.is_all_light = on->settled.list && !on->geometry.fragments && !state->particles.is_drawn;
     if (!on->shown && !on->radiance) // the view of something that the frame does without
         show_buffer(on, on->distances, (shown_buffer){ITEM_FLOAT, .stride = 1});
     return true;

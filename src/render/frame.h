@@ -5,6 +5,7 @@
 #include "light/occlusion.h"
 #include "particles/draw.h"
 #include "render/bake.h"
+#include "render/settle.h"
 #include "sky/sky.h"
 
 // What lasts from one frame to the next. Zero is ready for use.
@@ -15,8 +16,9 @@ typedef struct deferred_frame {
     decal_set decals;
     occlusion_state occlusion;
     particle_state particles;
+    settling settled;
     myr_camera camera, previous_camera;
-    uint32_t number; // of frames prepared so far
+    bool has_camera; // from an earlier frame
 } deferred_frame;
 
 // Does the work that all of a picture's tiles and samples share, and completes the request for them.

@@ -17,11 +17,22 @@ SHARED_STRUCT(tile_queue) {
     uint32_t count;
 };
 
+// The steps of settle.comp.
+#define SETTLE_SURVEY 0u
+#define SETTLE_CHECK 1u
+#define SETTLE_SPREAD 2u
+
+SHARED_STRUCT(settle_parameters) {
+    uint64_t unsettled; // the list of geometry/settled_layout.h
+};
+
 SHARED_STRUCT(surface_parameters) {
+    uint64_t unsettled; // see unsettled_address
     // From a position relative to the eye to (x w, y w, w, distance) in the last frame, with x and y in pixels from the
     // picture's centre.
     vec4 to_previous[4];
     float exposure;
+    uint32_t padding;
 };
 
 SHARED_STRUCT(show_parameters) {
@@ -29,8 +40,10 @@ SHARED_STRUCT(show_parameters) {
 };
 
 SHARED_STRUCT(shade_parameters) {
+    uint64_t unsettled; // see unsettled_address
     uint32_t draws_background, tone_curve;
     uint32_t turn; // varies the noise from sample to sample, and between interactive frames
+    uint32_t padding;
 };
 
 #endif

@@ -7,7 +7,7 @@
 static void add_shading_pass(const lighting *lights, const sky_state *sky, const screen *on, graph_pass pass)
 {
     const view_request *request = on->request;
-    shade_parameters parameters = {!on->desc->transparent, on->desc->tonemap,
+    shade_parameters parameters = {unsettled_address(on), !on->desc->transparent, on->desc->tonemap,
                                    request->sample_index + request->frame_number};
     pass.parameters = &parameters;
     pass.parameter_size = sizeof parameters;
@@ -17,7 +17,8 @@ static void add_shading_pass(const lighting *lights, const sky_state *sky, const
 
 graph_resource declare_opaque_shading(const lighting *lights, const sky_state *sky, const screen *on, uint32_t show)
 {
-    graph_resource radiance = screen_buffer(on, "radiance", 0, sizeof(uvec2));
+    graph_resource radiance =
+        unsettled_address(on) ? on->settled.list : screen_buffer(on, "radiance", 0, sizeof(uvec2));
     on->frame->stage = "lighting";
     add_shading_pass(lights, sky, on,
                      (graph_pass){"lighting",
@@ -27,7 +28,7 @@ graph_resource declare_opaque_shading(const lighting *lights, const sky_state *s
                                            READS(on->occlusion ? on->occlusion : on->distances),
                                            WRITES(radiance)},
                                   .kernel = {&shader_shade_comp, NULL, {show, on->coatings != 0, on->occlusion != 0}},
-                                  SCREEN_GROUPS(on, 0)});
+                                  SHADED_GROUPS(on)});
     return radiance;
 }
 

@@ -2,6 +2,7 @@
 #version 460
 #include "light/lights.glsl"
 
+#include "geometry/settled.glsl"
 #include "render/layout.h"
 #include "sky/sky.glsl"
 
@@ -15,7 +16,7 @@ READ_ARRAY(2, float, distances);
 READ_ARRAY(3, uvec4, surfaces);
 READ_ARRAY(6, uvec4, coatings);
 READ_ARRAY(7, float, occlusion);
-WRITE_ARRAY(8, uvec2, radiance);
+WRITE_ARRAY(8, uint64_t, radiance);
 
 #include "render/background.glsl"
 
@@ -44,6 +45,8 @@ vec3 shade_surface(uvec2 pixel, float distance, vec3 ray)
 void main()
 {
     uvec2 pixel = gl_GlobalInvocationID.xy;
+    if (parameters.unsettled != 0)
+        pixel = unsettled_pixel_of(parameters.unsettled);
     if (!needs_work(pixel))
         return;
     float distance = distances[pixel_index(pixel)];
@@ -60,5 +63,9 @@ void main()
         if (fogs_backdrop)
             light.a = 1 - (1 - light.a) * air.clearness.g;
     }
-    radiance[pixel_index(pixel)] = pack_radiance(light);
+    uint64_t words = packUint2x32(pack_radiance(light));
+    if (parameters.unsettled != 0)
+        Unsettled(parameters.unsettled).items[unsettled_item()].radiance[view.sample_index - 1] = words;
+    else
+        radiance[pixel_index(pixel)] = words;
 }

@@ -18,7 +18,8 @@ static surface_parameters describe_surfaces(const screen *on, const myr_camera *
     double focal_length = on->request->picture_height /
                           (orthographic ? previous->ortho_height : 2 * tan(previous->fov * RADIANS_PER_DEGREE / 2));
     vec4 distance = row_from(axes.forward, 1, travel);
-    return (surface_parameters){{row_from(axes.right, focal_length, travel), row_from(axes.up, -focal_length, travel),
+    return (surface_parameters){unsettled_address(on),
+                                {row_from(axes.right, focal_length, travel), row_from(axes.up, -focal_length, travel),
                                  orthographic ? (vec4){0, 0, 0, 1} : distance, distance},
                                 exp2f(on->desc->exposure)};
 }
@@ -46,13 +47,18 @@ void declare_surfaces(screen *on, const myr_camera *previous)
     bool classifies = (classes & (classes - 1)) != 0;
     on->frame->stage = "surfaces";
     graph_resource queues = on->geometry.counters, tiles = queues, unused = graph_buffer(on->frame, "nothing", 0);
-    if (classifies) {
+    graph_resource indirect = 0;
+    if (unsettled_address(on)) { // listed pixels are in no tiles, so the highest class takes them all
+        classes = 1U << (31 - __builtin_clz(MAX(classes, 1)));
+        indirect = on->settled.list;
+    } else if (classifies) {
         classes |= 1U << CLASS_PLAIN;
-        queues = graph_buffer(on->frame, "counts of material tiles", CLASS_COUNT * sizeof(tile_queue));
+        indirect = queues = graph_buffer(on->frame, "counts of material tiles", CLASS_COUNT * sizeof(tile_queue));
         tiles = screen_buffer(on, "material tiles", 3, CLASS_COUNT * sizeof(uint32_t));
         declare_classifier(on, queues, tiles);
     }
-    on->distances = screen_buffer(on, "distances", 0, sizeof(float));
+    if (!on->distances)
+        on->distances = screen_buffer(on, "distances", 0, sizeof(float));
     on->surfaces = screen_buffer(on, "the G-buffer", 0, sizeof(vec4));
     on->coatings = classes >> CLASS_EXTENDED ? screen_buffer(on, "coatings", 0, sizeof(vec4)) : 0;
     on->motion = on->wants_motion ? screen_buffer(on, "motion vectors", 0, sizeof(uvec2)) : 0;
@@ -71,8 +77,8 @@ void declare_surfaces(screen *on, const myr_camera *previous)
                                NULL,
                                {class, classifies, on->wants_motion,
                                 [FEATURES_CONSTANT] = on->geometry.features | material_features(store)}},
-                    .textures = store->textures, SCREEN_GROUPS(on, 0), .indirect = classifies ? queues : 0,
-                    .indirect_offset = class * sizeof(tile_queue)});
+                    .textures = store->textures, SCREEN_GROUPS(on, 0), .indirect = indirect,
+                    .indirect_offset = unsettled_address(on) ? 0 : class * sizeof(tile_queue)});
 }
 
 void declare_surface_view(screen *on)

@@ -3,6 +3,7 @@
 #include "geometry/screen.glsl"
 
 #include "geometry/cluster.glsl"
+#include "geometry/settled.glsl"
 #include "render/evaluate.glsl"
 #include "render/layout.h"
 
@@ -38,7 +39,9 @@ void write_motion(uvec2 pixel, vec2 now, vec4 before)
 void main()
 {
     uvec2 pixel = gl_GlobalInvocationID.xy;
-    if (TILES_ARE_LISTED) {
+    if (parameters.unsettled != 0) {
+        pixel = unsettled_pixel_of(parameters.unsettled);
+    } else if (TILES_ARE_LISTED) {
         uint place = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
         if (place >= queues[CLASS].count)
             return;
