@@ -39,6 +39,7 @@ typedef struct view_request {
     fragment_listing listing;
     bool interactive, occlusion_culling, hardware_only;
     bool draws_back_faces;
+    bool settles_ties;                // even the rarest, between surfaces of one depth, come out the same in every run
     const myr_camera *culling_camera; // NULL is `camera`; another rules out occlusion culling
 } view_request;
 

@@ -4,6 +4,17 @@ layout(binding = 2, scalar) restrict readonly buffer VisibleList
     visible_cluster visible_list[];
 };
 
+// Orders triangles of one depth by what they are, since their places in the visible list vary from run to run.
+bool wins_tie(uint triangle_id, uint other_id)
+{
+    visible_cluster a = visible_list[triangle_id >> TRIANGLE_BITS], b = visible_list[other_id >> TRIANGLE_BITS];
+    return a.instance_index != b.instance_index   ? a.instance_index > b.instance_index
+           : a.material_index != b.material_index ? a.material_index > b.material_index
+           : a.identity != b.identity             ? a.identity > b.identity
+           : a.counts != b.counts                 ? a.counts > b.counts
+                                                  : triangle_id > other_id;
+}
+
 uvec3 unpack_corners(uint word)
 {
     return uvec3(word, word >> 8, word >> 16) & 0xffu;

@@ -72,6 +72,18 @@ void list_fragment(uint pixel_index, uint key, uint triangle_id)
         counters.spoiled = 1;
 }
 
+// Whoever displaces a fragment of its own depth, or fails to, sees to it that the winner of the two stays.
+void write_settling_ties(uint index, uint64_t value)
+{
+    uint64_t before = atomicMax(visibility[index], value), held = max(before, value), winner = min(before, value);
+    if (held >> 32 != winner >> 32)
+        return;
+    while (held >> 32 == winner >> 32 && wins_tie(uint(winner), uint(held))) {
+        uint64_t seen = atomicCompSwap(visibility[index], held, winner);
+        held = seen == held ? winner : seen;
+    }
+}
+
 void write_fragment(visible_cluster owner, uint triangle_id, ivec2 pixel, float depth, bool clockwise)
 {
     float faded = fade_threshold(owner, pixel);
@@ -84,10 +96,12 @@ void write_fragment(visible_cluster owner, uint triangle_id, ivec2 pixel, float 
          texel = (view.top + pixel.y) * view.picture_width + view.left + pixel.x;
     bool tested = HAS(FEATURE_ALPHA) && (owner.flags & VISIBLE_ALPHA_TESTED) != 0;
     bool listed = HAS(FEATURE_FRAGMENTS) && (owner.flags & VISIBLE_LISTED) != 0;
+    // What may be listed shows on a surface of its depth, whichever is drawn first.
+    uint hidden_past = HAS(FEATURE_FRAGMENTS) && (tested || listed) ? key | 15 : key;
     // Reading first saves a CPU many locked writes, and only delays a GPU.
     if (HAS(FEATURE_CPU) || tested || listed)
         if (HAS(FEATURE_DEPTH_ONLY) ? DepthMap(view.depth_map).texels[texel] >= floatBitsToUint(depth)
-                                    : visibility[index] >= value)
+                                    : uint(visibility[index] >> 32) > hidden_past)
             return;
     if (tested) {
         float alpha = surface_alpha(locate(owner, triangle_id % CLUSTER_MAX_TRIANGLES, pixel));
@@ -99,6 +113,8 @@ void write_fragment(visible_cluster owner, uint triangle_id, ivec2 pixel, float 
         atomicMax(DepthMap(view.depth_map).texels[texel], floatBitsToUint(depth));
     else if (listed)
         list_fragment(index, key, triangle_id);
+    else if (HAS(FEATURE_TIES))
+        write_settling_ties(index, value);
     else
         atomicMax(visibility[index], value);
 }

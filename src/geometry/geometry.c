@@ -208,8 +208,9 @@ bool geometry_declare(geometry *stage, const view_request *request, gpu_commands
                  (request->listing == LIST_BLENDED_FRAGMENTS && stage->store.has_blending);
     bool hardware = request->hardware_only || !gpu_get_traits(stage->device)->weak_rasterizer;
     pass_inputs inputs;
-    if (!begin_sample(stage, request->interactive, (lists ? FEATURE_FRAGMENTS : 0) | (hardware ? FEATURE_HARDWARE : 0),
-                      commands, &inputs, error))
+    uint32_t features = (lists ? FEATURE_FRAGMENTS : 0) | (hardware ? FEATURE_HARDWARE : 0) |
+                        (request->settles_ties ? FEATURE_TIES : 0);
+    if (!begin_sample(stage, request->interactive, features, commands, &inputs, error))
         return false;
     geometry_view view = camera_view(request, stage->scene.origin, stage->scene.bounds);
     attach_scene(stage, &view);
@@ -234,6 +235,7 @@ bool geometry_declare(geometry *stage, const view_request *request, gpu_commands
                                !inputs.has_history};
     frame->stage = GEOMETRY_STAGE;
     *targets = declare_geometry_passes(frame, &inputs);
+    targets->features &= ~FEATURE_TIES; // no later kernel is compiled again for it
     return true;
 }
 

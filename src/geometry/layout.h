@@ -52,8 +52,9 @@ SHARED_STRUCT(listed_fragment) {
 #define FEATURE_HARDWARE 4u   // large triangles go to the hardware rasteriser
 #define FEATURE_ALPHA 8u
 #define FEATURE_FRAGMENTS 16u
-#define FEATURE_GLASS 32u // in depth maps
-#define FEATURE_THIN 64u  // points or lines
+#define FEATURE_GLASS 32u    // in depth maps
+#define FEATURE_THIN 64u     // points or lines
+#define FEATURE_TIES 0x8000u // see wins_tie
 // The rest concern only the rasterisers. scene/motion_layout.h has those of things that move.
 #define CULLING_FEATURES (FEATURE_CPU | FEATURE_DEPTH_ONLY | FEATURES_THAT_BEND | FEATURE_FADING)
 

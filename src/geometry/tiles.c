@@ -95,5 +95,6 @@ static bool draw_area(frame_context *context, view_request request, const view_c
 bool draw_view(frame_context *context, view_request request, const view_consumer *consumer, myr_error *error)
 {
     request.kept = (tile){0, 0, request.picture_width, request.picture_height};
+    request.settles_ties = context->is_repeatable;
     return draw_area(context, request, consumer, error);
 }

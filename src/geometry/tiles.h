@@ -18,6 +18,7 @@ typedef struct frame_context {
     uint32_t waiting_count;
     bool *waiting_coarse;
     bool time_passes;
+    bool is_repeatable; // a frame of a myr_sequence
     double seconds_waiting;
     myr_frame_stats stats;
     // If set, sees each graph that has run, with its timers in `commands`. See graph/describe.h.

@@ -107,7 +107,8 @@ static double telling_reach(const myr_lamp_desc *lamp, double range, box scene_b
     return MIN(lamp->range > 0 ? range : range / 4, distance_across_box(dvec3_load(lamp->position), scene_bounds));
 }
 
-static void follow_lamp(lamp_shadows *shadows, lamp_caster *caster, const myr_lamp_desc *lamp, double range)
+static void follow_lamp(lamp_shadows *shadows, lamp_caster *caster, const myr_lamp_desc *lamp, double range,
+                        bool interactive)
 {
     lamp_lens lens = lamp_lens_of(lamp);
     bool moved = !same_lamp_lens(&lens, &caster->lens);
@@ -116,9 +117,10 @@ static void follow_lamp(lamp_shadows *shadows, lamp_caster *caster, const myr_la
         caster->lens = lens;
         caster->needs_upload = true;
     }
-    // A range that follows the exposure gets room to grow.
-    if (moved || range > caster->far) {
-        caster->far = lamp->range > 0 ? range : 1.5 * range;
+    // A range that follows the exposure goes in steps, which only a viewer takes from earlier frames.
+    double far = lamp->range > 0 ? range : exp2(ceil(log2(range)));
+    if (moved || far > caster->far || (far < caster->far && !interactive)) {
+        caster->far = far;
         mark_stale(caster, ~0U, INFINITY);
     }
 }
@@ -160,7 +162,7 @@ static void find_wanted_faces(lamp_shadows *shadows, const drawable_scene *scene
         if (!casts)
             continue;
         double range = lamp_range(&lamp, desc->exposure);
-        follow_lamp(shadows, caster, &lamp, range);
+        follow_lamp(shadows, caster, &lamp, range, desc->interactive);
         if (range <= caster->lens.near || box_is_empty(scene->bounds))
             continue;
         caster->wanted = faces_lighting(&caster->lens, range, &volume);
@@ -316,6 +318,8 @@ bool lamp_shadows_update(lamp_shadows *shadows, frame_context *context, const dr
                             GPU_MEMORY_DEVICE, "lamps' shadows", error))
         return false;
     shadows->frame_count++;
+    if (desc->cut && !desc->interactive && !context->is_repeatable)
+        shadows->revision = 0;
     note_changes(shadows, scene);
     find_wanted_faces(shadows, scene, desc);
     if (!reserve_pool(shadows, context->device, choose_sides(shadows, desc), scene, desc, error))

@@ -38,6 +38,8 @@ bool occlusion_update(occlusion_state *occlusion, frame_context *context, const 
     }
     float side = (float)MIN(desc->width, desc->height), pixels = MIN(side / (wanted.radius > 0 ? 2 : 6), MOST_PIXELS);
     uvec2 effort = search_effort(context->device, desc);
+    // A repeatable frame leaves all averaging to the antialiasing, whose history does not depend on the tiles.
+    bool follows = desc->temporal && !desc->cut && !context->is_repeatable;
     *occlusion = (occlusion_state){.margin = (uint32_t)pixels + FILTER_PIXELS,
                                    .wants_motion = desc->temporal,
                                    .parameters = {.slices = effort.x,
@@ -48,7 +50,7 @@ bool occlusion_update(occlusion_state *occlusion, frame_context *context, const 
                                                   .strength = (float)wanted.strength},
                                    .texels = desc->temporal ? occlusion->earlier_texels : occlusion->texels,
                                    .earlier_texels = desc->temporal ? occlusion->texels : occlusion->earlier_texels,
-                                   .earlier_size = desc->temporal && !desc->cut ? occlusion->size : (uvec2){0}};
+                                   .earlier_size = follows ? occlusion->size : (uvec2){0}};
     return true;
 }
 

@@ -111,6 +111,8 @@ bool shadows_update(sun_shadows *shadows, frame_context *context, const drawable
         shadows_free(shadows, context->device);
     if (!gpu_buffer_reserve(context->device, &shadows->maps, size, GPU_MEMORY_DEVICE, "shadow maps", error))
         return false;
+    if (desc->cut) // what sways a little would stay as some earlier frame drew it
+        shadows->revision = 0;
     forget_changes(shadows, scene, planned, count, request.real_time);
     describe_maps(shadows, &request, planned, count);
     request_missing_regions(shadows, context, planned, count);

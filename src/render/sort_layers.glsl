@@ -2,8 +2,9 @@
 
 bool is_nearer(uint a, uint b)
 {
-    return packUint2x32(uvec2(fragments[a - 1].triangle_id, fragments[a - 1].depth)) >
-           packUint2x32(uvec2(fragments[b - 1].triangle_id, fragments[b - 1].depth));
+    if (fragments[a - 1].depth != fragments[b - 1].depth)
+        return fragments[a - 1].depth > fragments[b - 1].depth;
+    return wins_tie(fragments[a - 1].triangle_id, fragments[b - 1].triangle_id);
 }
 
 // Relinks a list from near to far by merging runs of doubling length, and returns its new head.
