@@ -1,5 +1,6 @@
 #include "bench.h"
 #include "commands.h"
+#include "faults.h"
 #include "help.h"
 #include "windows.h"
 
@@ -70,6 +71,7 @@ int main(int argc, char **argv)
 {
     // A limit on file size then fails the write, which gives an error that names the file.
     signal(SIGXFSZ, SIG_IGN);
+    report_lost_files();
     int exit_code = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return exit_code;

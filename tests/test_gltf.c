@@ -317,7 +317,7 @@ static void inconsistent_files_are_refused_by_place(void **state)
         {"'bufferViews':[{'buffer':0,'byteOffset':80,'byteLength':36}]", "bufferViews[0]: it ends at byte 116"},
         {"'bufferViews':[{'buffer':0,'byteLength':80,'byteStride':8}]", "byteStride"},
         {"'bufferViews':[{'extensions':{'EXT_meshopt_compression':{'buffer':0,'byteLength':9,'mode':'ATTRIBUTES',"
-         "'byteStride':12,'count':4e9}}}]",
+         "'byteStride':12,'count':4e6}}}]",
          "cannot fit"},
         {POSITIONS("'bufferView':0,'count':4"), "POSITION: accessors[0]: it ends at byte 48"},
         {POSITIONS("'bufferView':0,'count':-3"), "count must be"},

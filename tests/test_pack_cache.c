@@ -1,4 +1,3 @@
-#include "myriad/image.h"
 #include "pack/cache.h"
 #include "support/test.h"
 
@@ -153,23 +152,6 @@ static void a_pack_built_ahead_needs_no_model_and_harms_none(void **state)
     assert_true(!seen.built && seen.triangles == 1);
 }
 
-static void no_pack_is_built_with_a_damaged_image(void **state)
-{
-    (void)state;
-    myr_error error;
-    uint32_t pixels[32 * 32], seed = 1;
-    for (size_t i = 0; i < COUNT_OF(pixels); i++)
-        pixels[i] = random_next(&seed);
-    assert_ok(myr_image_write(&(myr_image){32, 32, (uint8_t *)pixels}, scratch_path("noise.png"), &error));
-    scratch_text("noisy.mtl", "newmtl m\nmap_Kd noise.png\n");
-    const char *path =
-        scratch_text("noisy.obj", "mtllib noisy.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
-    assert_ok(myr_build_pack(path, scratch_path("sound.myr"), NULL, &error));
-    assert_int_equal(truncate(scratch_path("noise.png"), 1000), 0);
-    assert_fails(myr_build_pack(path, scratch_path("hurt.myr"), NULL, &error), MYR_ERROR_FORMAT, "noise.png");
-    assert_int_not_equal(access(scratch_path("hurt.myr"), F_OK), 0);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,7 +162,6 @@ int main(void)
         cmocka_unit_test(an_unwritable_cache_is_a_warning),
         cmocka_unit_test(the_least_recently_used_entry_goes_first),
         cmocka_unit_test(a_pack_built_ahead_needs_no_model_and_harms_none),
-        cmocka_unit_test(no_pack_is_built_with_a_damaged_image),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,8 @@
 
 #include "base/file.h"
 
+#include <string.h>
+
 // Finding.
 
 // The `attempt`th place where `name`, written in `file`, may lie; false if there are no more. The first is the name as
@@ -24,6 +26,16 @@ enum { MAX_COPIED_BYTES = 16 << 20 };
 // As file_map and file_map_open, but a file that is small enough is copied. Release it with file_unmap.
 bool file_read(const char *path, bytes *file, myr_error *error);
 int file_read_open(const char *path, bytes *file, myr_error *error);
+
+static inline bool has_mark(bytes file, size_t offset, const char *mark)
+{
+    return file.size >= offset + strlen(mark) && memcmp(file.data + offset, mark, strlen(mark)) == 0;
+}
+
+static inline bytes without_byte_order_mark(bytes file)
+{
+    return has_mark(file, 0, "\xef\xbb\xbf") ? (bytes){file.data + 3, file.size - 3} : file;
+}
 
 // A number that changes when the file is written or replaced, and is the same by whatever path. 0 if there is none.
 uint64_t file_version(const char *path);

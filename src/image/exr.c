@@ -1,8 +1,8 @@
 #include "image/exr.h"
 
+#include "base/input.h"
 #include "base/jobs.h"
 #include "base/memory.h"
-#include "myriad/render.h"
 
 #include <errno.h>
 #include <openexr.h>
@@ -25,7 +25,7 @@ static bool succeeded(exr_result_t result, const char *problem, myr_error *error
 
 bool is_exr(bytes file)
 {
-    return file.size >= 4 && memcmp(file.data, "\x76\x2f\x31\x01", 4) == 0;
+    return has_mark(file, 0, "\x76\x2f\x31\x01");
 }
 
 static int64_t read_mapped(exr_const_context_t context, void *user, void *target, uint64_t size, uint64_t offset,
@@ -136,6 +136,17 @@ static bool read_layout(exr_reader *reader, myr_error *error)
     return choose_channels(reader, error);
 }
 
+// Channels that are not used are unpacked too, and the display window may be far larger than the data.
+static bool check_unpacked_size(const exr_reader *reader, size_t file_size, myr_error *error)
+{
+    uint64_t chunk_size;
+    if (!succeeded(exr_get_chunk_unpacked_size(reader->context, 0, &chunk_size), "its header is damaged", error))
+        return false;
+    double stored = (double)chunk_size * reader->chunks_across * reader->chunks_down;
+    double shown = (double)reader->image->width * reader->image->height * sizeof(vec3);
+    return allowance_take(&(allowance){.stored = (double)file_size}, MAX(stored, shown), error);
+}
+
 static bool find_chunk(const exr_reader *reader, int32_t column, int32_t row, exr_chunk_info_t *chunk, myr_error *error)
 {
     return succeeded(reader->tiled ? exr_read_tile_chunk_info(reader->context, 0, column, row, 0, 0, chunk)
@@ -206,7 +217,7 @@ bool exr_decode(bytes file, hdr_image *image, myr_error *error)
     exr_chunk_info_t last;
     bool read =
         succeeded(exr_start_read(&reader.context, "map", &options), "its header is truncated or damaged", error) &&
-        read_layout(&reader, error) &&
+        read_layout(&reader, error) && check_unpacked_size(&reader, file.size, error) &&
         find_chunk(&reader, reader.chunks_across - 1, reader.chunks_down - 1, &last, error) &&
         ALLOCATE(image->pixels, (size_t)image->width * image->height, error) &&
         parallel_for(0, (size_t)reader.chunks_across * reader.chunks_down, read_chunk, &reader, error);

@@ -1,6 +1,6 @@
 #include "image/hdr.h"
 
-#include "base/file.h"
+#include "base/input.h"
 #include "base/memory.h"
 #include "image/exr.h"
 #include "myriad/render.h"
@@ -18,9 +18,11 @@ static const uint8_t *take(bytes *rest, size_t size)
     return rest->data - size;
 }
 
-// Keeps the start of a long line.
+// Takes the next line that is not blank, from its first word. Keeps the start of a long one.
 static bool take_line(bytes *rest, char line[LINE_BYTES])
 {
+    while (rest->size > 0 && rest->data[0] <= ' ')
+        take(rest, 1);
     const uint8_t *end = memchr(rest->data, '\n', rest->size);
     if (!end)
         return false;
@@ -43,24 +45,33 @@ bool hdr_check_size(long width, long height, uint32_t *kept_width, uint32_t *kep
 static bool read_size(const char *line, hdr_image *image, bool *bottom_up, myr_error *error)
 {
     char *end = NULL;
-    *bottom_up = strncmp(line, "+Y ", 3) == 0;
-    long height = *bottom_up || strncmp(line, "-Y ", 3) == 0 ? strtol(line + 3, &end, 10) : 0;
-    long width = end && strncmp(end, " +X ", 4) == 0 ? strtol(end + 4, NULL, 10) : 0;
+    *bottom_up = line[0] == '+';
+    long height = line[1] == 'Y' ? strtol(line + 2, &end, 10) : 0;
+    const char *across = end ? end + strspn(end, " \t") : "";
+    long width = strncmp(across, "+X", 2) == 0 ? strtol(across + 2, NULL, 10) : 0;
     if (width < 1 || height < 1)
         return FAIL(error, MYR_ERROR_FORMAT, "expected a size such as \"-Y 512 +X 1024\", not \"%.40s\"", line);
     return hdr_check_size(width, height, &image->width, &image->height, error);
 }
 
+static bool is_size_line(const char *line)
+{
+    return (line[0] == '-' || line[0] == '+') && (line[1] == 'X' || line[1] == 'Y');
+}
+
 static bool read_header(bytes *rest, hdr_image *image, bool *bottom_up, myr_error *error)
 {
     char line[LINE_BYTES];
+    *rest = without_byte_order_mark(*rest);
     if (!take_line(rest, line) || strncmp(line, "#?", 2) != 0)
         return FAIL(error, MYR_ERROR_UNSUPPORTED, "not a Radiance (.hdr) or OpenEXR (.exr) picture");
-    while (line[0] && take_line(rest, line))
+    while (!is_size_line(line)) {
         if (strncmp(line, "FORMAT=", 7) == 0 && !strstr(line, "rgbe"))
             return FAIL(error, MYR_ERROR_UNSUPPORTED, "only RGBE pixels are read, not \"%.40s\"", line + 7);
-    if (line[0] || !take_line(rest, line))
-        return FAIL(error, MYR_ERROR_FORMAT, "the file ends in its header");
+        if (!take_line(rest, line))
+            return FAIL(error, MYR_ERROR_FORMAT,
+                        "the file ends in its header, before a size such as \"-Y 512 +X 1024\"");
+    }
     return read_size(line, image, bottom_up, error);
 }
 
@@ -117,7 +128,7 @@ bool hdr_read(const char *path, hdr_image *image, myr_error *error)
 {
     bytes file;
     *image = (hdr_image){0};
-    if (!file_map(path, &file, error))
+    if (!file_read(path, &file, error))
         return false;
     bool read = is_exr(file) ? exr_decode(file, image, error) : read_pixels(file, image, error);
     file_unmap(&file);

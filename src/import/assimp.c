@@ -1,6 +1,7 @@
 // FBX, COLLADA, 3MF and the other formats that assimp reads: their nodes and meshes.
 #include "import/assimp.h"
 
+#include "import/isolated.h"
 #include "import/parts.h"
 #include "import/text.h"
 
@@ -149,7 +150,7 @@ static bool check_off_ending(bytes file, myr_error *error)
     return missing <= 0 || skip_blanks(&line) || FAIL(error, MYR_ERROR_FORMAT, "the file ends in the middle of a line");
 }
 
-bool read_with_assimp(const reader_input *input, model *result, myr_error *error)
+static bool read_scene(const reader_input *input, model *result, myr_error *error)
 {
     const char *extension = strrchr(input->path, '.');
     if (!extension || strchr(extension, '/') || !aiIsExtensionSupported(extension))
@@ -157,11 +158,17 @@ bool read_with_assimp(const reader_input *input, model *result, myr_error *error
                     "the extension names no known model format (such as .glb, .gltf, .ply, .stl, .obj, .fbx or .dae)");
     if (path_has_extension(input->path, ".off") && !check_off_ending(input->file, error))
         return false;
-    const struct aiScene *scene = assimp_import(input, result, error);
+    const struct aiScene *scene = assimp_import(input, error);
     if (!scene)
         return false;
     scene_reader reader = {.input = input, .scene = scene, .result = result};
     bool read = assimp_add_materials(input, scene, result, error) && read_nodes(&reader, error);
     aiReleaseImport(scene);
     return read;
+}
+
+// Assimp believes a file's counts, and follows its nesting and its cycles to any depth.
+bool read_with_assimp(const reader_input *input, model *result, myr_error *error)
+{
+    return read_isolated(read_scene, input, result, error);
 }

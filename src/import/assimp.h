@@ -6,8 +6,8 @@
 #include <assimp/scene.h>
 
 // assimp_files.c: imports through Myriad's own file access, which records dependencies and opens only regular files.
-// Release the result with aiReleaseImport.
-const struct aiScene *assimp_import(const reader_input *input, model *result, myr_error *error);
+// Release the result with aiReleaseImport. Assimp keeps its last error in a global, so one process may run only one.
+const struct aiScene *assimp_import(const reader_input *input, myr_error *error);
 
 // assimp_material.c: adds all of the scene's materials, in order.
 bool assimp_add_materials(const reader_input *input, const struct aiScene *scene, model *result, myr_error *error);

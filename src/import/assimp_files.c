@@ -1,23 +1,23 @@
 #include "import/assimp.h"
 
 #include "import/references.h"
+#include "import/text.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
-#include <pthread.h>
 #include <string.h>
 
 typedef struct file_system {
     struct aiFileIO callbacks;
     const reader_input *input;
-    model *result;
+    bytes contents; // of the model
 } file_system;
 
 typedef struct open_file {
     struct aiFile callbacks;
-    bytes data, mapping;
+    bytes data;
     size_t position;
 } open_file;
 
@@ -52,57 +52,86 @@ static enum aiReturn on_seek(struct aiFile *handle, size_t offset, enum aiOrigin
     return aiReturn_SUCCESS;
 }
 
-// Assimp has already put the model's folder before the name.
-static bool map_reference(const file_system *system, const char *name, bytes *mapping, myr_error *error)
+// Assimp has already put the model's folder before the name. It says which file it missed, if that matters.
+static bool open_reference(const reader_input *input, const char *name, bytes *data)
 {
-    const char *referrer = system->input->path, *slash = strrchr(referrer, '/');
-    size_t folder_length = slash ? slash + 1 - referrer : 0;
-    char path[PATH_MAX];
-    name += strncmp(name, referrer, folder_length) == 0 ? folder_length : 0;
-    return reference_open(system->result, referrer, name, path, mapping, error);
+    const char *slash = strrchr(input->path, '/');
+    size_t folder_length = slash ? slash + 1 - input->path : 0;
+    name += strncmp(name, input->path, folder_length) == 0 ? folder_length : 0;
+    referenced_file *file;
+    if (!references_open(input->others, input->path, name, &file, &(myr_error){0}) || !file)
+        return false;
+    *data = file->data;
+    return true;
 }
 
 static struct aiFile *on_open(struct aiFileIO *handle, const char *name, const char *mode)
 {
     const file_system *system = (file_system *)handle;
-    myr_error ignored; // assimp says which file it missed, if it matters
+    bytes data = system->contents;
     open_file *file;
-    if (mode[0] != 'r' || !ALLOCATE(file, 1, &ignored))
+    if (mode[0] != 'r' || (strcmp(name, system->input->path) != 0 && !open_reference(system->input, name, &data)) ||
+        !ALLOCATE(file, 1, &(myr_error){0}))
         return NULL;
-    bool is_model = strcmp(name, system->input->path) == 0;
-    if (!is_model && !map_reference(system, name, &file->mapping, &ignored)) {
-        free(file);
-        return NULL;
-    }
-    file->data = is_model ? system->input->file : file->mapping;
-    file->callbacks =
-        (struct aiFile){.ReadProc = on_read, .TellProc = on_tell, .FileSizeProc = on_size, .SeekProc = on_seek};
+    *file = (open_file){{.ReadProc = on_read, .TellProc = on_tell, .FileSizeProc = on_size, .SeekProc = on_seek}, data};
     return &file->callbacks;
 }
 
 static void on_close(struct aiFileIO *system, struct aiFile *handle)
 {
     (void)system;
-    file_unmap(&((open_file *)handle)->mapping);
     free(handle);
 }
 
-const struct aiScene *assimp_import(const reader_input *input, model *result, myr_error *error)
+// Assimp's readers of text differ in what they forgive, so they get it with no byte-order mark, trailing blanks or
+// blank lines. In DXF every second line is a value, which may be empty.
+static size_t tidy_text(bytes file, bool has_pairs, uint8_t *tidy)
 {
-    // Assimp keeps the last error in one unguarded global.
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    file_system system = {{.OpenProc = on_open, .CloseProc = on_close}, input, result};
+    size_t size = 0, count = 0;
+    line_reader lines = lines_of(file, false);
+    for (const char *at = lines.rest.at, *end; at < lines.rest.end; at = end + (end < lines.rest.end)) {
+        end = memchr(at, lines.newline, lines.rest.end - at);
+        end = end ? end : lines.rest.end;
+        size_t length = end - at;
+        while (length > 0 && is_blank(at[length - 1]))
+            length--;
+        if (length == 0 && !(has_pairs && count % 2))
+            continue;
+        memcpy(tidy + size, at, length);
+        size += length;
+        tidy[size++] = '\n';
+        count++;
+    }
+    return size;
+}
+
+static const struct aiScene *import_contents(const reader_input *input, bytes contents, myr_error *error)
+{
+    file_system system = {{.OpenProc = on_open, .CloseProc = on_close}, input, contents};
     struct aiPropertyStore *options = aiCreatePropertyStore();
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, 0);
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_COLLADA_IGNORE_UNIT_SIZE, 1);
     unsigned steps =
         aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_GenUVCoords | aiProcess_TransformUVCoords;
-    pthread_mutex_lock(&lock);
     const struct aiScene *scene = aiImportFileExWithProperties(input->path, steps, &system.callbacks, options);
     if (!scene)
-        error_set(error, MYR_ERROR_FORMAT, "%s", aiGetErrorString());
-    pthread_mutex_unlock(&lock);
+        error_set(error, strstr(aiGetErrorString(), "bad_alloc") ? MYR_ERROR_MEMORY : MYR_ERROR_FORMAT, "%s",
+                  aiGetErrorString());
     aiReleasePropertyStore(options);
+    return scene;
+}
+
+const struct aiScene *assimp_import(const reader_input *input, myr_error *error)
+{
+    bytes file = input->file;
+    if (memchr(file.data, 0, file.size))
+        return import_contents(input, file, error);
+    uint8_t *tidy;
+    if (!ALLOCATE_BIG(tidy, file.size + 1, error))
+        return NULL;
+    size_t size = tidy_text(file, path_has_extension(input->path, ".dxf"), tidy);
+    const struct aiScene *scene = import_contents(input, (bytes){tidy, size}, error);
+    free(tidy);
     return scene;
 }

@@ -2,6 +2,7 @@
 
 #include "image/encode.h"
 #include "import/references.h"
+#include "import/text.h"
 
 #include <assimp/cimport.h>
 #include <assimp/material.h>
@@ -13,11 +14,10 @@
 typedef struct material_reader {
     const reader_input *input;
     const struct aiScene *scene;
-    model *result;
     uint32_t *embedded_images; // for each of the scene's textures, its image plus one
 } material_reader;
 
-static bool add_texels(model *result, const struct aiTexture *texture, const char *name, uint32_t *index,
+static bool add_texels(references *others, const struct aiTexture *texture, const char *name, uint32_t *index,
                        myr_error *error)
 {
     myr_image image = {texture->mWidth, texture->mHeight, NULL};
@@ -29,8 +29,8 @@ static bool add_texels(model *result, const struct aiTexture *texture, const cha
         memcpy(image.pixels + i * 4, (uint8_t[]){texel.r, texel.g, texel.b, texel.a}, 4);
     }
     uint8_t *png = NULL;
-    bool added =
-        image_encode_png(&image, &png, &size, error) && model_add_image(result, (bytes){png, size}, name, index, error);
+    bool added = image_encode_png(&image, &png, &size, error) &&
+                 references_add_image(others, (bytes){png, size}, name, index, error);
     free(png);
     free(image.pixels);
     return added;
@@ -40,7 +40,7 @@ static bool find_image(const material_reader *reader, const char *name, uint32_t
 {
     const struct aiTexture *texture = aiGetEmbeddedTexture(reader->scene, name);
     if (!texture)
-        return model_add_image_file(reader->result, reader->input->path, name, index, error);
+        return references_add_image_file(reader->input->others, reader->input->path, name, index, error);
     size_t embedded = 0;
     while (reader->scene->mTextures[embedded] != texture)
         embedded++;
@@ -49,8 +49,8 @@ static bool find_image(const material_reader *reader, const char *name, uint32_t
         return true;
     // With no height, the width counts the bytes of a file.
     bytes file = {(const uint8_t *)texture->pcData, texture->mWidth};
-    if (texture->mHeight ? !add_texels(reader->result, texture, name, index, error)
-                         : !model_add_image(reader->result, file, name, index, error))
+    if (texture->mHeight ? !add_texels(reader->input->others, texture, name, index, error)
+                         : !references_add_image(reader->input->others, file, name, index, error))
         return false;
     reader->embedded_images[embedded] = *index + 1;
     return true;
@@ -73,7 +73,9 @@ static bool read_slot(const material_reader *reader, const struct aiMaterial *so
         return true;
     slot->uv_set = uv_set < UV_SET_COUNT ? uv_set : 0;
     slot->sampler_index = wrap_mode(modes[0]) | wrap_mode(modes[1]) << SAMPLER_WRAP_V_SHIFT;
-    return find_image(reader, name.data, &slot->image_index, error);
+    char path[sizeof name.data];
+    text_copy(path, sizeof path, trimmed((text){name.data, name.data + name.length}));
+    return find_image(reader, path, &slot->image_index, error);
 }
 
 // These two leave the output alone when the value is absent. An AI_MATKEY macro expands to key, type and index.
@@ -108,6 +110,8 @@ static void read_colors(const material_reader *reader, const struct aiMaterial *
         base = (vec4){1, 1, 1, 1};
     if (surface->textures[TEXTURE_EMISSIVE].image_index != NO_INDEX)
         glow = (vec4){1, 1, 1, 1};
+    else if (aiGetMaterialTextureCount(source, aiTextureType_EMISSIVE) > 0)
+        glow = (vec4){0};
     get_number(source, AI_MATKEY_OPACITY, &base.w);
     // Exporters disagree on whether 0 is clear or solid, and nobody models what cannot be seen.
     base.w = base.w > 0 ? MIN(base.w, 1) : 1;
@@ -166,7 +170,7 @@ static void whiten_under_vertex_colors(const struct aiScene *scene, model *resul
 
 bool assimp_add_materials(const reader_input *input, const struct aiScene *scene, model *result, myr_error *error)
 {
-    material_reader reader = {input, scene, result, NULL};
+    material_reader reader = {input, scene, NULL};
     bool added = ALLOCATE(reader.embedded_images, scene->mNumTextures, error);
     for (unsigned i = 0; added && i < scene->mNumMaterials; i++) {
         material surface = default_material();

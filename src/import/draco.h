@@ -11,6 +11,13 @@ extern "C" {
 
 typedef struct draco_mesh draco_mesh;
 
+typedef struct draco_counts {
+    uint32_t triangles, vertices;
+} draco_counts;
+
+// Those that the header declares, for which the decoder allocates without a check. Zero if it cannot be read.
+draco_counts draco_read_counts(const uint8_t *data, size_t size);
+
 // NULL on failure, with the reason in `cause`.
 draco_mesh *draco_decode(const uint8_t *data, size_t size, char *cause, size_t cause_size);
 void draco_destroy(draco_mesh *source);

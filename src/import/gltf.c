@@ -1,7 +1,7 @@
 // glTF 2.0 and its binary container: https://registry.khronos.org/glTF/specs/2.0/glTF-2.0.html
 #include "import/gltf.h"
 
-#include <string.h>
+#include "base/input.h"
 
 enum { GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
 
@@ -10,11 +10,6 @@ static uint32_t read_u32(const uint8_t *data)
     uint32_t value;
     memcpy(&value, data, sizeof value);
     return value;
-}
-
-static bool starts_with(bytes text, const char *prefix)
-{
-    return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
 }
 
 static bool split_glb(bytes file, bytes *text, bytes *binary, myr_error *error)
@@ -43,8 +38,7 @@ static bool split_glb(bytes file, bytes *text, bytes *binary, myr_error *error)
 
 static bool parse_json(gltf *document, bytes text, myr_error *error)
 {
-    if (starts_with(text, "\xef\xbb\xbf"))
-        text = (bytes){text.data + 3, text.size - 3};
+    text = without_byte_order_mark(text);
     // Some writers pad the chunk with zeros instead of spaces.
     while (text.size > 0 && text.data[text.size - 1] == 0)
         text.size--;
@@ -129,7 +123,7 @@ static void free_document(gltf *document)
         free(document->poses[i].holds);
     }
     free(document->scene_nodes);
-    free(document->shared_shapes);
+    free(document->mesh_notes);
     free(document->poses);
     free(document->shapes.items);
     json_decref(document->material_uses);
@@ -141,13 +135,14 @@ bool read_gltf(const reader_input *input, model *result, myr_error *error)
 {
     gltf document = {.input = input, .result = result};
     bytes text = input->file, binary = {0};
-    bool read = (!starts_with(input->file, "glTF") || split_glb(input->file, &text, &binary, error)) &&
+    bool read = (!has_mark(input->file, 0, "glTF") || split_glb(input->file, &text, &binary, error)) &&
                 parse_json(&document, text, error) && check_version(document.root, error) &&
                 check_extensions(&document, "extensionsRequired", true, error) &&
                 check_extensions(&document, "extensionsUsed", false, error) && find_lists(&document, error) &&
-                gltf_load_buffers(&document, binary, error) && gltf_read_animations(&document, error) &&
+                gltf_load_buffers(&document, binary, error) && gltf_allow_tables(&document, error) &&
+                gltf_load_views(&document, error) && gltf_read_animations(&document, error) &&
                 gltf_place_scene(&document, error) && gltf_prepare_materials(&document, error) &&
-                gltf_build_meshes(&document, error);
+                gltf_allow_shapes(&document, error) && gltf_build_meshes(&document, error);
     free_document(&document);
     return read;
 }

@@ -7,7 +7,6 @@
 
 typedef struct gltf_buffer {
     bytes data;
-    bytes mapping;    // if it is a file
     uint8_t *decoded; // if it is a data URI
 } gltf_buffer;
 
@@ -35,6 +34,12 @@ typedef struct gltf_shape {
     const skin_pose *pose;                 // NULL unless a skin is baked
     uint32_t influence_sets, target_count; // that are kept
 } gltf_shape;
+
+// What the nodes that use a mesh have found out about it. Each is its value plus one, or 0 until then.
+typedef struct mesh_notes {
+    uint32_t shared_shapes[4]; // by whether it keeps a skin and targets
+    uint32_t influence_sets;
+} mesh_notes;
 
 // A node of the file, once its ancestors are taken into account.
 typedef struct scene_node {
@@ -82,7 +87,7 @@ typedef struct gltf {
     gltf_view *view_data;
     scene_node *scene_nodes;
     skin_pose *poses;
-    uint32_t (*shared_shapes)[4]; // for each mesh, by whether it keeps a skin and targets: its shape plus one
+    mesh_notes *mesh_notes;
     ARRAY(gltf_shape) shapes;
     uint32_t *image_map;   // into the model, filled as they come into use
     json_t *material_uses; // likewise
@@ -93,10 +98,18 @@ typedef struct gltf {
 
 // `binary_chunk` is that of a GLB, or has no data.
 bool gltf_load_buffers(gltf *document, bytes binary_chunk, myr_error *error);
+bool gltf_load_views(gltf *document, myr_error *error);
 void gltf_free_buffers(gltf *document);
+
+const json_t *gltf_meshopt_extension(const json_t *object);
 
 // Gives the bytes of a data URI, or else a terminated path with its escapes undone. The caller frees `data`.
 bool gltf_decode_uri(const json_t *uri, bool *is_path, uint8_t **data, size_t *size, myr_error *error);
+
+// gltf_allowance.c: these refuse a document that would unpack to too much. The first is for views, animations and
+// instances, and runs before the views are loaded. The second runs before the meshes are built.
+bool gltf_allow_tables(const gltf *document, myr_error *error);
+bool gltf_allow_shapes(const gltf *document, myr_error *error);
 
 // gltf_animation.c: adds clips, and tracks whose `node` is one of the file's.
 bool gltf_read_animations(gltf *document, myr_error *error);

@@ -1,8 +1,8 @@
 // URIs, buffers, and buffer views with their meshopt compression.
-#include "base/percent.h"
 #include "import/gltf.h"
 
 #include "base/jobs.h"
+#include "base/percent.h"
 #include "import/references.h"
 
 #include <meshoptimizer.h>
@@ -61,7 +61,7 @@ bool gltf_decode_uri(const json_t *uri, bool *is_path, uint8_t **data, size_t *s
     return true;
 }
 
-static const json_t *meshopt_extension(const json_t *object)
+const json_t *gltf_meshopt_extension(const json_t *object)
 {
     const json_t *extension = gltf_extension(object, "KHR_meshopt_compression");
     return extension ? extension : gltf_extension(object, "EXT_meshopt_compression");
@@ -70,16 +70,16 @@ static const json_t *meshopt_extension(const json_t *object)
 static bool open_uri(gltf *document, const json_t *uri, gltf_buffer *buffer, myr_error *error)
 {
     bool is_path;
-    char path[PATH_MAX];
+    referenced_file *file;
     if (!gltf_decode_uri(uri, &is_path, &buffer->decoded, &buffer->data.size, error))
         return false;
     buffer->data.data = buffer->decoded;
     if (!is_path)
         return true;
-    if (!reference_open(document->result, document->input->path, (char *)buffer->decoded, path, &buffer->mapping,
-                        error))
+    const reader_input *input = document->input;
+    if (!references_open(input->others, input->path, (char *)buffer->decoded, &file, error) || !file)
         return false;
-    buffer->data = buffer->mapping;
+    buffer->data = file->data;
     return true;
 }
 
@@ -89,7 +89,7 @@ static bool load_buffer(gltf *document, uint32_t index, bytes binary_chunk, myr_
     const json_t *json = gltf_item(document->buffers, index), *uri = json_object_get(json, "uri");
     gltf_buffer *buffer = &document->buffer_data[index];
     size_t length = 0;
-    if (json_is_true(json_object_get(meshopt_extension(json), "fallback")) || (!uri && index > 0))
+    if (json_is_true(json_object_get(gltf_meshopt_extension(json), "fallback")) || (!uri && index > 0))
         return true;
     buffer->data = binary_chunk;
     if (!gltf_require(json, "byteLength", error) || !gltf_get_size(json, "byteLength", &length, error) ||
@@ -175,7 +175,7 @@ static bool load_view(void *context, size_t index, uint32_t worker, myr_error *e
 {
     (void)worker;
     const gltf *document = context;
-    const json_t *json = gltf_item(document->views, index), *compression = meshopt_extension(json);
+    const json_t *json = gltf_item(document->views, index), *compression = gltf_meshopt_extension(json);
     gltf_view *view = &document->view_data[index];
     if (!compression)
         return locate_view(document, json, view, error) || FAIL_IN(error, "bufferViews[%zu]", index);
@@ -191,15 +191,18 @@ bool gltf_load_buffers(gltf *document, bytes binary_chunk, myr_error *error)
     for (uint32_t i = 0; i < document->buffers.count; i++)
         if (!load_buffer(document, i, binary_chunk, error))
             return FAIL_IN(error, "buffers[%u]", i);
+    return true;
+}
+
+bool gltf_load_views(gltf *document, myr_error *error)
+{
     return parallel_for(document->input->desc->threads, document->views.count, load_view, document, error);
 }
 
 void gltf_free_buffers(gltf *document)
 {
-    for (uint32_t i = 0; document->buffer_data && i < document->buffers.count; i++) {
-        file_unmap(&document->buffer_data[i].mapping);
+    for (uint32_t i = 0; document->buffer_data && i < document->buffers.count; i++)
         free(document->buffer_data[i].decoded);
-    }
     for (uint32_t i = 0; document->view_data && i < document->views.count; i++)
         free(document->view_data[i].decoded);
     free(document->buffer_data);

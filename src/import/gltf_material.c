@@ -6,6 +6,7 @@
 
 // Stands for the infinite index that an `ior` of 0 asks for.
 #define LARGEST_IOR 1000.0F
+#define PLAIN_REFLECTANCE 0.04F
 #define LEAST_ATTENUATION_COLOR 1e-6
 
 // A factor and the texture that scales it.
@@ -30,6 +31,12 @@ static const material_term terms[] = {
     TERM("volume", "thickness", thickness, 1, FLT_MAX, TEXTURE_THICKNESS),
 };
 
+// Exporters leave a factor at 1 under a texture. Without the texture, all of the surface would be glass, metal or lamp.
+static bool is_left_out(const json_t *json, const char *key, const texture_slot *slot)
+{
+    return json_object_get(json, key) && slot->image_index == NO_INDEX;
+}
+
 static bool read_term(gltf *document, const json_t *json, const material_term *term, material *surface,
                       myr_error *error)
 {
@@ -38,10 +45,14 @@ static bool read_term(gltf *document, const json_t *json, const material_term *t
     if (!(term->count == 1 ? gltf_get_float(json, term->factor_key, values, error)
                            : gltf_get_floats(json, term->factor_key, term->count, values, error)))
         return false;
+    texture_slot *slot = &surface->textures[term->slot];
+    if (!gltf_read_slot(document, json, term->texture_key, slot, error))
+        return false;
+    float most = term->slot == TEXTURE_TRANSMISSION && is_left_out(json, term->texture_key, slot) ? 0 : term->most;
     for (size_t i = 0; i < term->count; i++)
-        values[i] = CLAMP(values[i], 0, term->most);
+        values[i] = CLAMP(values[i], 0, most);
     memcpy((char *)surface + term->offset, values, term->count * sizeof *values);
-    return gltf_read_slot(document, json, term->texture_key, &surface->textures[term->slot], error);
+    return true;
 }
 
 static bool read_color(const json_t *json, const char *key, material *surface, myr_error *error)
@@ -57,11 +68,17 @@ static bool read_metal_roughness(gltf *document, const json_t *json, material *s
 {
     texture_slot *slots = surface->textures;
     surface->metallic = surface->roughness = 1;
-    return read_color(json, "baseColorFactor", surface, error) &&
-           gltf_get_float(json, "metallicFactor", &surface->metallic, error) &&
-           gltf_get_float(json, "roughnessFactor", &surface->roughness, error) &&
-           gltf_read_slot(document, json, "baseColorTexture", &slots[TEXTURE_BASE_COLOR], error) &&
-           gltf_read_slot(document, json, "metallicRoughnessTexture", &slots[TEXTURE_METALLIC_ROUGHNESS], error);
+    if (!read_color(json, "baseColorFactor", surface, error) ||
+        !gltf_get_float(json, "metallicFactor", &surface->metallic, error) ||
+        !gltf_get_float(json, "roughnessFactor", &surface->roughness, error) ||
+        !gltf_read_slot(document, json, "baseColorTexture", &slots[TEXTURE_BASE_COLOR], error) ||
+        !gltf_read_slot(document, json, "metallicRoughnessTexture", &slots[TEXTURE_METALLIC_ROUGHNESS], error))
+        return false;
+    if (is_left_out(json, "metallicRoughnessTexture", &slots[TEXTURE_METALLIC_ROUGHNESS])) {
+        surface->metallic = 0;
+        surface->roughness *= default_material().roughness;
+    }
+    return true;
 }
 
 static bool read_specular_glossiness(gltf *document, const json_t *json, material *surface, myr_error *error)
@@ -74,9 +91,15 @@ static bool read_specular_glossiness(gltf *document, const json_t *json, materia
         return false;
     surface->flags |= MATERIAL_SPECULAR_GLOSSINESS;
     surface->roughness = 1 - glossiness;
-    return read_color(json, "diffuseFactor", surface, error) &&
-           gltf_read_slot(document, json, "diffuseTexture", &surface->textures[TEXTURE_BASE_COLOR], error) &&
-           read_term(document, json, &specular, surface, error);
+    if (!read_color(json, "diffuseFactor", surface, error) ||
+        !gltf_read_slot(document, json, "diffuseTexture", &surface->textures[TEXTURE_BASE_COLOR], error) ||
+        !read_term(document, json, &specular, surface, error))
+        return false;
+    if (is_left_out(json, specular.texture_key, &surface->textures[specular.slot])) {
+        surface->specular_color = vec3_scale(surface->specular_color, PLAIN_REFLECTANCE);
+        surface->roughness = MAX(surface->roughness, default_material().roughness);
+    }
+    return true;
 }
 
 static bool read_emission(gltf *document, const json_t *json, material *surface, myr_error *error)
@@ -89,7 +112,11 @@ static bool read_emission(gltf *document, const json_t *json, material *surface,
     surface->emissive = vec3_scale(vec3_from(dvec3_load(color)), strength);
     if (!vec3_is_finite(surface->emissive))
         return MALFORMED(error, "its emission is not finite");
-    return gltf_read_slot(document, json, "emissiveTexture", &surface->textures[TEXTURE_EMISSIVE], error);
+    if (!gltf_read_slot(document, json, "emissiveTexture", &surface->textures[TEXTURE_EMISSIVE], error))
+        return false;
+    if (is_left_out(json, "emissiveTexture", &surface->textures[TEXTURE_EMISSIVE]))
+        surface->emissive = (vec3){0};
+    return true;
 }
 
 // A texture that has a number of its own.

@@ -1,8 +1,6 @@
 // The triangles, lines or points of a primitive, and the choice of the vertices that they need.
 #include "import/gltf_vertices.h"
 
-#include "import/pieces.h"
-
 // Where among `count` vertices an item's corner is.
 static size_t corner_place(uint32_t mode, size_t count, size_t item, size_t corner)
 {

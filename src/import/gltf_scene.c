@@ -216,7 +216,7 @@ bool gltf_place_scene(gltf *document, myr_error *error)
     scene_walk walk = {.document = document};
     bool placed = ALLOCATE(document->scene_nodes, document->nodes.count, error) &&
                   (walk.nodes = document->scene_nodes) && ALLOCATE(walk.order, document->nodes.count, error) &&
-                  ALLOCATE(document->shared_shapes, document->meshes.count, error) &&
+                  ALLOCATE(document->mesh_notes, document->meshes.count, error) &&
                   ALLOCATE(document->poses, document->skins.count, error) && order_nodes(&walk, error) &&
                   mark_scene_roots(&walk, error) && place_all(&walk, error);
     free(walk.order);

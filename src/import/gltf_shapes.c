@@ -117,15 +117,13 @@ static bool find_shape(gltf *document, gltf_shape shape, uint32_t *index, myr_er
     const json_t *own_weights = json_object_get(gltf_item(document->meshes, shape.mesh), "weights");
     bool is_shared =
         !shape.pose && (shape.target_count > 0 || !shape.weights || json_equal(shape.weights, own_weights));
-    uint32_t *shared = &document->shared_shapes[shape.mesh][(shape.influence_sets > 0) + 2 * (shape.target_count > 0)];
+    uint32_t *shared =
+        &document->mesh_notes[shape.mesh].shared_shapes[(shape.influence_sets > 0) + 2 * (shape.target_count > 0)];
     if (is_shared && *shared) {
         *index = *shared - 1;
         return true;
     }
     shape.weights = shape.target_count > 0 ? NULL : shape.weights ? shape.weights : own_weights;
-    for (size_t i = 0; i < json_array_size(shape.weights); i++)
-        if (!json_is_number(json_array_get(shape.weights, i)))
-            return MALFORMED(error, "the weights of meshes[%u] must be numbers", shape.mesh);
     *index = (uint32_t)document->shapes.count;
     if (is_shared)
         *shared = *index + 1;
@@ -218,7 +216,10 @@ bool gltf_place_mesh(gltf *document, const json_t *json, const scene_node *node,
     if (!gltf_get_index(json, "skin", document->skins.count, &skin, error) ||
         !gltf_get_array(json, "weights", &shape.weights, error))
         return false;
-    uint32_t sets = skin == NO_INDEX ? 0 : count_influence_sets(mesh_json);
+    mesh_notes *notes = &document->mesh_notes[mesh_index];
+    if (skin != NO_INDEX && !notes->influence_sets)
+        notes->influence_sets = count_influence_sets(mesh_json) + 1;
+    uint32_t sets = skin == NO_INDEX ? 0 : notes->influence_sets - 1;
     if (sets > 0) {
         hold.node = NO_INDEX;
         if (!pose_skin(document, skin, error) || !apply_skin(document->result, &document->poses[skin], sets, instances,

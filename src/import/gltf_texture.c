@@ -11,17 +11,18 @@ static bool load_image(gltf *document, uint32_t image, myr_error *error)
 {
     const json_t *json = gltf_item(document->images, image), *uri = json_object_get(json, "uri");
     uint32_t view, *index = &document->image_map[image];
-    char name[32];
-    snprintf(name, sizeof name, "images[%u]", image);
+    char name[256];
+    snprintf(name, sizeof name, "images[%u]%s%s", image, *gltf_name(json) ? " " : "", gltf_name(json));
     if (!uri)
         return gltf_need_index(json, "bufferView", document->views.count, &view, error) &&
-               model_add_image(document->result, document->view_data[view].data, name, index, error);
+               references_add_image(document->input->others, document->view_data[view].data, name, index, error);
     bool is_path;
     uint8_t *data;
     size_t size;
-    bool loaded = gltf_decode_uri(uri, &is_path, &data, &size, error) &&
-                  (is_path ? model_add_image_file(document->result, document->input->path, (char *)data, index, error)
-                           : model_add_image(document->result, (bytes){data, size}, name, index, error));
+    bool loaded =
+        gltf_decode_uri(uri, &is_path, &data, &size, error) &&
+        (is_path ? references_add_image_file(document->input->others, document->input->path, (char *)data, index, error)
+                 : references_add_image(document->input->others, (bytes){data, size}, name, index, error));
     free(data);
     return loaded;
 }

@@ -93,7 +93,10 @@ static bool open_morph_targets(vertex_source *source, myr_error *error)
     accessor_shape shape = {3, 3, source->positions.count};
     uint32_t kept = source->primitive->shape->target_count;
     for (uint32_t i = 0; i < (kept > 0 ? kept : targets.count); i++) {
-        morph_target blank = {.weight = (float)json_number_value(json_array_get(source->primitive->shape->weights, i))};
+        const json_t *weight = json_array_get(source->primitive->shape->weights, i);
+        if (weight && !json_is_number(weight))
+            return MALFORMED(error, "its weights must be numbers");
+        morph_target blank = {.weight = (float)json_number_value(weight)};
         if (kept == 0 && blank.weight == 0)
             continue;
         if (!ARRAY_PUSH(source->targets, blank, error))

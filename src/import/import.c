@@ -1,7 +1,9 @@
 #include "import/import.h"
 
 #include "base/jobs.h"
+#include "image/decode.h"
 #include "import/pieces.h"
+#include "import/references.h"
 
 #include <unistd.h>
 
@@ -124,21 +126,51 @@ static bool drop_empty_meshes(model *target, myr_error *error)
            FAIL(error, MYR_ERROR_UNSUPPORTED, "there are no triangles, lines or points to draw");
 }
 
-static bool read_under_cap(const reader_input *input, model *result, myr_error *error)
+static bool read_once(reader_input input, bool checks_images, model *result, myr_error *error)
 {
-    result->spill = spill_create(input->desc->build_memory_mib, input->desc->cache_dir, error);
+    references others = {.target = result,
+                         .model_path = input.path,
+                         .allowance.stored = (double)input.file.size,
+                         .checks_images = checks_images};
+    input.others = &others;
+    result->spill = spill_create(input.desc->build_memory_mib, input.desc->cache_dir, error);
     if (!result->spill)
         return false;
-    spill_watch(result->spill, input->is_mapped ? input->file : (bytes){0}, input->descriptor);
-    bool ok = pick_reader(input->path)(input, result, error);
+    spill_watch(result->spill, input.is_mapped ? input.file : (bytes){0}, input.descriptor);
+    bool ok = references_start(&others, error) && pick_reader(input.path)(&input, result, error);
     spill_watch(result->spill, (bytes){0}, -1);
+    ok = references_check_versions(&others, error) && ok;
+    references_free(&others);
     return ok;
+}
+
+static bool check_image(void *context, size_t index, uint32_t worker, myr_error *error)
+{
+    (void)worker;
+    const model_image *image = &((const model *)context)->images.items[index];
+    return image_check((bytes){image->data, image->size}, error);
+}
+
+// Damaged images are rare, so all are checked at once afterwards. What a reader makes of a material depends on which of
+// its images it has, so if one is damaged the model is read again.
+static bool read_with_sound_images(const reader_input *input, model *result, myr_error *error)
+{
+    if (!read_once(*input, false, result, error))
+        return false;
+    if (parallel_for(input->desc->threads, result->images.count, check_image, result, error))
+        return true;
+    model_free(result);
+    myr_load_desc quiet = *input->desc;
+    quiet.observer.progress = NULL;
+    reader_input again = *input;
+    again.desc = &quiet;
+    return read_once(again, true, result, error);
 }
 
 bool import_bytes(const reader_input *input, model *result, myr_error *error)
 {
     *result = (model){0};
-    bool ok = input->file.size > 0 ? read_under_cap(input, result, error)
+    bool ok = input->file.size > 0 ? read_with_sound_images(input, result, error)
                                    : FAIL(error, MYR_ERROR_FORMAT, "the file is empty");
     if (ok)
         report_progress(&input->desc->observer, READING_TASK, 1);
@@ -152,11 +184,17 @@ bool import_bytes(const reader_input *input, model *result, myr_error *error)
 bool import_model(const char *path, const myr_load_desc *desc, model *result, myr_error *error)
 {
     *result = (model){0};
-    reader_input input = {.path = path, .desc = desc ? desc : &(myr_load_desc){0}, .is_mapped = true};
-    if ((input.descriptor = file_map_open(path, &input.file, error)) < 0)
+    reader_input input = {.path = path, .desc = desc ? desc : &(myr_load_desc){0}};
+    uint64_t version = file_version(path);
+    if ((input.descriptor = file_read_open(path, &input.file, error)) < 0)
         return false;
+    input.is_mapped = input.file.size > MAX_COPIED_BYTES;
     bool ok = import_bytes(&input, result, error);
     file_unmap(&input.file);
     close(input.descriptor);
-    return ok;
+    // A change is also the true cause of any fault that was found.
+    if (file_check_version(path, version, error))
+        return ok;
+    model_free(result);
+    return false;
 }

@@ -1,6 +1,7 @@
 // The .cube format in Adobe's and Resolve's dialects, and pictures of a cube's slices.
 #include "import/lut.h"
 
+#include "base/input.h"
 #include "image/decode.h"
 #include "import/text.h"
 
@@ -134,7 +135,7 @@ myr_lut *myr_lut_read(const char *path, myr_error *error)
 {
     bytes file;
     myr_lut *lut;
-    if (!file_map(path, &file, error))
+    if (!file_read(path, &file, error))
         return NULL;
     bool ok = ALLOCATE(lut, 1, error);
     if (ok) {

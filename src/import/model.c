@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { MAX_WARNINGS = 100 };
+
 void mesh_vertex_arrays(mesh *source, vertex_array arrays[VERTEX_ARRAY_COUNT])
 {
     arrays[0] = (vertex_array){&source->positions, sizeof(vec3), true};
@@ -164,19 +166,6 @@ animation model_animation(const model *source)
                        .box_count = (uint32_t)source->deformation_boxes.count};
 }
 
-static bool add_once(text_list *texts, const char *text, myr_error *error)
-{
-    for (size_t i = 0; i < texts->count; i++)
-        if (strcmp(texts->items[i], text) == 0)
-            return true;
-    return text_list_add(texts, text, error);
-}
-
-bool model_add_dependency(model *target, const char *path, myr_error *error)
-{
-    return add_once(&target->dependencies, path, error);
-}
-
 bool model_add_warning(model *target, myr_error *error, const char *format, ...)
 {
     char text[1024];
@@ -184,5 +173,10 @@ bool model_add_warning(model *target, myr_error *error, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    return add_once(&target->warnings, text, error);
+    text_list *warnings = &target->warnings;
+    for (size_t i = 0; i < warnings->count; i++)
+        if (strcmp(warnings->items[i], text) == 0)
+            return true;
+    return warnings->count > MAX_WARNINGS ||
+           text_list_add(warnings, warnings->count < MAX_WARNINGS ? text : "further warnings are left out", error);
 }

@@ -167,6 +167,5 @@ bool text_list_add(text_list *texts, const char *text, myr_error *error);
 // The caller frees `copy`.
 bool copy_text(char **copy, const char *text, myr_error *error);
 
-// These two ignore repeats.
-bool model_add_dependency(model *target, const char *path, myr_error *error);
+// Ignores repeats, and keeps only the first hundred.
 PRINTF_LIKE(3) bool model_add_warning(model *target, myr_error *error, const char *format, ...);

@@ -35,6 +35,8 @@ static bool read_color(obj_reader *reader, text line, size_t index, myr_error *e
 static bool read_entry(obj_reader *reader, obj_statement table, text line, size_t index, myr_error *error)
 {
     dvec3 value = {0};
+    if (index >= reader->file.total.table_sizes[table])
+        return FAIL_CHANGED(error);
     if (table == OBJ_POSITION) {
         if (!expect_position(&line, &value, error))
             return false;
@@ -161,6 +163,10 @@ static bool read_face(face_reader *faces, text line, bool is_last_line, myr_erro
         return FAIL(error, MYR_ERROR_FORMAT, "truncated: the last face has fewer than three corners");
     if (!polygon_triangulate(&faces->face, faces->reader->target->positions, error))
         return false;
+    const obj_state *total = &faces->reader->file.total;
+    if (faces->state.triangle_count + faces->face.corners.count / 3 > total->triangle_count ||
+        faces->state.use_count > total->use_count)
+        return FAIL_CHANGED(error);
     store_triangles(faces);
     return true;
 }
@@ -272,7 +278,7 @@ bool read_obj(const reader_input *input, model *result, myr_error *error)
     obj_reader reader = {.progress = progress_start(input, 2)};
     const obj_file *file = &reader.file;
     bool ok = obj_survey(&reader.file, &reader.progress, error) && single_mesh_start(result, &reader.target, error) &&
-              obj_load_materials(result, input->path, file->libraries.items, file->libraries.count, file->uses.items,
+              obj_load_materials(input->others, file->libraries.items, file->libraries.count, file->uses.items,
                                  file->uses.count, error) &&
               read_mesh(&reader, result, input->desc->threads, error);
     if (ok)

@@ -38,6 +38,8 @@ static bool list_corners(const obj_file *file, corner_list lists[MESH_KIND_COUNT
         obj_statement statement = obj_next_statement(&line);
         vertices += statement == OBJ_POSITION;
         uses += statement == OBJ_USE_MATERIAL;
+        if (uses > file->uses.count)
+            return FAIL_CHANGED(error);
         bool is_line = statement == OBJ_LINE;
         if ((is_line || statement == OBJ_POINTS) &&
             !read_corners(line, is_line, vertices, (uint32_t)file->total.table_sizes[OBJ_POSITION],

@@ -1,9 +1,9 @@
 #include "import/obj_materials.h"
 
-#include "import/references.h"
 #include "import/single_mesh.h"
 
 typedef struct material_loader {
+    references *others;
     model *target;
     ARRAY(material_use) wanted; // one for each name, sorted
     bool lacks_library;
@@ -80,7 +80,7 @@ static void read_map(text line, texture_slot *slot, char name[PATH_MAX])
     text_copy(name, PATH_MAX, trimmed(line));
 }
 
-static bool read_picture(model *target, definition *current, const char *path, int slot_index, text line,
+static bool read_picture(references *others, definition *current, const char *path, int slot_index, text line,
                          myr_error *error)
 {
     char name[PATH_MAX];
@@ -90,8 +90,8 @@ static bool read_picture(model *target, definition *current, const char *path, i
         return true;
     current->names_glow_picture |= slot_index == TEXTURE_EMISSIVE;
     if (slot_index != TEXTURE_BASE_COLOR)
-        return model_add_image_file(target, path, name, &slot->image_index, error);
-    bool ok = material_set_picture(target, current->surface, path, name, error);
+        return references_add_image_file(others, path, name, &slot->image_index, error);
+    bool ok = material_set_picture(others, current->surface, path, name, error);
     current->has_picture = slot->image_index != NO_INDEX;
     return ok;
 }
@@ -197,11 +197,11 @@ static bool read_library(const material_loader *loader, const char *path, bytes 
         else if (!current.surface)
             continue;
         else if (word_is(keyword, "map_kd"))
-            ok = read_picture(loader->target, &current, path, TEXTURE_BASE_COLOR, line, error);
+            ok = read_picture(loader->others, &current, path, TEXTURE_BASE_COLOR, line, error);
         else if (word_is(keyword, "map_ke"))
-            ok = read_picture(loader->target, &current, path, TEXTURE_EMISSIVE, line, error);
+            ok = read_picture(loader->others, &current, path, TEXTURE_EMISSIVE, line, error);
         else if (word_is(keyword, "norm"))
-            ok = read_picture(loader->target, &current, path, TEXTURE_NORMAL, line, error);
+            ok = read_picture(loader->others, &current, path, TEXTURE_NORMAL, line, error);
         else if (word_is(keyword, "map_d"))
             current.has_alpha_picture = true;
         else if (!read_factor(&current, keyword, line))
@@ -212,34 +212,41 @@ static bool read_library(const material_loader *loader, const char *path, bytes 
     return ok;
 }
 
-static bool load_library(const material_loader *loader, const char *referrer, text name, myr_error *error)
+// If it is not found, `error` says why.
+static bool load_library(const material_loader *loader, text name, bool *is_found, myr_error *error)
 {
-    char written[PATH_MAX], path[PATH_MAX];
-    bytes file;
+    char written[PATH_MAX];
+    referenced_file *file;
     text_copy(written, sizeof written, name);
-    bool ok = reference_open(loader->target, referrer, written, path, &file, error) &&
-              read_library(loader, path, file, error);
-    file_unmap(&file);
-    return ok;
+    if (!references_open(loader->others, loader->others->model_path, written, &file, error))
+        return false;
+    *is_found = file != NULL;
+    if (!file || file->is_parsed)
+        return true;
+    file->is_parsed = true;
+    return read_library(loader, file->path, file->data, error);
 }
 
 // The line holds one name, which may have spaces in it, or several.
-static bool load_libraries(material_loader *loader, const char *referrer, text line, myr_error *error)
+static bool load_libraries(material_loader *loader, text line, myr_error *error)
 {
-    if (load_library(loader, referrer, trimmed(line), error))
+    bool found, found_any = false, found_all = true;
+    if (!load_library(loader, trimmed(line), &found, error))
+        return false;
+    if (found)
         return true;
-    myr_error whole = *error;
-    bool found_any = false, found_all = true;
-    while (error->status != MYR_ERROR_MEMORY && skip_blanks(&line)) {
-        bool found = load_library(loader, referrer, trimmed(next_word(&line)), error);
+    myr_error whole = *error, part = whole;
+    while (skip_blanks(&line)) {
+        if (!load_library(loader, trimmed(next_word(&line)), &found, error))
+            return false;
+        if (!found)
+            part = *error;
         found_any |= found;
         found_all &= found;
     }
-    if (error->status == MYR_ERROR_MEMORY)
-        return false;
     loader->lacks_library |= !found_all;
     return found_all || model_add_warning(loader->target, error, "materials are left out: %s",
-                                          (found_any ? error : &whole)->message);
+                                          found_any ? part.message : whole.message);
 }
 
 static bool list_wanted(material_loader *loader, const material_use *uses, size_t use_count, myr_error *error)
@@ -256,20 +263,20 @@ static bool list_wanted(material_loader *loader, const material_use *uses, size_
     return true;
 }
 
-bool obj_load_materials(model *target, const char *path, const text *libraries, size_t library_count,
-                        material_use *uses, size_t use_count, myr_error *error)
+bool obj_load_materials(references *others, const text *libraries, size_t library_count, material_use *uses,
+                        size_t use_count, myr_error *error)
 {
     if (use_count == 0)
         return true;
-    material_loader loader = {.target = target};
+    material_loader loader = {.others = others, .target = others->target};
     bool ok = list_wanted(&loader, uses, use_count, error);
     for (size_t i = 0; ok && i < library_count; i++)
-        ok = load_libraries(&loader, path, libraries[i], error);
+        ok = load_libraries(&loader, libraries[i], error);
     bool warned = loader.lacks_library;
     for (size_t i = 0; ok && i < use_count; i++) {
         uses[i].material = find_wanted(&loader, uses[i].name)->material;
         if (uses[i].material == 0 && !warned) {
-            ok = model_add_warning(target, error, "material \"%.*s\" is not defined", QUOTE(uses[i].name));
+            ok = model_add_warning(loader.target, error, "material \"%.*s\" is not defined", QUOTE(uses[i].name));
             warned = true;
         }
     }

@@ -1,7 +1,6 @@
 #include "import/parts.h"
 
 #include "import/import.h"
-#include "import/pieces.h"
 
 #include <string.h>
 

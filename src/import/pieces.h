@@ -27,4 +27,7 @@ read_progress progress_start(const reader_input *input, int passes);
 // Reports that a pass has finished with these bytes, and lets their memory go until they are next read.
 void progress_advance(read_progress *progress, const void *begin, const void *end);
 
+// For a pass that finds more than an earlier one made room for, as it can when a mapped file is written meanwhile.
+#define FAIL_CHANGED(error) FAIL(error, MYR_ERROR_IO, "it changed while it was being read")
+
 #define READING_TASK "Reading"

@@ -71,6 +71,8 @@ static bool store_face(ply_reader *reader, ply_record *record, size_t *triangle,
         return false;
     size_t first = *triangle;
     *triangle += face->corners.count / 3;
+    if (*triangle > reader->target->triangle_count)
+        return FAIL_CHANGED(error);
     for (size_t i = 0; i < face->corners.count; i++)
         reader->target->indices[3 * first + i] = face->vertices.items[face->corners.items[i]];
     bool has_uvs = corners->uvs && record->uvs.count >= 2 * face->vertices.count;
@@ -246,13 +248,13 @@ static bool has_real_normals(const mesh *cloud)
     return false;
 }
 
-static bool add_materials(const ply_reader *reader, const char *path, model *result, myr_error *error)
+static bool add_materials(const ply_reader *reader, const reader_input *input, model *result, myr_error *error)
 {
     for (size_t i = 0; reader->target->uvs[0] && i < reader->file.textures.count; i++) {
         char name[PATH_MAX];
         text_copy(name, sizeof name, reader->file.textures.items[i]);
         material surface = default_material();
-        if (!material_set_picture(result, &surface, path, name, error) ||
+        if (!material_set_picture(input->others, &surface, input->path, name, error) ||
             !ARRAY_PUSH(result->materials, surface, error))
             return false;
         reader->target->material = 1;
@@ -275,7 +277,7 @@ bool read_ply(const reader_input *input, model *result, myr_error *error)
     reader.progress = progress_start(input, reader.file.is_text ? 3 : 2);
     ok = ok && ply_find_pieces(&reader.file, &reader.progress, error) &&
          single_mesh_start(result, &reader.target, error) && read_mesh(&reader, error) &&
-         add_materials(&reader, input->path, result, error);
+         add_materials(&reader, input, result, error);
     if (ok && reader.file.has_excess)
         ok = model_add_warning(result, error, "there is more data than the header declares; the rest is left out");
     corner_attributes_free(result->spill, &reader.corners);

@@ -2,7 +2,10 @@
 // tried again, and a tree of boxes over runs of the outline finds the vertices that might lie inside one.
 #include "import/polygon.h"
 
-enum { LEAF_NODES = 8, STEPS_PER_VERTEX = 4000 };
+enum { LEAF_NODES = 8, MAX_POLYGON_VERTICES = 1 << 20 };
+
+// Steps through the tree, before a polygon counts as too tangled.
+enum { STEPS_PER_VERTEX = 4000, MAX_STEPS = 1 << 27 };
 
 typedef struct clipper {
     polygon *shape;
@@ -163,7 +166,8 @@ static void clip(const clipper *work, uint32_t index)
 static bool clip_ears(polygon *target, myr_error *error)
 {
     size_t count = target->vertices.count;
-    clipper work = {target, target->nodes.items, count, 1, .steps_left = (int64_t)count * STEPS_PER_VERTEX};
+    clipper work = {target, target->nodes.items, count, 1,
+                    .steps_left = MIN((int64_t)count * STEPS_PER_VERTEX, MAX_STEPS)};
     while (work.leaf_count * LEAF_NODES < count)
         work.leaf_count *= 2;
     if (!ARRAY_RESERVE(target->boxes, 2 * work.leaf_count, error) || !ARRAY_RESERVE(target->queue, 3 * count, error))
@@ -192,6 +196,9 @@ bool polygon_triangulate(polygon *target, const vec3 *positions, myr_error *erro
     target->corners.count = 0;
     if (count < 3)
         return true;
+    if (count > MAX_POLYGON_VERTICES)
+        return FAIL(error, MYR_ERROR_LIMIT, "a polygon has %zu vertices, and the limit is %d", count,
+                    MAX_POLYGON_VERTICES);
     if (!ARRAY_RESERVE(target->corners, 3 * count, error) || !ARRAY_RESERVE(target->nodes, count, error))
         return false;
     if (count > 3 && !flatten(target, positions))

@@ -10,6 +10,7 @@ typedef struct reader_input {
     const myr_load_desc *desc;
     bool is_mapped; // `file` comes from `descriptor`, so its pages can be dropped and read again
     int descriptor;
+    struct references *others; // import_bytes sets this for the reader
 } reader_input;
 
 typedef bool reader_function(const reader_input *input, model *result, myr_error *error);

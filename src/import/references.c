@@ -2,84 +2,156 @@
 
 #include "image/decode.h"
 
-#include <dirent.h>
+#include <jansson.h>
 #include <stdio.h>
-#include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-// Respells `part`, the end of `path`, as its folder does. Of several matches the first in byte order wins.
-static void match_case(char *path, char *part)
+enum { MAX_DEPENDENCIES = 65536, NOT_FOUND = -1 };
+
+static bool fail_exhausted(myr_error *error)
 {
-    char folder[PATH_MAX + 1];
-    snprintf(folder, sizeof folder, "%.*s.", (int)(part - path), path);
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return;
-    bool matched = false;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (strcasecmp(entry->d_name, part) == 0 && (!matched || strcmp(entry->d_name, part) < 0)) {
-            memcpy(part, entry->d_name, strlen(part));
-            matched = true;
-        }
-    }
-    closedir(listing);
+    return FAIL(error, MYR_ERROR_MEMORY, "out of memory");
 }
 
-static bool find_in_any_case(char *path)
+static bool remember(json_t *table, const void *key, size_t key_size, json_int_t value, myr_error *error)
 {
-    for (char *part = path, *end; *part; part = end + (*end == '/')) {
-        end = strchrnul(part, '/');
-        char separator = *end;
-        *end = '\0';
-        if (*part && access(path, F_OK) != 0)
-            match_case(path, part);
-        *end = separator;
-    }
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return json_object_setn_new_nocheck(table, key, key_size, json_integer(value)) == 0 || fail_exhausted(error);
 }
 
-bool reference_open(model *target, const char *referrer, const char *name, char path[PATH_MAX], bytes *file,
-                    myr_error *error)
+bool references_start(references *others, myr_error *error)
 {
-    *file = (bytes){0};
-    char slashed[PATH_MAX];
-    if (snprintf(slashed, sizeof slashed, "%s", name) >= PATH_MAX)
-        return FAIL(error, MYR_ERROR_LIMIT, "%.200s: the path is too long", name);
-    for (char *c = slashed; (c = strchr(c, '\\'));)
-        *c = '/';
-    for (const char *tail = slashed; *tail; tail += strspn(tail, "/")) {
-        if (!path_beside(path, referrer, tail, error))
-            return false;
-        bool found = find_in_any_case(path);
-        if (!model_add_dependency(target, path, error))
-            return false;
-        if (found)
-            return file_map(path, file, error);
-        tail = strchrnul(tail, '/');
+    return ((others->by_name = json_object()) && (others->by_version = json_object()) &&
+            (others->versions = json_object())) ||
+           fail_exhausted(error);
+}
+
+void references_free(references *others)
+{
+    for (size_t i = 0; i < others->files.count; i++) {
+        file_unmap(&others->files.items[i]->data);
+        free(others->files.items[i]->path);
+        free(others->files.items[i]);
     }
-    return FAIL(error, MYR_ERROR_IO, "%s: not found, or not a regular file", name);
+    free(others->files.items);
+    json_decref(others->by_name);
+    json_decref(others->by_version);
+    json_decref(others->versions);
+}
+
+bool references_check_versions(const references *others, myr_error *error)
+{
+    const char *written;
+    const json_t *version;
+    json_object_foreach(others->versions, written, version)
+    {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s", written);
+        path_match_case(path);
+        if (!file_check_version(path, (uint64_t)json_integer_value(version), error))
+            return false;
+    }
+    return true;
+}
+
+// Keeps the path as it is written, since another spelling may come to match it.
+static bool add_dependency(references *others, const char *path, uint64_t version, myr_error *error)
+{
+    if (json_object_get(others->versions, path))
+        return true;
+    if (others->target->dependencies.count == MAX_DEPENDENCIES)
+        return FAIL(error, MYR_ERROR_LIMIT, "its other files would be looked for in more than %d places",
+                    MAX_DEPENDENCIES);
+    return remember(others->versions, path, strlen(path), (json_int_t)version, error) &&
+           text_list_add(&others->target->dependencies, path, error);
+}
+
+static bool find_file(references *others, const char *path, uint64_t version, json_int_t *index, myr_error *error)
+{
+    const json_t *known = json_object_getn(others->by_version, (const char *)&version, sizeof version);
+    *index = known ? json_integer_value(known) : (json_int_t)others->files.count;
+    referenced_file *added;
+    if (known || !ARRAY_RESERVE(others->files, others->files.count + 1, error) || !ALLOCATE(added, 1, error))
+        return known;
+    added->image = NO_INDEX;
+    others->files.items[others->files.count++] = added;
+    return copy_text(&added->path, path, error) &&
+           remember(others->by_version, &version, sizeof version, *index, error);
+}
+
+static bool search(references *others, const char *referrer, const char *name, json_int_t *index, myr_error *error)
+{
+    char written[PATH_MAX], path[PATH_MAX];
+    for (uint32_t attempt = 0; *index == NOT_FOUND && path_candidate(written, referrer, name, attempt); attempt++) {
+        snprintf(path, sizeof path, "%s", written);
+        uint64_t version = path_match_case(path) ? file_version(path) : 0;
+        if (!add_dependency(others, written, version, error) ||
+            (version && !find_file(others, path, version, index, error)))
+            return false;
+    }
+    return true;
+}
+
+// As references_open, without reading.
+static bool locate(references *others, const char *referrer, const char *name, referenced_file **file, myr_error *error)
+{
+    char key[2 * PATH_MAX];
+    snprintf(key, sizeof key, "%s\n%s", referrer, name);
+    const json_t *known = json_object_get(others->by_name, key);
+    json_int_t index = known ? json_integer_value(known) : NOT_FOUND;
+    *file = NULL;
+    if (!known &&
+        !(search(others, referrer, name, &index, error) &&
+          (strcmp(referrer, others->model_path) == 0 || search(others, others->model_path, name, &index, error)) &&
+          remember(others->by_name, key, strlen(key), index, error)))
+        return false;
+    if (index != NOT_FOUND)
+        *file = others->files.items[index];
+    else if (strstr(name, "://") && strncmp(name, "file:", 5) != 0)
+        error_set(error, MYR_ERROR_IO, "%.400s: a URL, and only local files are read", name);
+    else
+        error_set(error, MYR_ERROR_IO, "%.400s: not found, or not a regular file", name);
+    return true;
+}
+
+static bool read_file(references *others, referenced_file **file, myr_error *error)
+{
+    if (!*file || (*file)->data.data)
+        return true;
+    if (!file_read((*file)->path, &(*file)->data, error)) {
+        *file = NULL;
+        return error->status != MYR_ERROR_MEMORY;
+    }
+    others->allowance.stored += (*file)->is_image ? 0 : (double)(*file)->data.size;
+    return true;
+}
+
+bool references_open(references *others, const char *referrer, const char *name, referenced_file **file,
+                     myr_error *error)
+{
+    return locate(others, referrer, name, file, error) && read_file(others, file, error);
 }
 
 // Turns the failure in `error` into a warning.
-static bool leave_out(model *target, myr_error *error)
+static bool leave_out(const references *others, myr_error *error)
 {
     return error->status != MYR_ERROR_MEMORY &&
-           model_add_warning(target, error, "a texture is left out: %s", error->message);
+           model_add_warning(others->target, error, "a texture is left out: %s", error->message);
 }
 
-bool model_add_image(model *target, bytes encoded, const char *name, uint32_t *index, myr_error *error)
+bool references_add_image(references *others, bytes encoded, const char *name, uint32_t *index, myr_error *error)
 {
+    model *target = others->target;
     *index = NO_INDEX;
     uint32_t width, height;
-    if (!image_measure(encoded, &width, &height, error)) {
+    bool is_sound = image_measure(encoded, &width, &height, error);
+    // In a pack, a pixel takes about a byte.
+    if (!allowance_take(&others->allowance, (double)encoded.size + (is_sound ? (double)width * height : 0), error))
+        return FAIL_IN(error, "with the texture %s", name);
+    if (!is_sound || (others->checks_images && !image_check(encoded, error))) {
         error_prefix(error, "%s", name);
-        return leave_out(target, error);
+        return leave_out(others, error);
     }
     model_image image = {.size = encoded.size};
-    if (!ARRAY_RESERVE(target->images, target->images.count + 1, error) || !ALLOCATE(image.data, image.size, error))
+    if (!ARRAY_RESERVE(target->images, target->images.count + 1, error) || !ALLOCATE_BIG(image.data, image.size, error))
         return false;
     memcpy(image.data, encoded.data, image.size);
     *index = (uint32_t)target->images.count++;
@@ -87,25 +159,26 @@ bool model_add_image(model *target, bytes encoded, const char *name, uint32_t *i
     return true;
 }
 
-static uint32_t find_image(const model *target, const char *path)
-{
-    for (uint32_t i = 0; i < target->images.count; i++)
-        if (target->images.items[i].path && strcmp(target->images.items[i].path, path) == 0)
-            return i;
-    return NO_INDEX;
-}
-
-bool model_add_image_file(model *target, const char *referrer, const char *name, uint32_t *index, myr_error *error)
+bool references_add_image_file(references *others, const char *referrer, const char *name, uint32_t *index,
+                               myr_error *error)
 {
     *index = NO_INDEX;
-    char path[PATH_MAX];
-    bytes file;
-    if (!reference_open(target, referrer, name, path, &file, error))
-        return leave_out(target, error);
-    *index = find_image(target, path);
-    bool added =
-        *index != NO_INDEX || (model_add_image(target, file, name, index, error) &&
-                               (*index == NO_INDEX || copy_text(&target->images.items[*index].path, path, error)));
-    file_unmap(&file);
-    return added;
+    referenced_file *file;
+    if (!locate(others, referrer, name, &file, error))
+        return false;
+    if (file && file->is_image) {
+        *index = file->image;
+        return true;
+    }
+    bool was_open = file && file->data.data;
+    if (!read_file(others, &file, error))
+        return false;
+    if (!file)
+        return leave_out(others, error);
+    bool added = references_add_image(others, file->data, name, &file->image, error);
+    file->is_image = true;
+    if (!was_open)
+        file_unmap(&file->data);
+    *index = file->image;
+    return added && (*index == NO_INDEX || copy_text(&others->target->images.items[*index].path, file->path, error));
 }

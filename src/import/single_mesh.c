@@ -63,9 +63,10 @@ static bool has_picture(const material *surface)
     return surface->textures[TEXTURE_BASE_COLOR].image_index != NO_INDEX;
 }
 
-bool material_set_picture(model *target, material *surface, const char *referrer, const char *name, myr_error *error)
+bool material_set_picture(references *others, material *surface, const char *referrer, const char *name,
+                          myr_error *error)
 {
-    if (!model_add_image_file(target, referrer, name, &surface->textures[TEXTURE_BASE_COLOR].image_index, error))
+    if (!references_add_image_file(others, referrer, name, &surface->textures[TEXTURE_BASE_COLOR].image_index, error))
         return false;
     if (has_picture(surface))
         whiten(surface);

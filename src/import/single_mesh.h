@@ -45,7 +45,8 @@ static inline bool is_byte_color(const double channels[3])
 }
 
 // Gives the material a base colour picture, and a white base colour if the picture can be read.
-bool material_set_picture(model *target, material *surface, const char *referrer, const char *name, myr_error *error);
+bool material_set_picture(struct references *others, material *surface, const char *referrer, const char *name,
+                          myr_error *error);
 
 // Lets vertex colours show as they are. Where every material in use has a picture, scanning programs write colours
 // that repeat it and would darken it, so they are dropped.

@@ -96,6 +96,8 @@ static bool read_line(const mesh *target, stl_piece *before, text line, myr_erro
         dvec3 position;
         if (!expect_position(&line, &position, error))
             return false;
+        if (before->vertex_count == target->vertex_count)
+            return FAIL_CHANGED(error);
         target->positions[before->vertex_count++] = vec3_from(dvec3_sub(position, target->origin));
         return true;
     }

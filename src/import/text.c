@@ -1,12 +1,13 @@
 #include "import/text.h"
 
+#include "base/input.h"
+
 enum { EXACT_POWERS = 22, MAX_DIGITS = 19 };
 
 line_reader lines_of(bytes file, bool continues)
 {
+    file = without_byte_order_mark(file);
     text all = {(const char *)file.data, (const char *)file.data + file.size};
-    if (file.size >= 3 && memcmp(all.at, "\xef\xbb\xbf", 3) == 0)
-        all.at += 3;
     size_t start = MIN((size_t)(all.end - all.at), (size_t)4096);
     bool returns_only = !memchr(all.at, '\n', start) && start > 0 && memchr(all.at, '\r', start - 1);
     return (line_reader){all, 0, returns_only ? '\r' : '\n', continues};

@@ -1,7 +1,9 @@
 // Reading text formats: lines, words and numbers, with no terminator and no locale.
 #pragma once
 
-#include "import/model.h"
+#include "base/file.h"
+#include "base/maths.h"
+#include "base/memory.h"
 
 #include <string.h>
 

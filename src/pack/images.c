@@ -2,6 +2,7 @@
 
 #include "base/jobs.h"
 #include "image/decode.h"
+#include "myriad/material.h"
 
 #include <libdeflate.h>
 
@@ -10,8 +11,6 @@ enum {
     EXACT_MASK_PIXELS = 32 * 32, // only blocks have the levels that keep a mask's coverage
     MAX_COPIES = 8,              // of an image; past them, masks with other cutoffs share one
     BATCH_PIXELS = 64 << 20,
-    MAX_SIDE = 16384,
-    MAX_DEFLATE_RATIO = 1032,
     RED = 1,
     GREEN = 2,
     BLUE = 4,
@@ -155,7 +154,7 @@ static bool deflate_if_it_pays(image_job *job, myr_error *error)
 {
     size_t room = job->size - job->size / 4;
     uint8_t *deflated;
-    if (!ALLOCATE(deflated, room, error))
+    if (!ALLOCATE_BIG(deflated, room, error))
         return false;
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
     size_t size = compressor ? libdeflate_deflate_compress(compressor, job->data, job->size, deflated, room) : 0;
@@ -180,7 +179,7 @@ static bool encode_job(image_job *job, const myr_image *image, uint32_t threads,
     blocks.format = blocks.unused_channels == ALL_CHANNELS - RED ? BLOCKS_RED : blocks.format;
     job->record.block_format = blocks.format;
     job->size = blocks_size(blocks.format, image->width, image->height);
-    return ALLOCATE(job->data, job->size, error) && blocks_encode(image, &blocks, job->data, error) &&
+    return ALLOCATE_BIG(job->data, job->size, error) && blocks_encode(image, &blocks, job->data, error) &&
            deflate_if_it_pays(job, error);
 }
 
@@ -236,7 +235,7 @@ bool stored_image_is_sound(const file_image *record, size_t size)
     if (record->form == IMAGE_FILE)
         return true;
     return record->form < IMAGE_FORM_COUNT && record->block_format < BLOCK_FORMAT_COUNT &&
-           record->width - 1 < MAX_SIDE && record->height - 1 < MAX_SIDE &&
+           record->width - 1 < MYR_MAX_TEXTURE_SIDE && record->height - 1 < MYR_MAX_TEXTURE_SIDE &&
            (record->is_deflated ? full_size(record) / MAX_DEFLATE_RATIO <= size : full_size(record) == size);
 }
 
