@@ -322,7 +322,7 @@ static void inconsistent_files_are_refused_by_place(void **state)
         {POSITIONS("'bufferView':0,'count':4"), "POSITION: accessors[0]: it ends at byte 48"},
         {POSITIONS("'bufferView':0,'count':-3"), "count must be"},
         {POSITIONS("'bufferView':0,'count':2"), "whole triangles"},
-        {POSITIONS("'count':3e9"), "no bufferView"},
+        {POSITIONS("'count':6e6"), "no bufferView"},
         {POSITIONS("'count':3,'sparse':{'count':3,'indices':{'bufferView':1,'componentType':5121},"
                    "'values':{'bufferView':0}}"),
          "sparse: index 3"},

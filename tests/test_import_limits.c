@@ -316,7 +316,7 @@ static void a_later_pass_never_overruns_what_an_earlier_one_counted(void **state
 {
     (void)state;
     static const char *const cases[][3] = {
-        {"a.obj", "#######\n" CORNERS "f 1 2 3\n", "v 0 0 0"},
+        {"a.obj", "#######\n" CORNERS "f 1 2 3\n", "vt 0 0 "},
         {"a.obj", "#######\n" CORNERS "f 1 2 3\n", "f 1 2 3"},
         {"a.obj", "########\n" CORNERS "f 1 2 3\n", "usemtl a"},
         {"a.stl", "solid abcdefghijkl\nendsolid\n", "solid\nvertex 0 0 0"},

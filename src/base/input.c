@@ -38,26 +38,50 @@ bool path_candidate(char path[PATH_MAX], const char *file, const char *name, uin
     return *tail && path_beside(path, file, tail, &(myr_error){0});
 }
 
+// The index of its listing, which is empty if the folder cannot be read.
+static size_t list_folder(folder_memo *memo, const char *folder)
+{
+    for (size_t i = 0; i < COUNT_OF(memo->listings); i++)
+        if (memo->listings[i].count > 0 && strcmp(memo->listings[i].items, folder) == 0)
+            return i;
+    size_t i = memo->next++ % COUNT_OF(memo->listings);
+    myr_error ignored;
+    memo->listings[i].count = 0;
+    DIR *entries = ARRAY_APPEND(memo->listings[i], folder, strlen(folder) + 1, &ignored) ? opendir(folder) : NULL;
+    if (!entries)
+        return i;
+    for (const struct dirent *entry; (entry = readdir(entries));)
+        if (!ARRAY_APPEND(memo->listings[i], entry->d_name, strlen(entry->d_name) + 1, &ignored))
+            break;
+    closedir(entries);
+    return i;
+}
+
+void folder_memo_free(folder_memo *memo)
+{
+    for (size_t i = 0; i < COUNT_OF(memo->listings); i++)
+        free(memo->listings[i].items);
+    *memo = (folder_memo){0};
+}
+
 // Respells `part`, the end of `path`, as its folder does. Of several matches the first in byte order wins.
-static bool match_part(char *path, char *part)
+static bool match_part(folder_memo *memo, char *path, char *part)
 {
     char folder[PATH_MAX + 1];
     snprintf(folder, sizeof folder, "%.*s.", (int)(part - path), path);
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return false;
+    size_t index = list_folder(memo, folder);
+    const char *names = memo->listings[index].items;
     bool matched = false;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (strcasecmp(entry->d_name, part) == 0 && (!matched || strcmp(entry->d_name, part) < 0)) {
-            memcpy(part, entry->d_name, strlen(part));
+    for (size_t at = strlen(folder) + 1; at < memo->listings[index].count; at += strlen(names + at) + 1) {
+        if (strcasecmp(names + at, part) == 0 && (!matched || strcmp(names + at, part) < 0)) {
+            memcpy(part, names + at, strlen(part));
             matched = true;
         }
     }
-    closedir(listing);
     return matched;
 }
 
-bool path_match_case(char *path)
+bool folder_memo_match(folder_memo *memo, char *path)
 {
     struct stat status;
     if (stat(path, &status) == 0)
@@ -67,10 +91,18 @@ bool path_match_case(char *path)
         end = strchrnul(part, '/');
         char separator = *end;
         *end = '\0';
-        exists = !*part || access(path, F_OK) == 0 || match_part(path, part);
+        exists = !*part || access(path, F_OK) == 0 || match_part(memo, path, part);
         *end = separator;
     }
     return exists && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool path_match_case(char *path)
+{
+    folder_memo memo = {0};
+    bool matched = folder_memo_match(&memo, path);
+    folder_memo_free(&memo);
+    return matched;
 }
 
 bool path_find(char path[PATH_MAX], const char *file, const char *name, myr_error *error)

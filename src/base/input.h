@@ -3,8 +3,7 @@
 #pragma once
 
 #include "base/file.h"
-
-#include <string.h>
+#include "base/memory.h"
 
 // Finding.
 
@@ -14,6 +13,16 @@ bool path_candidate(char path[PATH_MAX], const char *file, const char *name, uin
 
 // Whether `path` is a regular file in some letter case. Respells the parts that do not exist as they are written.
 bool path_match_case(char *path);
+
+// The folders that were listed last, so that a thousand misses in one cost a single listing. Zero is empty.
+typedef struct folder_memo {
+    ARRAY(char) listings[8]; // the folder's path and then its names, each with a terminator
+    uint32_t next;
+} folder_memo;
+
+// The same, for one of many paths. It does not see a file in another case that appeared after its folder was listed.
+bool folder_memo_match(folder_memo *memo, char *path);
+void folder_memo_free(folder_memo *memo);
 
 // As path_beside, but gives the first candidate that is a regular file, if any is.
 bool path_find(char path[PATH_MAX], const char *file, const char *name, myr_error *error);

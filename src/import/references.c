@@ -32,6 +32,7 @@ void references_free(references *others)
         free(others->files.items[i]);
     }
     free(others->files.items);
+    folder_memo_free(&others->folders);
     json_decref(others->by_name);
     json_decref(others->by_version);
     json_decref(others->versions);
@@ -39,17 +40,18 @@ void references_free(references *others)
 
 bool references_check_versions(const references *others, myr_error *error)
 {
-    const char *written;
-    const json_t *version;
-    json_object_foreach(others->versions, written, version)
-    {
+    folder_memo folders = {0};
+    bool are_current = true;
+    for (size_t i = 0; are_current && i < others->target->dependencies.count; i++) {
         char path[PATH_MAX];
+        const char *written = others->target->dependencies.items[i];
+        const json_t *version = json_object_get(others->versions, written); // none if a child process looked
         snprintf(path, sizeof path, "%s", written);
-        path_match_case(path);
-        if (!file_check_version(path, (uint64_t)json_integer_value(version), error))
-            return false;
+        folder_memo_match(&folders, path);
+        are_current = !version || file_check_version(path, (uint64_t)json_integer_value(version), error);
     }
-    return true;
+    folder_memo_free(&folders);
+    return are_current;
 }
 
 // Keeps the path as it is written, since another spelling may come to match it.
@@ -82,7 +84,7 @@ static bool search(references *others, const char *referrer, const char *name, j
     char written[PATH_MAX], path[PATH_MAX];
     for (uint32_t attempt = 0; *index == NOT_FOUND && path_candidate(written, referrer, name, attempt); attempt++) {
         snprintf(path, sizeof path, "%s", written);
-        uint64_t version = path_match_case(path) ? file_version(path) : 0;
+        uint64_t version = folder_memo_match(&others->folders, path) ? file_version(path) : 0;
         if (!add_dependency(others, written, version, error) ||
             (version && !find_file(others, path, version, index, error)))
             return false;

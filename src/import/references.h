@@ -19,6 +19,7 @@ typedef struct references {
     allowance allowance; // for the model and these files together
     bool checks_images;  // as they are added, and not only their headers
     ARRAY(referenced_file *) files;
+    folder_memo folders;
     struct json_t *by_name, *by_version; // indices of `files`
     struct json_t *versions;             // of the model's dependencies, by path
 } references;
