@@ -298,10 +298,10 @@ static void a_cached_model_warns_again_and_notices_its_texture_appear(void **sta
         assert_loads_with("model.obj", 0, "Late.png: not found");
     assert_contains(RUN(0, "build", "model.obj", "-o", "model.MYR").err, "Late.png");
     assert_loads_with("model.MYR", 0, "Late.png: not found");
-    assert_int_equal(mkdir("LATER", 0700), 0);
-    save_damaged_picture("LATER/late.PNG", true);
+    assert_int_equal(mkdir("later", 0700), 0);
+    save_damaged_picture("later/Late.png", true);
     assert_loads_with("model.obj", 0, "Late.png: damaged PNG");
-    scratch_picture("LATER/late.PNG");
+    scratch_picture("later/Late.png");
     assert_loads_with("model.obj", 1, "no warning");
 }
 

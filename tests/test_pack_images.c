@@ -1,6 +1,6 @@
 // How packs store images.
 #include "image/blocks.h"
-#include "image/encode.h"
+#include "myriad/image.h"
 #include "pack/pack.h"
 #include "support/shapes.h"
 #include "support/test.h"
@@ -25,9 +25,9 @@ static model painted_square(uint32_t material_count)
     model source = shape_model(square);
     for (int i = 0; i < 2; i++) {
         model_image file = {0};
-        assert_ok(
-            image_encode_png(&(myr_image){i ? 8 : WIDTH, i ? 8 : HEIGHT, pixels}, &file.data, &file.size, &error) &&
-            ARRAY_PUSH(source.images, file, &error));
+        assert_ok(myr_image_encode(&(myr_image){i ? 8 : WIDTH, i ? 8 : HEIGHT, pixels}, "texture.png", &file.data,
+                                   &file.size, &error) &&
+                  ARRAY_PUSH(source.images, file, &error));
     }
     return source;
 }
