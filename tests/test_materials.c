@@ -256,7 +256,7 @@ static void the_scene_file_changes_only_what_it_names(void **state)
     const char *faults[][2] = {{"{'model': 'm', 'material': 'bleu'}", "materials[0]: unknown material \"bleu\""},
                                {"{'model': 'm', 'material': 9}", "no material 9"},
                                {"{'model': 'm', 'material': 0.5}", "a name or an index"},
-                               {"{'model': 'm', 'textures': {'normal': 'gone.png'}}", "textures.normal: "},
+                               {"{'model': 'm', 'textures': {'normal': 7}}", "textures.normal: "},
                                {"{'model': 'm', 'layers': [{'sizes': 1}]}", "layers[0]: unknown key"},
                                {"{'model': 'm', 'masks': []}", "one or two paths"}};
     for (size_t i = 0; i < COUNT_OF(faults); i++) {

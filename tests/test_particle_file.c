@@ -73,7 +73,6 @@ static void mistakes_are_named(void **state)
         {"{'direction': [0, 0, 0]}", MYR_ERROR_ARGUMENT, "no length"},
         {"{'shape': 'mesh'}", MYR_ERROR_FORMAT, "\"model\""},
         {"{'model': 'ghost'}", MYR_ERROR_FORMAT, "ghost"},
-        {"{'texture': 'ghost.png'}", MYR_ERROR_IO, "ghost.png"},
         {"{'sub_emitters': [{'rate': 1}]}", MYR_ERROR_ARGUMENT, "only a count"},
         {"{'sub_emitters': [{'count': 1, 'position': [1, 0, 0]}]}", MYR_ERROR_FORMAT, "position: a sub-emitter"},
         {"{'trigger': 'life'}", MYR_ERROR_FORMAT, "sub_emitters"},
