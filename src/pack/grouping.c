@@ -140,13 +140,13 @@ static bool group_part(cluster_list *clusters, uint32_t *starts, uint32_t *group
 }
 
 // Many clusters are divided in space, and each part is grouped by a job of its own.
-typedef struct part {
+typedef struct list_part {
     cluster_list clusters; // a run of the whole list
     uint32_t *starts, group_count;
-} part;
+} list_part;
 
 typedef struct division {
-    ARRAY(part) parts;
+    ARRAY(list_part) parts;
     // For each shared position, the high bits of its hash over its part's number plus one. Positions with equal hashes
     // count as one, which at worst locks them.
     _Atomic uint64_t *owners;
@@ -157,7 +157,7 @@ static bool cut_parts(division *work, build_cluster **clusters, sort_point *cent
                       myr_error *error)
 {
     if (count <= PART_CLUSTERS)
-        return ARRAY_PUSH(work->parts, ((part){.clusters = {clusters, count}}), error);
+        return ARRAY_PUSH(work->parts, ((list_part){.clusters = {clusters, count}}), error);
     size_t split = count * percent / 100;
     bisect_points(centers, count, split);
     return cut_parts(work, clusters, centers, split, percent, error) &&
@@ -217,7 +217,7 @@ static bool lock_part(void *context, size_t index, uint32_t worker, myr_error *e
 
 static bool group_and_lock_part(void *context, size_t index, uint32_t worker, myr_error *error)
 {
-    part *own = &((division *)context)->parts.items[index];
+    list_part *own = &((division *)context)->parts.items[index];
     return ALLOCATE(own->starts, own->clusters.count + 1, error) &&
            group_part(&own->clusters, own->starts, &own->group_count, error) &&
            lock_part(context, index, worker, error);
@@ -234,7 +234,7 @@ bool group_clusters(cluster_list *clusters, uint32_t level, uint32_t threads, ui
                 parallel_for(threads, work.parts.count, lock_part, &work, error);
     *group_count = starts[0] = 0;
     for (size_t p = 0; p < work.parts.count; p++) {
-        const part *own = &work.parts.items[p];
+        const list_part *own = &work.parts.items[p];
         for (uint32_t g = 1; done && g <= own->group_count; g++)
             starts[++*group_count] = (uint32_t)(own->clusters.items - clusters->items) + own->starts[g];
         free(own->starts);

@@ -21,7 +21,7 @@ typedef struct moving_part {
     vec3 *positions, *normals;
 } moving_part;
 
-typedef struct baker {
+typedef struct clip_baker {
     model *source;
     animation tables;
     uint32_t clip, frame_count;
@@ -31,14 +31,14 @@ typedef struct baker {
     ARRAY(moving_part) parts; // in the order of their placements
     model baked;              // only its meshes, their placements and their frames
     box bounds;
-} baker;
+} clip_baker;
 
-static const mesh *mesh_of(const baker *work, const moving_part *moving)
+static const mesh *mesh_of(const clip_baker *work, const moving_part *moving)
 {
     return &work->source->meshes.items[work->source->placements.items[moving->placement_index].mesh];
 }
 
-static bool list_parts(baker *work, myr_error *error)
+static bool list_parts(clip_baker *work, myr_error *error)
 {
     double vertices = 0;
     for (uint32_t i = 0, next = 0; i < work->source->placements.count; i++) {
@@ -61,7 +61,7 @@ static bool list_parts(baker *work, myr_error *error)
     return listed;
 }
 
-static void bake_frame(const baker *work, moving_part *moving, size_t frame)
+static void bake_frame(const clip_baker *work, moving_part *moving, size_t frame)
 {
     const placement *rest = &work->source->placements.items[moving->placement_index];
     const mesh *stored = mesh_of(work, moving);
@@ -86,7 +86,7 @@ static void bake_frame(const baker *work, moving_part *moving, size_t frame)
     moving->is_mirrored |= frame == 0 && transform_determinant(&placed) < 0;
 }
 
-static void bake_frames(baker *work)
+static void bake_frames(clip_baker *work)
 {
     for (uint32_t frame = 0; frame < work->frame_count; frame++) {
         animation_pose(&work->tables, work->clip, work->seconds * frame / work->frame_count, work->nodes,
@@ -129,7 +129,7 @@ static bool copy_mesh_into(model *target, mesh original, myr_error *error)
     return copied;
 }
 
-static bool add_moving_part(baker *work, const moving_part *moving, myr_error *error)
+static bool add_moving_part(clip_baker *work, const moving_part *moving, myr_error *error)
 {
     placement placed = {transform_compose(moving->origin, (double[]){0, 0, 0, 1}, (dvec3){1, 1, 1}),
                         (uint32_t)work->baked.meshes.count};
@@ -153,7 +153,7 @@ static bool add_moving_part(baker *work, const moving_part *moving, myr_error *e
 }
 
 // `copies` has each source mesh's new index plus one.
-static bool add_still_part(baker *work, placement placed, uint32_t *copies, myr_error *error)
+static bool add_still_part(clip_baker *work, placement placed, uint32_t *copies, myr_error *error)
 {
     if (!copies[placed.mesh]) {
         if (!copy_mesh_into(&work->baked, work->source->meshes.items[placed.mesh], error))
@@ -164,7 +164,7 @@ static bool add_still_part(baker *work, placement placed, uint32_t *copies, myr_
     return ARRAY_PUSH(work->baked.placements, placed, error);
 }
 
-static bool add_parts(baker *work, myr_error *error)
+static bool add_parts(clip_baker *work, myr_error *error)
 {
     uint32_t *copies;
     bool added = ALLOCATE(copies, work->source->meshes.count, error);
@@ -200,7 +200,7 @@ static void adopt_baked(model *source, model *baked)
 
 static bool bake_model(model *source, const myr_animation_bake_desc *desc, box *bounds, myr_error *error)
 {
-    baker work = {source, model_animation(source), .bounds = EMPTY_BOX};
+    clip_baker work = {source, model_animation(source), .bounds = EMPTY_BOX};
     if (!choose_clip(&work.tables, desc->clip_name, desc->clip, &work.clip, error))
         return false;
     work.seconds = animation_seconds(&work.tables, work.clip);
