@@ -184,8 +184,12 @@ myr_model sheet_add_flag(myr_scene *scene)
     myr_error error;
     uint32_t indices[3 * SHEET_TRIANGLES];
     myr_mesh_desc desc = describe_sheet(indices);
-    myr_model added = myr_scene_add_animated_mesh(
-        scene, &desc, &(myr_vertex_animation_desc){FLAG_FRAMES, 4, positions[0][0], normals[0][0]}, &error);
+    myr_vertex_animation_desc frames = myr_vertex_animation_default_desc();
+    frames.frame_count = FLAG_FRAMES;
+    frames.frames_per_second = 4;
+    frames.positions = positions[0][0];
+    frames.normals = normals[0][0];
+    myr_model added = myr_scene_add_animated_mesh(scene, &desc, &frames, &error);
     assert_ok(added.id);
     return added;
 }
