@@ -19,16 +19,20 @@ void *allocate(size_t count, size_t item_size, myr_error *error)
     return items;
 }
 
-void *allocate_big(size_t count, size_t item_size, myr_error *error)
+// Faulting in small pages costs more than filling them. Advice on only a part of the block's mapping would split it,
+// and realloc would then have to copy.
+static void *prefer_huge_pages(void *items, size_t size)
 {
-    char *items = allocate(count, item_size, error);
-    // Faulting in small pages costs more than filling them. Advice on only a part of the block's mapping would split
-    // it, and realloc would then have to copy.
-    if (items && count * item_size >= 4 * HUGE_PAGE) {
+    if (items && size >= 4 * HUGE_PAGE) {
         size_t lead = (uintptr_t)items % (uintptr_t)getpagesize();
-        madvise(items - lead, lead + count * item_size, MADV_HUGEPAGE);
+        madvise((char *)items - lead, lead + size, MADV_HUGEPAGE);
     }
     return items;
+}
+
+void *allocate_big(size_t count, size_t item_size, myr_error *error)
+{
+    return prefer_huge_pages(allocate(count, item_size, error), count * item_size);
 }
 
 void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size, myr_error *error)
@@ -41,5 +45,5 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size,
         return items;
     }
     *capacity = grown_capacity;
-    return grown;
+    return prefer_huge_pages(grown, grown_capacity * item_size);
 }
