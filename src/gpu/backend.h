@@ -33,7 +33,7 @@ struct myr_device {
     VkDevice handle;
     VkQueue queue;
     VmaAllocator allocator;
-    uint64_t memory_in_use, memory_limit, allocations;
+    uint64_t memory_in_use, memory_limit, allocations, refusals;
 
     PFN_vkCmdPushDescriptorSetKHR push_descriptors;
     VkDescriptorSetLayout buffer_layout, texture_layout;
@@ -56,15 +56,28 @@ static inline VkBuffer buffer_handle(const gpu_buffer *buffer)
     return ((const vulkan_buffer *)buffer)->handle;
 }
 
+// What a texture or a canvas is made of. Zero is none.
+typedef struct device_image {
+    VkImage handle;
+    VkImageView view;
+    VmaAllocation allocation;
+    uint64_t size;
+} device_image;
+
+typedef struct image_shape {
+    const char *purpose; // names it in an error
+    VkFormat format;
+    VkImageUsageFlags usage;
+    uint32_t width, height, levels;
+    uint64_t size;
+} image_shape;
+
 #define PARAMETER_RANGE ((VkPushConstantRange){VK_SHADER_STAGE_ALL, 0, GPU_MAX_PARAMETER_BYTES})
 #define CANVAS_FORMAT VK_FORMAT_R16G16B16A16_SFLOAT
 
 struct gpu_canvas {
-    VkImage image;
-    VmaAllocation allocation;
-    VkImageView view;
+    device_image image;
     uint32_t width, height;
-    uint64_t size;
 };
 
 // The features that Myriad needs, chained for a query or for creating a device. It points into itself.
@@ -90,10 +103,9 @@ void driver_set_close(driver_set *drivers);
 // device.c
 bool vulkan_ok(VkResult result, const char *action, myr_error *error);
 
-// buffer.c
-// Precedes every allocation, and counts it.
-bool check_memory_limit(myr_device *device, uint64_t size, const char *purpose, myr_error *error);
-bool allocation_ok(const myr_device *device, VkResult result, uint64_t size, const char *purpose, myr_error *error);
+// memory.c
+bool image_create(myr_device *device, const image_shape *shape, device_image *made, myr_error *error);
+void image_destroy(myr_device *device, device_image *image);
 
 // lent_memory.c
 VkResult lent_buffer_create(const myr_device *device, VkBufferCreateInfo create, vulkan_buffer *buffer);

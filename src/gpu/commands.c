@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_SPANS = 1023, TIMERS_PER_RESET = 64, INLINE_WRITE_BYTES = 8192 };
+enum { MAX_SPANS = 1023, TIMERS_PER_RESET = 64, INLINE_WRITE_BYTES = 8192, WAIT_TRIES = 8 };
 
 struct gpu_commands {
     myr_device *device;
@@ -15,6 +15,7 @@ struct gpu_commands {
     kept_run *run_in_progress;
     VkFence fence;
     bool running;
+    bool is_lost;      // its work never finished, so every later wait fails too
     myr_error failure; // the first one since gpu_begin
 
     gpu_buffer *staging;
@@ -55,14 +56,15 @@ gpu_commands *gpu_commands_create(myr_device *device, myr_error *error)
     return NULL;
 }
 
+// A wait may run out of memory, with the work going on. If that lasts, nothing is known of the device any more.
 static bool finish_running(gpu_commands *commands, myr_error *error)
 {
-    if (!commands->running)
-        return true;
-    commands->running = false;
-    VkDevice device = commands->device->handle;
-    return vulkan_ok(vkWaitForFences(device, 1, &commands->fence, VK_TRUE, UINT64_MAX), "finish GPU work", error) &&
-           vulkan_ok(vkResetFences(device, 1, &commands->fence), "finish GPU work", error);
+    for (int tries = 1; commands->running; tries++) {
+        VkResult result = vkWaitForFences(commands->device->handle, 1, &commands->fence, VK_TRUE, UINT64_MAX);
+        commands->is_lost = result == VK_ERROR_DEVICE_LOST || (result != VK_SUCCESS && tries == WAIT_TRIES);
+        commands->running = result != VK_SUCCESS && !commands->is_lost;
+    }
+    return !commands->is_lost || vulkan_ok(VK_ERROR_DEVICE_LOST, "finish GPU work", error);
 }
 
 void gpu_commands_destroy(gpu_commands *commands)
@@ -176,6 +178,7 @@ static bool submit_recording(gpu_commands *commands)
     myr_error *error = &commands->failure;
     commands->running =
         command_handle(commands) && vulkan_ok(vkEndCommandBuffer(commands->handle), "record GPU work", error) &&
+        vulkan_ok(vkResetFences(commands->device->handle, 1, &commands->fence), "submit GPU work", error) &&
         vulkan_ok(vkQueueSubmit(commands->device->queue, 1, &submit, commands->fence), "submit GPU work", error);
     return commands->running;
 }
@@ -231,11 +234,12 @@ bool gpu_wait(gpu_commands *commands, myr_error *error)
     if (!timed)
         return true;
     uint64_t ticks[MAX_SPANS + 1];
-    if (!vulkan_ok(vkGetQueryPoolResults(commands->device->handle, commands->timestamps, 0, commands->span_count + 1,
-                                         sizeof ticks, ticks, sizeof ticks[0],
-                                         VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-                   "read the GPU timers", error))
-        return false;
+    VkResult result =
+        vkGetQueryPoolResults(commands->device->handle, commands->timestamps, 0, commands->span_count + 1, sizeof ticks,
+                              ticks, sizeof ticks[0], VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+    // The work is done, and only its times are missing.
+    if (result != VK_SUCCESS)
+        return result != VK_ERROR_DEVICE_LOST || vulkan_ok(result, "read the GPU timers", error);
     double milliseconds_per_tick = commands->device->properties.limits.timestampPeriod * 1e-6;
     for (uint32_t i = 0; i < commands->span_count; i++)
         commands->spans[i].milliseconds = (double)(MAX(ticks[i + 1], ticks[i]) - ticks[i]) * milliseconds_per_tick;

@@ -27,6 +27,7 @@ uint64_t gpu_memory_in_use(const myr_device *device);
 typedef struct gpu_counts {
     uint64_t allocations; // of buffers and textures
     uint64_t pipelines;
+    uint64_t refusals; // allocations that it had no memory for
 } gpu_counts;
 
 gpu_counts gpu_get_counts(const myr_device *device);
@@ -60,7 +61,7 @@ void gpu_commands_destroy(gpu_commands *commands);
 // Drops anything that was recorded but not submitted. Follows all work that was submitted earlier.
 void gpu_begin(gpu_commands *commands);
 bool gpu_submit(gpu_commands *commands, myr_error *error);
-// Afterwards, host memory shows what the work wrote.
+// Afterwards, host memory shows what the work wrote. Fails only if the device is lost.
 bool gpu_wait(gpu_commands *commands, myr_error *error);
 
 // Makes everything recorded so far finish, and be visible, before what follows.

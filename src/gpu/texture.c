@@ -1,23 +1,18 @@
 // The table of textures and samplers.
 #include "base/maths.h"
+#include "base/runs.h"
 #include "base/sampler.h"
 #include "base/shared.h"
 #include "gpu/backend.h"
 #include "gpu/texture_levels.h"
-
-typedef struct texture {
-    VkImage image;
-    VkImageView view;
-    VmaAllocation allocation;
-    uint64_t size;
-} texture;
 
 struct gpu_textures {
     myr_device *device;
     VkDescriptorPool pool;
     VkDescriptorSet set;
     VkSampler samplers[SAMPLER_COUNT];
-    ARRAY(texture) images;
+    ARRAY(device_image) images;
+    run_pool indices;
 };
 
 VkDescriptorSet texture_set(const gpu_textures *textures)
@@ -87,13 +82,6 @@ gpu_textures *gpu_textures_create(myr_device *device, myr_error *error)
     return NULL;
 }
 
-static void destroy_texture(myr_device *device, const texture *image)
-{
-    vkDestroyImageView(device->handle, image->view, NULL);
-    vmaDestroyImage(device->allocator, image->image, image->allocation);
-    device->memory_in_use -= image->size;
-}
-
 void gpu_textures_destroy(gpu_textures *textures)
 {
     if (!textures)
@@ -101,10 +89,11 @@ void gpu_textures_destroy(gpu_textures *textures)
     myr_device *device = textures->device;
     vkDestroyDescriptorPool(device->handle, textures->pool, NULL);
     for (size_t i = 0; i < textures->images.count; i++)
-        destroy_texture(device, &textures->images.items[i]);
+        image_destroy(device, &textures->images.items[i]);
     for (uint32_t index = 0; index < SAMPLER_COUNT; index++)
         vkDestroySampler(device->handle, textures->samplers[index], NULL);
     free(textures->images.items);
+    run_pool_free(&textures->indices);
     free(textures);
 }
 
@@ -126,8 +115,6 @@ bool gpu_prefers_blocks(const myr_device *device)
     vkGetPhysicalDeviceFeatures(device->physical, &features);
     return features.textureCompressionBC && !device->info.is_cpu;
 }
-
-static const VkImageSubresourceRange all_levels = {VK_IMAGE_ASPECT_COLOR_BIT, 0, VK_REMAINING_MIP_LEVELS, 0, 1};
 
 static VkOffset3D level_corner(const gpu_image *image, uint32_t level)
 {
@@ -181,64 +168,55 @@ static void make_mipmaps(gpu_commands *commands, VkImage target, const gpu_image
 
 bool gpu_textures_reserve(gpu_textures *textures, uint32_t count, uint32_t *first, myr_error *error)
 {
-    if (textures->images.count + count > GPU_MAX_TEXTURES)
-        return FAIL(error, MYR_ERROR_LIMIT, "a scene can draw at most %d textures, where a normal map counts as two",
-                    GPU_MAX_TEXTURES);
     if (!ARRAY_RESERVE(textures->images, textures->images.count + count, error))
         return false;
-    *first = (uint32_t)textures->images.count;
-    memset(textures->images.items + *first, 0, count * sizeof(texture));
-    textures->images.count += count;
-    return true;
+    *first = (uint32_t)run_take(&textures->indices, count);
+    memset(textures->images.items + *first, 0, count * sizeof(device_image));
+    textures->images.count = textures->indices.length;
+    if (*first + count <= GPU_MAX_TEXTURES)
+        return true;
+    run_give_back(&textures->indices, *first, count);
+    return FAIL(error, MYR_ERROR_LIMIT, "a scene can draw at most %d textures, where a normal map counts as two",
+                GPU_MAX_TEXTURES);
 }
 
-static bool create_texture(myr_device *device, const gpu_image *image, texture *made, myr_error *error)
+void gpu_textures_release(gpu_textures *textures, uint32_t first, uint32_t count)
+{
+    for (uint32_t index = first; index < first + count; index++)
+        image_destroy(textures->device, &textures->images.items[index]);
+    run_give_back(&textures->indices, first, count);
+}
+
+static bool create_texture(myr_device *device, const gpu_image *image, device_image *made, myr_error *error)
 {
     if (MAX(image->width, image->height) > device->properties.limits.maxImageDimension2D)
         return FAIL(error, MYR_ERROR_LIMIT, "a texture of %ux%u is too large for %s", image->width, image->height,
                     device->info.name);
-    const VkImageCreateInfo create = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                                      .imageType = VK_IMAGE_TYPE_2D,
-                                      .format = formats[image->format].format,
-                                      .extent = {image->width, image->height, 1},
-                                      .mipLevels = level_count(image),
-                                      .arrayLayers = 1,
-                                      .samples = VK_SAMPLE_COUNT_1_BIT,
-                                      .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
-                                               VK_IMAGE_USAGE_TRANSFER_DST_BIT};
-    const VmaAllocationCreateInfo placement = {.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
-    *made = (texture){.size = bytes_of_rows(image, image->width, image->height) * 4 / 3};
-    if (!check_memory_limit(device, made->size, "a texture", error) ||
-        !allocation_ok(device,
-                       vmaCreateImage(device->allocator, &create, &placement, &made->image, &made->allocation, NULL),
-                       made->size, "a texture", error))
-        return false;
-    device->memory_in_use += made->size;
-    const VkImageViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                        .image = made->image,
-                                        .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                        .format = create.format,
-                                        .subresourceRange = all_levels};
-    if (vulkan_ok(vkCreateImageView(device->handle, &view, NULL, &made->view), "create a texture", error))
-        return true;
-    destroy_texture(device, made);
-    return false;
+    const image_shape shape = {"a texture",
+                               formats[image->format].format,
+                               VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                                   VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+                               image->width,
+                               image->height,
+                               level_count(image),
+                               bytes_of_rows(image, image->width, image->height) * 4 / 3};
+    return image_create(device, &shape, made, error);
 }
 
 static bool put_texture(gpu_textures *textures, gpu_commands *commands, const gpu_image *image, uint32_t given_levels,
                         uint32_t index, myr_error *error)
 {
-    texture made;
+    device_image made;
     if (!create_texture(textures->device, image, &made, error))
         return false;
-    destroy_texture(textures->device, &textures->images.items[index]);
+    image_destroy(textures->device, &textures->images.items[index]);
     textures->images.items[index] = made;
     write_descriptor(textures, index, NULL, made.view);
-    change_image_layout(command_handle(commands), made.image, all_levels.levelCount, VK_IMAGE_LAYOUT_UNDEFINED,
+    change_image_layout(command_handle(commands), made.handle, level_count(image), VK_IMAGE_LAYOUT_UNDEFINED,
                         VK_IMAGE_LAYOUT_GENERAL);
-    upload_levels(commands, made.image, image, given_levels);
-    make_mipmaps(commands, made.image, image, given_levels);
-    change_image_layout(command_handle(commands), made.image, all_levels.levelCount, VK_IMAGE_LAYOUT_GENERAL,
+    upload_levels(commands, made.handle, image, given_levels);
+    make_mipmaps(commands, made.handle, image, given_levels);
+    change_image_layout(command_handle(commands), made.handle, level_count(image), VK_IMAGE_LAYOUT_GENERAL,
                         VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
     return true;
 }

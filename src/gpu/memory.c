@@ -1,4 +1,4 @@
-// Buffers, and the accounting of GPU memory.
+// Buffers, images, and the accounting of GPU memory.
 #include "base/maths.h"
 #include "gpu/backend.h"
 
@@ -11,18 +11,20 @@ uint64_t gpu_memory_in_use(const myr_device *device)
 
 gpu_counts gpu_get_counts(const myr_device *device)
 {
-    return (gpu_counts){device->allocations, device->kernels.count};
+    return (gpu_counts){device->allocations, device->kernels.count, device->refusals};
 }
 
-bool allocation_ok(const myr_device *device, VkResult result, uint64_t size, const char *purpose, myr_error *error)
+static bool allocation_ok(myr_device *device, VkResult result, uint64_t size, const char *purpose, myr_error *error)
 {
-    if (result == VK_SUCCESS)
-        return true;
+    if (result != VK_ERROR_OUT_OF_DEVICE_MEMORY && result != VK_ERROR_OUT_OF_HOST_MEMORY)
+        return vulkan_ok(result, "allocate GPU memory", error);
+    device->refusals++;
     return FAIL(error, MYR_ERROR_MEMORY, "%s is out of memory: %.1f MiB are needed for %s, and %.1f MiB are in use",
                 device->info.name, MIB(size), purpose, MIB(device->memory_in_use));
 }
 
-bool check_memory_limit(myr_device *device, uint64_t size, const char *purpose, myr_error *error)
+// Precedes every allocation, and counts it.
+static bool check_memory_limit(myr_device *device, uint64_t size, const char *purpose, myr_error *error)
 {
     device->allocations++;
     bool fits = size <= device->memory_limit - device->memory_in_use;
@@ -77,4 +79,41 @@ void gpu_buffer_destroy(myr_device *device, gpu_buffer *buffer)
     else
         vmaDestroyBuffer(device->allocator, whole->handle, whole->allocation);
     free(whole);
+}
+
+bool image_create(myr_device *device, const image_shape *shape, device_image *made, myr_error *error)
+{
+    const VkImageCreateInfo create = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                      .imageType = VK_IMAGE_TYPE_2D,
+                                      .format = shape->format,
+                                      .extent = {shape->width, shape->height, 1},
+                                      .mipLevels = shape->levels,
+                                      .arrayLayers = 1,
+                                      .samples = VK_SAMPLE_COUNT_1_BIT,
+                                      .usage = shape->usage};
+    const VmaAllocationCreateInfo placement = {.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
+    *made = (device_image){0};
+    if (!check_memory_limit(device, shape->size, shape->purpose, error) ||
+        !allocation_ok(device,
+                       vmaCreateImage(device->allocator, &create, &placement, &made->handle, &made->allocation, NULL),
+                       shape->size, shape->purpose, error))
+        return false;
+    device->memory_in_use += made->size = shape->size;
+    const VkImageViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                        .image = made->handle,
+                                        .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                                        .format = shape->format,
+                                        .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, shape->levels, 0, 1}};
+    if (vulkan_ok(vkCreateImageView(device->handle, &view, NULL, &made->view), "create an image", error))
+        return true;
+    image_destroy(device, made);
+    return false;
+}
+
+void image_destroy(myr_device *device, device_image *image)
+{
+    vkDestroyImageView(device->handle, image->view, NULL);
+    vmaDestroyImage(device->allocator, image->handle, image->allocation);
+    device->memory_in_use -= image->size;
+    *image = (device_image){0};
 }
