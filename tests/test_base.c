@@ -1,6 +1,6 @@
 #include "base/jobs.h"
 #include "base/maths.h"
-#include "base/memory.h"
+#include "base/runs.h"
 #include "support/test.h"
 
 #include <string.h>
@@ -80,11 +80,36 @@ static void transforms_bound_what_they_move(void **state)
     }
 }
 
+static void runs_never_overlap_and_their_table_stays_short(void **state)
+{
+    (void)state;
+    enum { LIVE = 20, LONGEST = 9, ROOM = 2 * LIVE * LONGEST };
+    run_pool pool = {0};
+    free_run held[LIVE] = {0};
+    bool taken[ROOM] = {0};
+    uint32_t seed = 5;
+    for (int turn = 0; turn < 20000; turn++) {
+        free_run *run = &held[random_next(&seed) % LIVE];
+        run_give_back(&pool, run->first, run->count);
+        memset(taken + run->first, false, run->count);
+        run->count = random_next(&seed) % (LONGEST + 1);
+        run->first = run_take(&pool, run->count);
+        assert_true(run->first + run->count <= pool.length && pool.length <= ROOM);
+        assert_null(memchr(taken + run->first, true, run->count));
+        memset(taken + run->first, true, run->count);
+    }
+    for (int i = 0; i < LIVE; i++)
+        run_give_back(&pool, held[i].first, held[i].count);
+    assert_true(pool.holes.count == 1 && pool.holes.items[0].count == pool.length);
+    run_pool_free(&pool);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(jobs_all_run_and_the_first_failure_wins),
         cmocka_unit_test(an_output_appears_only_when_committed),
+        cmocka_unit_test(runs_never_overlap_and_their_table_stays_short),
         cmocka_unit_test(messages_stay_on_one_line),
         cmocka_unit_test(transforms_bound_what_they_move),
     };

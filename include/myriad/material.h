@@ -4,10 +4,12 @@
 #include "myriad/image.h"
 #include "myriad/scene.h"
 
-// A picture that lasts as long as its scene. Zero is none. Its use says how it is read: as sRGB, numbers or normals.
+// A picture, whose use says how it is read: as sRGB, numbers or normals. Zero is none; the handle of a removed texture
+// stays invalid.
 typedef struct myr_texture {
     uint32_t id;
     myr_model model; // zero unless it came with a model
+    uint32_t generation;
 } myr_texture;
 
 enum { MYR_MAX_TEXTURE_SIDE = 16384 };
@@ -16,6 +18,8 @@ enum { MYR_MAX_TEXTURE_SIDE = 16384 };
 MYR_API myr_texture myr_scene_load_texture(myr_scene *scene, const char *path, myr_error *error);
 // Copies the pixels.
 MYR_API myr_texture myr_scene_add_texture(myr_scene *scene, const myr_image *image, myr_error *error);
+// For a texture from one of those two. Fails while a material, a decal or an emitter uses it.
+MYR_API bool myr_scene_remove_texture(myr_scene *scene, myr_texture texture, myr_error *error);
 
 // Each scales the field of that name.
 typedef enum myr_texture_use {
@@ -128,7 +132,7 @@ typedef struct myr_material_desc {
 // White, opaque, dielectric, half rough and double-sided, with no textures or layers.
 MYR_API myr_material_desc myr_material_default_desc(void);
 
-// A model has myr_model_info().materials of them. A name lasts as long as the scene; it is "" if the file gave none,
+// A model has myr_model_info().materials of them. A name lasts as long as the model; it is "" if the file gave none,
 // and NULL if there is no such material.
 MYR_API const char *myr_model_material_name(const myr_scene *scene, myr_model model, uint32_t index);
 // The first with that name.

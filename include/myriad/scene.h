@@ -5,9 +5,9 @@
 
 typedef struct myr_scene myr_scene;
 
-// Handles into one scene. Zero is null; the handle of a removed instance stays invalid.
+// Handles into one scene. Zero is null; the handle of a removed model or instance stays invalid.
 typedef struct myr_model {
-    uint32_t id;
+    uint32_t id, generation;
 } myr_model;
 
 typedef struct myr_instance {
@@ -79,6 +79,11 @@ MYR_API void myr_scene_destroy(myr_scene *scene);
 // A model is drawn once for each of its instances, and starts with none.
 MYR_API myr_model myr_scene_load_model(myr_scene *scene, const char *path, myr_error *error);
 MYR_API myr_model myr_scene_add_mesh(myr_scene *scene, const myr_mesh_desc *mesh, myr_error *error);
+
+// Its instances, textures and attached lamps go with it; an emitter that took its shape keeps that. Fails, and changes
+// nothing, while one of its textures is used by a decal, an emitter or another model. Each renderer frees the model's
+// memory in its next frame.
+MYR_API bool myr_scene_remove_model(myr_scene *scene, myr_model model, myr_error *error);
 
 enum { MYR_MAX_INSTANCES = 1 << 26 }; // placed meshes in one scene
 

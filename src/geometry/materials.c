@@ -21,7 +21,7 @@ typedef struct material_store {
     uint32_t traits; // of all together
     // What the buffer shows.
     uint32_t model_count;
-    uint64_t revision;
+    uint64_t revision, asset_revision;
     dvec3 origin;
     // Neighbours that wait to be written together.
     stored_material run[MATERIALS_PER_WRITE];
@@ -209,6 +209,13 @@ bool materials_update(scene_store *store, const drawable_scene *scene, gpu_comma
     material_store *own = store->material_state;
     own->textures.device = store->device;
     own->textures.table = store->textures;
+    texture_cache_drop_removed(&own->textures, scene, own->asset_revision);
+    // The materials after those of a slot that changed have moved.
+    if (first_changed_model(scene, own->asset_revision) < own->model_count) {
+        own->model_count = 0;
+        own->records.count = own->stack_count = 0;
+    }
+    own->asset_revision = scene->asset_revision;
     if (own->stack_count && dvec3_length(dvec3_sub(own->origin, scene->origin)) > 0)
         own->model_count = 0;
     if (store->materials && own->model_count == scene->model_count && own->revision == scene->materials->revision)

@@ -127,6 +127,13 @@ uint32_t residency_admit(residency *table, uint32_t *evicted)
     return page;
 }
 
+void residency_place(residency *table, uint32_t page, uint64_t last_used)
+{
+    table->pages.items[page].slot = (uint32_t)table->used_slots;
+    table->pages.items[page].last_used = last_used;
+    table->slot_pages.items[table->used_slots++] = page;
+}
+
 void residency_clear(residency *table)
 {
     while (table->used_slots > 0)

@@ -52,5 +52,8 @@ size_t residency_shortfall(const residency *table);
 // Returns NO_INDEX if nothing is wanted or every slot is in use.
 uint32_t residency_admit(residency *table, uint32_t *evicted);
 
+// Gives the next free slot to a page that had one in an earlier table.
+void residency_place(residency *table, uint32_t page, uint64_t last_used);
+
 // Takes every slot back, and forbids orphans.
 void residency_clear(residency *table);

@@ -16,13 +16,13 @@ void store_free(scene_store *store)
 
 // Where a model's indices start in the scene.
 typedef struct bases {
-    uint64_t mesh, node, material, page;
+    uint64_t node, material, page;
 } bases;
 
 static bases after_model(bases before, const pack *source)
 {
-    return (bases){before.mesh + source->mesh_count, before.node + source->node_count,
-                   before.material + source->material_count, before.page + source->page_count};
+    return (bases){before.node + source->node_count, before.material + source->material_count,
+                   before.page + source->page_count};
 }
 
 static void write_nodes(scene_store *store, const pack *source, bases base, gpu_commands *commands)
@@ -59,29 +59,35 @@ static scene_mesh describe_mesh(const pack *source, const pack_mesh *part, bases
 static bool write_models(scene_store *store, const drawable_scene *scene, gpu_commands *commands, myr_error *error)
 {
     bases total = {0}, base = {0};
-    for (uint32_t i = 0; i < scene->model_count; i++)
+    uint64_t mesh_count = 0;
+    for (uint32_t i = 0; i < scene->model_count; i++) {
         total = after_model(total, scene->models[i]);
+        mesh_count = MAX(mesh_count, (uint64_t)scene->model_slots[i].first_mesh + scene->models[i]->mesh_count);
+    }
     if (total.node >= NO_INDEX)
         return FAIL(error, MYR_ERROR_LIMIT, "the scene's models have more than 2^32 hierarchy nodes");
     scene_mesh *meshes;
-    if (!gpu_buffer_reserve(store->device, &store->meshes, total.mesh * sizeof *meshes, GPU_MEMORY_DEVICE, "meshes",
+    if (!gpu_buffer_reserve(store->device, &store->meshes, mesh_count * sizeof *meshes, GPU_MEMORY_DEVICE, "meshes",
                             error) ||
         !gpu_buffer_reserve(store->device, &store->nodes, total.node * sizeof(hierarchy_node), GPU_MEMORY_DEVICE,
                             "hierarchies", error) ||
-        !ALLOCATE(meshes, total.mesh, error))
+        !ALLOCATE(meshes, mesh_count, error))
         return false;
+    store->depth = 0;
+    store->has_thin = false;
     for (uint32_t i = 0; i < scene->model_count; i++) {
         const pack *source = scene->models[i];
         for (uint32_t index = 0; index < source->mesh_count; index++) {
-            meshes[base.mesh + index] = describe_mesh(source, &source->meshes[index], base);
-            store->depth = MAX(store->depth, source->meshes[index].depth);
+            const pack_mesh *part = &source->meshes[index];
+            meshes[scene->model_slots[i].first_mesh + index] = describe_mesh(source, part, base);
+            store->depth = MAX(store->depth, part->depth);
+            store->has_thin |= part->point_count || part->line_count;
         }
         write_nodes(store, source, base, commands);
         base = after_model(base, source);
     }
-    gpu_write(commands, store->meshes, 0, meshes, total.mesh * sizeof *meshes);
+    gpu_write(commands, store->meshes, 0, meshes, mesh_count * sizeof *meshes);
     free(meshes);
-    store->model_count = scene->model_count;
     return true;
 }
 
@@ -116,8 +122,10 @@ bool store_update(scene_store *store, const drawable_scene *scene, gpu_commands 
     bool first_time = !store->textures;
     if (first_time && !(store->textures = gpu_textures_create(store->device, error)))
         return false;
-    if ((first_time || store->model_count < scene->model_count) && !write_models(store, scene, commands, error))
+    if ((first_time || first_changed_model(scene, store->asset_revision) < scene->model_count) &&
+        !write_models(store, scene, commands, error))
         return false;
+    store->asset_revision = scene->asset_revision;
     return materials_update(store, scene, commands, error) &&
            motion_store_update(&store->motion, store->device, scene, commands, error) &&
            ((!first_time && store->revision == scene->cell_revision) ||

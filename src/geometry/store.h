@@ -11,10 +11,10 @@ typedef struct scene_store {
     gpu_textures *textures;
     motion_store motion;
     struct material_store *material_state;
-    uint32_t model_count;
-    uint64_t revision;
+    uint64_t revision, asset_revision;
     uint32_t depth; // of the deepest hierarchy
     bool has_alpha, has_blending;
+    bool has_thin; // points or lines
 } scene_store;
 
 // Records the upload of whatever changed since the last call.

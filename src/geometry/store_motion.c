@@ -20,11 +20,13 @@ static bool write_tables(motion_store *store, myr_device *device, const drawable
 {
     uint64_t influences = 0, deltas = 0, added = 0;
     for (uint32_t i = 0; i < scene->model_count; i++) {
-        influences += scene->models[i]->motion.influence_count;
-        deltas += scene->models[i]->motion.delta_count;
-        added += i >= store->model_count ? scene->models[i]->motion.deformable_count : 0;
+        const model_slot *slot = &scene->model_slots[i];
+        const animation *tables = &scene->models[i]->motion;
+        influences = MAX(influences, (uint64_t)slot->first_influence + tables->influence_count);
+        deltas = MAX(deltas, (uint64_t)slot->first_delta + tables->delta_count);
+        added += slot->revision > store->asset_revision ? tables->deformable_count : 0;
     }
-    store->model_count = scene->model_count;
+    store->asset_revision = scene->asset_revision;
     if (added == 0)
         return true;
     if (!gpu_buffer_reserve(device, &store->influences, (influences + 1) * ROW_BYTES, GPU_MEMORY_DEVICE, "skins",
@@ -32,15 +34,13 @@ static bool write_tables(motion_store *store, myr_device *device, const drawable
         !gpu_buffer_reserve(device, &store->deltas, (deltas + 1) * ROW_BYTES, GPU_MEMORY_DEVICE,
                             "morph targets and vertex animation", error))
         return false;
-    influences = deltas = 0;
     for (uint32_t i = 0; i < scene->model_count; i++) {
+        const model_slot *slot = &scene->model_slots[i];
         const animation *tables = &scene->models[i]->motion;
-        gpu_write(commands, store->influences, influences * ROW_BYTES, tables->influences,
+        gpu_write(commands, store->influences, (uint64_t)slot->first_influence * ROW_BYTES, tables->influences,
                   (uint64_t)tables->influence_count * ROW_BYTES);
-        gpu_write(commands, store->deltas, deltas * ROW_BYTES, tables->deltas,
+        gpu_write(commands, store->deltas, (uint64_t)slot->first_delta * ROW_BYTES, tables->deltas,
                   (uint64_t)tables->delta_count * ROW_BYTES);
-        influences += tables->influence_count;
-        deltas += tables->delta_count;
     }
     store->shared.influences = store->influences->address;
     store->shared.deltas = store->deltas->address;
@@ -149,7 +149,7 @@ static bool write_cast(motion_store *store, myr_device *device, const drawable_s
                        myr_error *error)
 {
     bool poses_are_stale = !store->poses[store->turn] || scene->cast->pose_revision > store->revision;
-    return (store->model_count == scene->model_count || write_tables(store, device, scene, commands, error)) &&
+    return (store->asset_revision == scene->asset_revision || write_tables(store, device, scene, commands, error)) &&
            (!poses_are_stale || write_poses(store, device, scene->cast, commands, error)) &&
            write_actors(store, device, scene->cast, commands, error);
 }

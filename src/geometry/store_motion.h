@@ -11,7 +11,7 @@ typedef struct motion_store {
     gpu_buffer *actors, *pasts, *influences, *deltas;
     gpu_buffer *poses[2]; // each followed by its rows; they take turns
     uint32_t turn;
-    uint32_t model_count;
+    uint64_t asset_revision;
     // As of the last frame.
     ARRAY(actor_state) seen;
     uint64_t revision;

@@ -1,34 +1,25 @@
 #include "geometry/streamer.h"
 
 #include "base/jobs.h"
-#include "geometry/residency.h"
+#include "geometry/page_pool.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 
 enum {
-    SLOTS_PER_CHUNK = 256,
     BATCH_PAGES = 128,
-    PAGES_PER_FLAG = 64,
     // Their upload shares a frame with drawing, and takes about a third of a millisecond.
     BACKGROUND_BATCH_PAGES = 48,
     // A scene this small loads whole in less time than it takes to find out which pages a frame needs.
     PRELOAD_PAGES = 64,
 };
 
-typedef ARRAY(gpu_buffer *) buffer_list;
-
-typedef struct location {
-    gpu_buffer *buffer;
-    uint64_t offset;
-} location;
-
 typedef struct page_load {
     uint32_t page;
     const pack *source;
     uint32_t index;
-    location target;
+    page_location target;
 } page_load;
 
 // Pages that are decoded together and become visible together.
@@ -43,36 +34,17 @@ typedef struct batch {
 } batch;
 
 struct streamer {
-    myr_device *device;
-    uint64_t budget, bytes;
-    residency table;
-    uint32_t model_count, root_pages, resident_pages;
-    buffer_list roots, chunks;
-    ARRAY(location) slots;
-    ARRAY(uint64_t) addresses; // the page table
-    ARRAY(bool) changed;       // whether the GPU's copy is out of date, for each PAGES_PER_FLAG of it
-    gpu_buffer *page_table;
+    page_pool pool;
+    uint64_t asset_revision;
     batch work;
 };
 
 streamer *streamer_create(myr_device *device, uint64_t budget, myr_error *error)
 {
     streamer *stream;
-    if (!ALLOCATE(stream, 1, error))
-        return NULL;
-    stream->device = device;
-    stream->budget = budget;
+    if (ALLOCATE(stream, 1, error))
+        stream->pool = (page_pool){device, budget};
     return stream;
-}
-
-static void free_buffers(streamer *stream, buffer_list *buffers)
-{
-    for (size_t i = 0; i < buffers->count; i++) {
-        stream->bytes -= buffers->items[i]->size;
-        gpu_buffer_destroy(stream->device, buffers->items[i]);
-    }
-    free(buffers->items);
-    *buffers = (buffer_list){0};
 }
 
 void streamer_destroy(streamer *stream)
@@ -81,83 +53,37 @@ void streamer_destroy(streamer *stream)
         return;
     if (stream->work.in_background)
         pthread_join(stream->work.thread, NULL);
-    free_buffers(stream, &stream->roots);
-    free_buffers(stream, &stream->chunks);
-    gpu_buffer_destroy(stream->device, stream->page_table);
-    gpu_buffer_destroy(stream->device, stream->work.staging);
-    residency_free(&stream->table);
-    free(stream->slots.items);
-    free(stream->addresses.items);
-    free(stream->changed.items);
+    gpu_buffer_destroy(stream->pool.device, stream->work.staging);
+    pool_free(&stream->pool);
     free(stream);
 }
 
 streamer_state streamer_get_state(const streamer *stream)
 {
-    return (streamer_state){stream->page_table->address, (uint32_t)stream->addresses.count, stream->resident_pages,
-                            stream->bytes, stream->budget};
+    const page_pool *pool = &stream->pool;
+    return (streamer_state){pool->page_table ? pool->page_table->address : 0,
+                            (uint32_t)pool->addresses.count,
+                            pool->resident_pages,
+                            pool->bytes,
+                            pool->budget,
+                            pool_appetite(pool)};
 }
 
-static void set_address(streamer *stream, uint32_t page, uint64_t address)
+static void add_to_batch(streamer *stream, uint32_t page, page_location target)
 {
-    stream->resident_pages += address ? 1 : -1;
-    stream->addresses.items[page] = address;
-    stream->changed.items[page / PAGES_PER_FLAG] = true;
-}
-
-static gpu_buffer *add_buffer(streamer *stream, buffer_list *buffers, uint64_t size, myr_error *error)
-{
-    if (!ARRAY_RESERVE(*buffers, buffers->count + 1, error))
-        return NULL;
-    gpu_buffer *buffer = gpu_buffer_create(stream->device, size, GPU_MEMORY_DEVICE, "geometry", error);
-    if (buffer) {
-        buffers->items[buffers->count++] = buffer;
-        stream->bytes += buffer->size;
-    }
-    return buffer;
-}
-
-static void evict_everything(streamer *stream)
-{
-    for (size_t slot = 0; slot < stream->table.used_slots; slot++)
-        set_address(stream, stream->table.slot_pages.items[slot], 0);
-    residency_clear(&stream->table);
-}
-
-// Adds slots until `needed` are free, as far as the budget allows.
-static bool grow_pool(streamer *stream, size_t needed, myr_error *error)
-{
-    while (stream->slots.count - stream->table.used_slots < needed) {
-        size_t useful = stream->addresses.count - stream->root_pages - stream->slots.count;
-        size_t affordable = (stream->budget - stream->bytes) / PAGE_BYTES;
-        size_t count = MIN(MIN(useful, affordable), (size_t)SLOTS_PER_CHUNK);
-        if (count == 0)
-            break;
-        gpu_buffer *chunk = add_buffer(stream, &stream->chunks, count * PAGE_BYTES, error);
-        if (!chunk || !ARRAY_RESERVE(stream->slots, stream->slots.count + count, error) ||
-            !residency_add_slots(&stream->table, count, error))
-            return false;
-        for (size_t i = 0; i < count; i++)
-            stream->slots.items[stream->slots.count++] = (location){chunk, i * PAGE_BYTES};
-    }
-    return true;
-}
-
-static void add_to_batch(streamer *stream, uint32_t page, location target)
-{
-    const page_state *state = &stream->table.pages.items[page];
+    const page_state *state = &stream->pool.table.pages.items[page];
     stream->work.loads[stream->work.count++] = (page_load){page, state->source, state->index, target};
 }
 
 static bool plan_batch(streamer *stream, uint32_t limit, myr_error *error)
 {
-    if (!grow_pool(stream, MIN(residency_shortfall(&stream->table), limit), error))
+    if (!pool_grow(&stream->pool, MIN(residency_shortfall(&stream->pool.table), limit), error))
         return false;
     uint32_t page, evicted;
-    while (stream->work.count < limit && (page = residency_admit(&stream->table, &evicted)) != NO_INDEX) {
+    while (stream->work.count < limit && (page = residency_admit(&stream->pool.table, &evicted)) != NO_INDEX) {
         if (evicted != NO_INDEX)
-            set_address(stream, evicted, 0);
-        add_to_batch(stream, page, stream->slots.items[stream->table.pages.items[page].slot]);
+            pool_set_address(&stream->pool, evicted, 0);
+        add_to_batch(stream, page, stream->pool.slots.items[stream->pool.table.pages.items[page].slot]);
     }
     return true;
 }
@@ -187,9 +113,9 @@ static bool upload_batch(streamer *stream, gpu_commands *commands, myr_error *er
     }
     for (uint32_t i = 0; i < work->count; i++) {
         const page_load *load = &work->loads[i];
-        gpu_copy(commands, load->target.buffer, load->target.offset, work->staging, (uint64_t)i * PAGE_BYTES,
+        gpu_copy(commands, load->target.block->buffer, load->target.offset, work->staging, (uint64_t)i * PAGE_BYTES,
                  load->source->pages[load->index].size);
-        set_address(stream, load->page, load->target.buffer->address + load->target.offset);
+        pool_set_address(&stream->pool, load->page, load->target.block->buffer->address + load->target.offset);
     }
     work->count = 0;
     return true;
@@ -216,10 +142,10 @@ bool streamer_load_missing(streamer *stream, gpu_commands *commands, bool *fitte
     do {
         if (!plan_batch(stream, BATCH_PAGES, error))
             return false;
-        *fitted = stream->work.count > 0 || residency_shortfall(&stream->table) == 0;
+        *fitted = stream->work.count > 0 || residency_shortfall(&stream->pool.table) == 0;
         if (stream->work.count && !load_batch_now(stream, commands, error))
             return false;
-    } while (*fitted && residency_shortfall(&stream->table));
+    } while (*fitted && residency_shortfall(&stream->pool.table));
     return true;
 }
 
@@ -251,104 +177,76 @@ static uint64_t root_page_bytes(const pack *source)
 // Root pages are packed tightly, as a scene may have thousands of small models.
 static bool load_roots(streamer *stream, const drawable_scene *scene, gpu_commands *commands, myr_error *error)
 {
-    uint64_t total = 16; // no buffer is smaller
-    for (uint32_t i = stream->model_count; i < scene->model_count; i++)
-        total += root_page_bytes(scene->models[i]);
-    if (total > stream->budget - stream->bytes) {
-        evict_everything(stream);
-        free_buffers(stream, &stream->chunks);
-        stream->slots.count = stream->table.slot_pages.count = 0;
-    }
-    if (total > stream->budget - stream->bytes)
-        return FAIL(error, MYR_ERROR_MEMORY,
-                    "the coarsest levels of the scene need %.1f MiB, but geometry may use %.1f",
-                    (double)(stream->bytes + total) / (1 << 20), (double)stream->budget / (1 << 20));
-    location target = {add_buffer(stream, &stream->roots, total, error), 0};
-    for (; target.buffer && stream->model_count < scene->model_count; stream->model_count++) {
-        const pack *source = scene->models[stream->model_count];
-        uint32_t first_page = (uint32_t)stream->table.pages.count;
-        if (!residency_add_model(&stream->table, source, error))
-            return false;
-        stream->root_pages += source->root_page_count;
+    pooled_model *models = stream->pool.models.items;
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < scene->model_count; i++)
+        total += models[i].roots ? 0 : root_page_bytes(scene->models[i]);
+    if (total == 0)
+        return true;
+    page_location target = {pool_add_roots(&stream->pool, total, error), 0};
+    for (uint32_t i = 0; target.block && i < scene->model_count; i++) {
+        const pack *source = scene->models[i];
+        if (models[i].roots || !models[i].held)
+            continue;
+        models[i].roots = target.block;
         for (uint32_t index = 0; index < source->root_page_count; index++) {
             if (stream->work.count == BATCH_PAGES && !load_batch_now(stream, commands, error))
                 return false;
-            add_to_batch(stream, first_page + index, target);
+            add_to_batch(stream, models[i].first_page + index, target);
             target.offset += source->pages[index].size;
         }
     }
-    return target.buffer && load_batch_now(stream, commands, error);
+    return target.block && load_batch_now(stream, commands, error);
 }
 
-static bool add_models(streamer *stream, const drawable_scene *scene, gpu_commands *commands, myr_error *error)
+static bool follow_models(streamer *stream, const drawable_scene *scene, gpu_commands *commands, myr_error *error)
 {
-    size_t pages = stream->addresses.count;
-    for (uint32_t i = stream->model_count; i < scene->model_count; i++)
-        pages += scene->models[i]->page_count;
-    if (!free_staging(commands, error) || !ARRAY_RESERVE(stream->addresses, pages, error) ||
-        !ARRAY_RESERVE(stream->changed, DIVIDE_UP(pages, PAGES_PER_FLAG), error) ||
-        !gpu_buffer_reserve(stream->device, &stream->page_table, pages * sizeof(uint64_t), GPU_MEMORY_DEVICE,
-                            "the page table", error) ||
-        !gpu_buffer_reserve(stream->device, &stream->work.staging, MIN(pages, (size_t)BATCH_PAGES) * PAGE_BYTES,
-                            GPU_MEMORY_HOST, "decoding pages", error))
+    if (!free_staging(commands, error) || !pool_follow_models(&stream->pool, scene, error))
         return false;
-    while (stream->addresses.count < pages)
-        stream->addresses.items[stream->addresses.count++] = 0;
-    stream->changed.count = DIVIDE_UP(pages, PAGES_PER_FLAG);
-    for (size_t flag = 0; flag < stream->changed.count; flag++)
-        stream->changed.items[flag] = true;
-    if (!load_roots(stream, scene, commands, error))
+    size_t pages = stream->pool.addresses.count;
+    if (!gpu_buffer_reserve(stream->pool.device, &stream->work.staging, MIN(pages, (size_t)BATCH_PAGES) * PAGE_BYTES,
+                            GPU_MEMORY_HOST, "decoding pages", error) ||
+        !load_roots(stream, scene, commands, error))
         return false;
 
     bool fitted;
-    residency_new_epoch(&stream->table);
+    residency_new_epoch(&stream->pool.table);
     for (uint32_t page = 0; page < pages && pages <= PRELOAD_PAGES; page++)
-        residency_use(&stream->table, page);
+        residency_use(&stream->pool.table, page);
     bool loaded = streamer_load_missing(stream, commands, &fitted, error);
-    residency_new_epoch(&stream->table);
+    residency_new_epoch(&stream->pool.table);
     return loaded;
-}
-
-static void write_changed_addresses(streamer *stream, gpu_commands *commands)
-{
-    for (size_t flag = 0; flag < stream->changed.count; flag++) {
-        size_t first = flag * PAGES_PER_FLAG;
-        for (; flag < stream->changed.count && stream->changed.items[flag]; flag++)
-            stream->changed.items[flag] = false;
-        size_t end = MIN(flag * PAGES_PER_FLAG, stream->addresses.count);
-        if (end > first)
-            gpu_write(commands, stream->page_table, first * sizeof(uint64_t), stream->addresses.items + first,
-                      (end - first) * sizeof(uint64_t));
-    }
 }
 
 bool streamer_update(streamer *stream, const drawable_scene *scene, bool for_still, gpu_commands *commands,
                      myr_error *error)
 {
     batch *work = &stream->work;
-    bool new_models = !stream->page_table || stream->model_count < scene->model_count;
-    if (work->in_background && (for_still || new_models || atomic_load(&work->finished))) {
+    bool models_changed =
+        !stream->pool.page_table || first_changed_model(scene, stream->asset_revision) < scene->model_count;
+    stream->asset_revision = scene->asset_revision;
+    if (work->in_background && (for_still || models_changed || atomic_load(&work->finished))) {
         pthread_join(work->thread, NULL);
         work->in_background = false;
         if (!upload_batch(stream, commands, error))
             return false;
     }
-    if (!for_still && stream->table.orphans_allowed)
-        evict_everything(stream);
-    if (new_models && !add_models(stream, scene, commands, error))
+    if (!for_still && stream->pool.table.orphans_allowed)
+        pool_evict_everything(&stream->pool);
+    if (models_changed && !follow_models(stream, scene, commands, error))
         return false;
-    write_changed_addresses(stream, commands);
+    pool_write_page_table(&stream->pool, commands);
     return true;
 }
 
 void streamer_new_epoch(streamer *stream)
 {
-    residency_new_epoch(&stream->table);
+    residency_new_epoch(&stream->pool.table);
 }
 
 void streamer_economize(streamer *stream)
 {
-    stream->table.orphans_allowed = true;
+    stream->pool.table.orphans_allowed = true;
 }
 
 static int most_urgent_first(const void *left, const void *right)
@@ -361,13 +259,13 @@ uint32_t streamer_note(streamer *stream, page_report *reports, uint32_t count)
 {
     uint32_t missing = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (stream->addresses.items[reports[i].page])
-            residency_use(&stream->table, reports[i].page);
+        if (stream->pool.addresses.items[reports[i].page])
+            residency_use(&stream->pool.table, reports[i].page);
         else
             reports[missing++] = reports[i];
     }
     qsort(reports, missing, sizeof *reports, most_urgent_first);
     for (uint32_t i = 0; i < missing; i++)
-        residency_use(&stream->table, reports[i].page);
+        residency_use(&stream->pool.table, reports[i].page);
     return missing;
 }

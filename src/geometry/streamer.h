@@ -13,8 +13,8 @@ typedef struct streamer streamer;
 streamer *streamer_create(myr_device *device, uint64_t budget, myr_error *error);
 void streamer_destroy(streamer *stream);
 
-// Loads the root pages of new models, and records the upload of what the background has decoded. For a still, first
-// lets the background finish.
+// Lets go of removed models, loads the root pages of new ones, and records the upload of what the background has
+// decoded. For a still, first lets the background finish.
 bool streamer_update(streamer *stream, const drawable_scene *scene, bool for_still, gpu_commands *commands,
                      myr_error *error);
 
@@ -37,6 +37,7 @@ typedef struct streamer_state {
     uint64_t page_table; // its address
     uint32_t pages, resident_pages;
     uint64_t bytes, budget;
+    uint64_t appetite; // the bytes that it has, and may ask for next
 } streamer_state;
 
 streamer_state streamer_get_state(const streamer *stream);

@@ -19,6 +19,16 @@ texture_reading cutout_reading(float cutoff)
       (memset((array).items + (array).count, 0, ((needed) - (array).count) * sizeof *(array).items),                   \
        (array).count = (needed), true)))
 
+static uint32_t index_count(texture_reading reading)
+{
+    return reading == READ_NORMAL ? 2 : 1;
+}
+
+static uint32_t *head_of(const texture_cache *cache, myr_texture source)
+{
+    return &cache->owners.items[source.model.id].items[source.id - 1];
+}
+
 bool texture_cache_request(texture_cache *cache, myr_texture source, texture_reading reading, uint32_t *index,
                            myr_error *error)
 {
@@ -28,13 +38,13 @@ bool texture_cache_request(texture_cache *cache, myr_texture source, texture_rea
     if (!GROW_ZEROED(cache->owners, source.model.id + (size_t)1, error) ||
         !GROW_ZEROED(cache->owners.items[source.model.id], source.id, error))
         return false;
-    uint32_t *head = &cache->owners.items[source.model.id].items[source.id - 1];
+    uint32_t *head = head_of(cache, source);
     for (uint32_t at = *head; at; at = cache->entries.items[at - 1].next)
         if (cache->entries.items[at - 1].reading == reading) {
             *index = cache->entries.items[at - 1].index;
             return true;
         }
-    if (!gpu_textures_reserve(cache->table, reading == READ_NORMAL ? 2 : 1, index, error) ||
+    if (!gpu_textures_reserve(cache->table, index_count(reading), index, error) ||
         !ARRAY_PUSH(cache->entries, ((cached_texture){source, reading, *index, *head}), error))
         return false;
     *head = (uint32_t)cache->entries.count;
@@ -200,6 +210,33 @@ bool texture_cache_flush(texture_cache *cache, const drawable_scene *scene, gpu_
     free(batch);
     cache->uploaded = first;
     return first == cache->entries.count;
+}
+
+static uint64_t slot_revision(const drawable_scene *scene, myr_texture source)
+{
+    return source.model.id ? scene->model_slots[source.model.id - 1].revision
+                           : scene->materials->textures.items[source.id - 1].revision;
+}
+
+void texture_cache_drop_removed(texture_cache *cache, const drawable_scene *scene, uint64_t revision)
+{
+    if (revision == scene->asset_revision)
+        return;
+    size_t count = cache->entries.count, uploaded = cache->uploaded;
+    for (size_t i = 0; i < count; i++)
+        *head_of(cache, cache->entries.items[i].source) = 0;
+    cache->entries.count = cache->uploaded = 0;
+    for (size_t i = 0; i < count; i++) {
+        cached_texture entry = cache->entries.items[i];
+        if (slot_revision(scene, entry.source) > revision) {
+            gpu_textures_release(cache->table, entry.index, index_count(entry.reading));
+            continue;
+        }
+        entry.next = *head_of(cache, entry.source);
+        cache->entries.items[cache->entries.count++] = entry;
+        *head_of(cache, entry.source) = (uint32_t)cache->entries.count;
+        cache->uploaded += i < uploaded;
+    }
 }
 
 void texture_cache_free(texture_cache *cache)

@@ -37,4 +37,7 @@ bool texture_cache_request_paint(texture_cache *cache, const myr_paint *paint, t
 // Records the upload of all that was requested.
 bool texture_cache_flush(texture_cache *cache, const drawable_scene *scene, gpu_commands *commands, myr_error *error);
 
+// Frees the textures that have left the scene since that asset revision. No work may be using the table.
+void texture_cache_drop_removed(texture_cache *cache, const drawable_scene *scene, uint64_t revision);
+
 void texture_cache_free(texture_cache *cache);

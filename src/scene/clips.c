@@ -25,8 +25,8 @@ uint32_t list_clips(const animation *tables, myr_clip_info *clips, uint32_t capa
 
 uint32_t myr_model_clips(const myr_scene *scene, myr_model model_handle, myr_clip_info *clips, uint32_t capacity)
 {
-    bool exists = model_handle.id > 0 && model_handle.id <= scene->packs.count;
-    return exists ? list_clips(&scene->packs.items[model_handle.id - 1]->motion, clips, capacity) : 0;
+    const pack *source = scene_pack_of(scene, model_handle);
+    return source ? list_clips(&source->motion, clips, capacity) : 0;
 }
 
 static bool fail_to_find(const animation *tables, const char *name, myr_error *error)

@@ -10,6 +10,7 @@
 #include "scene/lights.h"
 #include "scene/materials.h"
 #include "scene/model_lamps.h"
+#include "scene/model_slot.h"
 #include "scene/particles.h"
 #include "scene/probes.h"
 #include "scene/sky.h"
@@ -17,8 +18,10 @@
 
 typedef struct drawable_scene {
     const myr_scene *source;   // for myr_scene_info, whose bounds are exact but may take a pass over all instances
-    const pack *const *models; // models are only ever added
-    uint32_t model_count;
+    const pack *const *models; // by id - 1; that of a free slot is empty
+    const model_slot *model_slots;
+    uint32_t model_count;    // of slots, which never falls
+    uint64_t asset_revision; // the highest revision of a model's slot or a texture's
     dvec3 origin;
     box bounds;                     // around everything, in world coordinates; may be loose after moves
     const mesh_instance *instances; // cell_count * CELL_INSTANCES slots
@@ -45,6 +48,15 @@ typedef struct drawable_scene {
     const scene_sky *sky;
     const scene_effects *effects;
 } drawable_scene;
+
+// The first slot that was filled or freed after that asset revision, or else the number of slots.
+static inline uint32_t first_changed_model(const drawable_scene *scene, uint64_t revision)
+{
+    uint32_t index = revision == scene->asset_revision ? scene->model_count : 0;
+    while (index < scene->model_count && scene->model_slots[index].revision <= revision)
+        index++;
+    return index;
+}
 
 // Sets the place from which fade distances are measured, in shadow maps too.
 void scene_set_viewer(myr_scene *scene, dvec3 eye);

@@ -20,6 +20,7 @@ void scene_lamps_free(scene_lamps *lamps)
     free(lamps->items.items);
     free(lamps->slots.items);
     free(lamps->attachments.items);
+    run_pool_free(&lamps->attachment_runs);
 }
 
 bool lamps_replace_studio(const scene_lamps *lamps)
@@ -161,17 +162,30 @@ void myr_scene_remove_all_lamps(myr_scene *scene)
     while (lamps->items.count > 0)
         release(lamps, lamps->items.items[lamps->items.count - 1].id);
     memset(lamps->carried_ids, 0, sizeof lamps->carried_ids);
-    lamps->attachments.count = 0;
+    lamps->attachments.count = lamps->attachment_runs.length = lamps->attachment_runs.holes.count = 0;
 }
 
 bool myr_scene_attach_lamp(myr_scene *scene, myr_model model_handle, const myr_lamp_desc *desc, myr_error *error)
 {
     if (!scene_check_model(scene, model_handle, error))
         return false;
-    if (scene->lamps.attachments.count == MYR_MAX_LAMPS)
+    scene_lamps *lamps = &scene->lamps;
+    if (lamps->attachments.count == MYR_MAX_LAMPS && lamps->attachment_runs.holes.count == 0)
         return FAIL(error, MYR_ERROR_LIMIT, "at most %d lamps may be attached to models", MYR_MAX_LAMPS);
-    const lamp_attachment added = {model_handle.id, *desc};
-    return check_lamp(desc, error) && ARRAY_PUSH(scene->lamps.attachments, added, error);
+    if (!check_lamp(desc, error) || !ARRAY_RESERVE(lamps->attachments, lamps->attachments.count + 1, error))
+        return false;
+    lamps->attachments.items[run_take(&lamps->attachment_runs, 1)] = (lamp_attachment){model_handle.id, *desc};
+    lamps->attachments.count = lamps->attachment_runs.length;
+    return true;
+}
+
+void lamps_detach(scene_lamps *lamps, myr_model carrier)
+{
+    for (size_t i = 0; i < lamps->attachments.count; i++)
+        if (lamps->attachments.items[i].model_id == carrier.id) {
+            lamps->attachments.items[i].model_id = 0;
+            run_give_back(&lamps->attachment_runs, i, 1);
+        }
 }
 
 bool lamps_reserve_carriers(scene_lamps *lamps, myr_model carrier, uint64_t count, myr_error *error)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/maths.h"
-#include "base/memory.h"
+#include "base/runs.h"
 #include "myriad/lamps.h"
 
 enum { LAMPS_PER_BLOCK = 16, CARRIER_BUCKETS = 4096 };
@@ -23,7 +23,7 @@ typedef struct lamp_slot {
 } lamp_slot;
 
 typedef struct lamp_attachment {
-    uint32_t model_id;
+    uint32_t model_id; // 0 once the model is gone
     myr_lamp_desc desc;
 } lamp_attachment;
 
@@ -37,6 +37,7 @@ typedef struct scene_lamps {
     uint32_t caster_ids[MYR_MAX_SHADOWED_LAMPS]; // of the lamps that cast shadows, or 0
     uint32_t caster_count;
     ARRAY(lamp_attachment) attachments;
+    run_pool attachment_runs;
     uint32_t carried_ids[CARRIER_BUCKETS]; // the heads of lists, by the carrier's id
     bool occlusion_is_set;
     myr_occlusion_desc occlusion;
@@ -68,3 +69,5 @@ bool lamps_reserve_carriers(scene_lamps *lamps, myr_model carrier, uint64_t coun
 void lamps_add_carrier(scene_lamps *lamps, myr_model carrier, myr_instance instance, const myr_transform *transform);
 void lamps_move_carrier(scene_lamps *lamps, myr_instance instance, const myr_transform *transform);
 void lamps_remove_carrier(scene_lamps *lamps, myr_instance instance);
+// The model must have no instances left.
+void lamps_detach(scene_lamps *lamps, myr_model carrier);

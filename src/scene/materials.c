@@ -2,19 +2,26 @@
 #include "scene/file/materials.h"
 #include "scene/material_desc.h"
 
+void scene_materials_remove_model(scene_materials *materials, myr_model handle)
+{
+    if (handle.id > materials->models.count)
+        return;
+    model_materials *changes = &materials->models.items[handle.id - 1];
+    for (uint32_t index = 0; changes->edits && index < changes->count; index++)
+        free(changes->edits[index]);
+    free((void *)changes->edits);
+    free(changes->shown);
+    *changes = (model_materials){0};
+}
+
 void scene_materials_free(scene_materials *materials)
 {
     for (size_t i = 0; i < materials->textures.count; i++) {
         myr_image_free(&materials->textures.items[i].image);
         free(materials->textures.items[i].path);
     }
-    for (size_t i = 0; i < materials->models.count; i++) {
-        model_materials *changes = &materials->models.items[i];
-        for (uint32_t index = 0; changes->edits && index < changes->count; index++)
-            free(changes->edits[index]);
-        free((void *)changes->edits);
-        free(changes->shown);
-    }
+    for (uint32_t id = 1; id <= materials->models.count; id++)
+        scene_materials_remove_model(materials, (myr_model){id});
     free(materials->textures.items);
     free(materials->models.items);
 }
@@ -67,17 +74,12 @@ void scene_drawn_material(const scene_materials *materials, const pack *source, 
         surface->alpha_cutoff == packed->alpha_cutoff && surface->base_color.w == packed->base_color.w;
 }
 
-static const pack *pack_of(const myr_scene *scene, myr_model handle)
-{
-    return handle.id > 0 && handle.id <= scene->packs.count ? scene->packs.items[handle.id - 1] : NULL;
-}
-
 static bool check_index(const myr_scene *scene, myr_model handle, uint32_t index, myr_error *error)
 {
     return scene_check_model(scene, handle, error) &&
-           (index < pack_of(scene, handle)->material_count ||
-            FAIL(error, MYR_ERROR_ARGUMENT, "%s has no material %u: it has %u", pack_of(scene, handle)->name, index,
-                 pack_of(scene, handle)->material_count));
+           (index < scene_pack_of(scene, handle)->material_count ||
+            FAIL(error, MYR_ERROR_ARGUMENT, "%s has no material %u: it has %u", scene_pack_of(scene, handle)->name,
+                 index, scene_pack_of(scene, handle)->material_count));
 }
 
 static uint32_t find_name(const char *const *names, uint32_t count, const char *name)
@@ -104,7 +106,7 @@ static bool fail_name(const char *what, const char *typed, const char *const *na
 
 const char *myr_model_material_name(const myr_scene *scene, myr_model handle, uint32_t index)
 {
-    const pack *source = pack_of(scene, handle);
+    const pack *source = scene_pack_of(scene, handle);
     return source && index < source->material_count ? source->material_names[index] : NULL;
 }
 
@@ -113,7 +115,7 @@ bool myr_model_find_material(const myr_scene *scene, myr_model handle, const cha
 {
     if (!scene_check_model(scene, handle, error))
         return false;
-    const pack *source = pack_of(scene, handle);
+    const pack *source = scene_pack_of(scene, handle);
     *index = find_name(source->material_names, source->material_count, name);
     return *index != NO_INDEX || fail_name("material", name, source->material_names, source->material_count, error);
 }
@@ -134,7 +136,7 @@ bool myr_model_get_material(const myr_scene *scene, myr_model handle, uint32_t i
     if (!check_index(scene, handle, index, error))
         return false;
     const material_edit *edit = edit_of(changes_of(&scene->materials, handle), index);
-    *desc = edit ? edit->desc : describe_material(&pack_of(scene, handle)->materials[index], handle);
+    *desc = edit ? edit->desc : describe_material(&scene_pack_of(scene, handle)->materials[index], handle);
     clamp_numbers(material_kind.shared, desc);
     for (int slot = 0; slot < TEXTURE_SLOT_COUNT; slot++)
         clamp_numbers(texture_map_kind.shared, &desc->textures[slot]);
@@ -181,11 +183,12 @@ static model_materials *start_change(myr_scene *scene, myr_model handle, myr_err
     scene_materials *materials = &scene->materials;
     if (!ARRAY_RESERVE(materials->models, handle.id, error))
         return NULL;
-    for (size_t i = materials->models.count; i < handle.id; i++)
-        materials->models.items[materials->models.count++] =
-            (model_materials){.count = scene->packs.items[i]->material_count};
-    materials->models.items[handle.id - 1].revision = ++materials->revision;
-    return &materials->models.items[handle.id - 1];
+    while (materials->models.count < handle.id)
+        materials->models.items[materials->models.count++] = (model_materials){0};
+    model_materials *changes = &materials->models.items[handle.id - 1];
+    changes->count = scene->packs.items[handle.id - 1]->material_count;
+    changes->revision = ++materials->revision;
+    return changes;
 }
 
 static void forget_shadows(myr_scene *scene)
@@ -223,7 +226,7 @@ bool myr_model_set_material(myr_scene *scene, myr_model handle, uint32_t index, 
 
 const char *myr_model_variant_name(const myr_scene *scene, myr_model handle, uint32_t index)
 {
-    const pack *source = pack_of(scene, handle);
+    const pack *source = scene_pack_of(scene, handle);
     return source && index < source->variant_count ? source->variant_names[index] : NULL;
 }
 
@@ -231,7 +234,7 @@ bool myr_model_set_variant(myr_scene *scene, myr_model handle, const char *name,
 {
     if (!scene_check_model(scene, handle, error))
         return false;
-    const pack *source = pack_of(scene, handle);
+    const pack *source = scene_pack_of(scene, handle);
     uint32_t variant = find_name(source->variant_names, source->variant_count, name);
     if (name && variant == NO_INDEX)
         return fail_name("variant", name, source->variant_names, source->variant_count, error);
@@ -259,7 +262,7 @@ bool myr_scene_set_variant(myr_scene *scene, const char *name, myr_error *error)
         example = source;
         if (name && find_name(source->variant_names, source->variant_count, name) == NO_INDEX)
             continue;
-        if (!myr_model_set_variant(scene, (myr_model){id}, name, error))
+        if (!myr_model_set_variant(scene, (myr_model){id, scene->models.items[id - 1].generation}, name, error))
             return false;
         found = true;
     }

@@ -8,6 +8,9 @@
 typedef struct scene_texture {
     myr_image image;
     char *path; // NULL unless it came from a file
+    uint32_t generation;
+    uint32_t next_free; // an id, or 0
+    uint64_t revision;  // the scene's asset revision when a texture was last removed from this slot
 } scene_texture;
 
 typedef struct material_edit {
@@ -25,12 +28,14 @@ typedef struct model_materials {
 
 // Zero is none.
 typedef struct scene_materials {
-    ARRAY(scene_texture) textures;
+    ARRAY(scene_texture) textures; // a free slot has no pixels
+    uint32_t free_texture;
     ARRAY(model_materials) models; // up to the last that was changed
     uint64_t revision;
 } scene_materials;
 
 void scene_materials_free(scene_materials *materials);
+void scene_materials_remove_model(scene_materials *materials, myr_model handle);
 
 // What the clusters that name a material are drawn with.
 typedef struct drawn_material {

@@ -1,4 +1,4 @@
-// Adding models to a scene.
+// Adding models to a scene, and keeping their slots.
 #include "import/bounds.h"
 #include "import/import.h"
 #include "import/pieces.h"
@@ -8,21 +8,71 @@
 
 enum { BIG_COPY_BYTES = 4 << 20 };
 
-// Records a model for which room has been reserved.
-static myr_model record_model(myr_scene *scene, myr_info info)
+// `sign` is 1 or -1.
+static void add_to_totals(myr_info *totals, const myr_info *info, int sign)
 {
-    myr_info *totals = &scene->totals;
-    scene->models.items[scene->models.count++] = (scene_model){.info = info, .first_mesh = totals->meshes};
-    totals->triangles += info.triangles;
-    totals->points += info.points;
-    totals->lines += info.lines;
-    totals->meshes += info.meshes;
-    totals->materials += info.materials;
-    totals->textures += info.textures;
-    totals->cameras += info.cameras;
-    totals->clips += info.clips;
-    totals->variants += info.variants;
-    return (myr_model){(uint32_t)scene->models.count};
+    totals->triangles += sign * info->triangles;
+    totals->points += sign * info->points;
+    totals->lines += sign * info->lines;
+    totals->meshes += sign * info->meshes;
+    totals->materials += sign * info->materials;
+    totals->textures += sign * info->textures;
+    totals->cameras += sign * info->cameras;
+    totals->clips += sign * info->clips;
+    totals->variants += sign * info->variants;
+}
+
+static bool reserve_model(myr_scene *scene, const pack *source, myr_error *error)
+{
+    size_t count = scene->models.count + 1;
+    if (MAX(scene->influence_runs.length + source->motion.influence_count,
+            scene->delta_runs.length + source->motion.delta_count) >= NO_INDEX)
+        return FAIL(error, MYR_ERROR_LIMIT, "the scene's skins or morph targets have more than 2^32 vertices");
+    return ARRAY_RESERVE(scene->models, count, error) && ARRAY_RESERVE(scene->packs, count, error) &&
+           ARRAY_RESERVE(scene->slots, count, error) &&
+           ARRAY_RESERVE(scene->instances.mesh_bounds, scene->mesh_runs.length + source->mesh_count, error);
+}
+
+// Records a model for which room has been reserved.
+static myr_model record_model(myr_scene *scene, myr_info info, const pack *source, shared_pack *shared)
+{
+    myr_model added = {scene->free_model};
+    if (added.id) {
+        added.generation = scene->models.items[added.id - 1].generation;
+        scene->free_model = scene->models.items[added.id - 1].next_free;
+    } else {
+        scene->packs.count = scene->slots.count = ++scene->models.count;
+        added.id = (uint32_t)scene->models.count;
+    }
+    const model_slot slot = {shared, ++scene->asset_revision, (uint32_t)run_take(&scene->mesh_runs, source->mesh_count),
+                             (uint32_t)run_take(&scene->influence_runs, source->motion.influence_count),
+                             (uint32_t)run_take(&scene->delta_runs, source->motion.delta_count)};
+    scene->models.items[added.id - 1] =
+        (scene_model){info, .fittings = find_lamp_fittings(source), .generation = added.generation};
+    scene->packs.items[added.id - 1] = source;
+    scene->slots.items[added.id - 1] = slot;
+    scene->instances.mesh_bounds.count = scene->mesh_runs.length;
+    for (uint32_t i = 0; i < source->mesh_count; i++)
+        scene->instances.mesh_bounds.items[slot.first_mesh + i] =
+            box_around(source->meshes[i].center, source->meshes[i].extent);
+    add_to_totals(&scene->totals, &info, 1);
+    return added;
+}
+
+void scene_free_model_slot(myr_scene *scene, myr_model handle)
+{
+    scene_model *freed = &scene->models.items[handle.id - 1];
+    model_slot *slot = &scene->slots.items[handle.id - 1];
+    const pack *source = scene->packs.items[handle.id - 1];
+    add_to_totals(&scene->totals, &freed->info, -1);
+    run_give_back(&scene->mesh_runs, slot->first_mesh, source->mesh_count);
+    run_give_back(&scene->influence_runs, slot->first_influence, source->motion.influence_count);
+    run_give_back(&scene->delta_runs, slot->first_delta, source->motion.delta_count);
+    shared_pack_release(slot->shared);
+    scene->packs.items[handle.id - 1] = &empty_pack;
+    *slot = (model_slot){.revision = ++scene->asset_revision};
+    *freed = (scene_model){.generation = handle.generation + 1, .next_free = scene->free_model, .is_free = true};
+    scene->free_model = handle.id;
 }
 
 static myr_info describe_pack(const pack *opened)
@@ -71,24 +121,12 @@ static bool describe_model(const model *source, uint32_t threads, myr_info *info
 
 myr_model scene_add_pack(myr_scene *scene, pack *opened, myr_error *error)
 {
-    if (!opened)
-        return (myr_model){0};
-    instance_set *set = &scene->instances;
-    bool has_room = (opened->placement_count > 0 || FAIL(error, MYR_ERROR_FORMAT, "%s: no triangles", opened->name)) &&
-                    ARRAY_RESERVE(scene->models, scene->models.count + 1, error) &&
-                    ARRAY_RESERVE(set->mesh_bounds, set->mesh_bounds.count + opened->mesh_count, error) &&
-                    ARRAY_PUSH(scene->packs, opened, error);
-    if (!has_room) {
-        pack_close(opened);
-        return (myr_model){0};
-    }
-    for (uint32_t i = 0; i < opened->mesh_count; i++) {
-        dvec3 center = dvec3_from(opened->meshes[i].center), extent = dvec3_from(opened->meshes[i].extent);
-        set->mesh_bounds.items[set->mesh_bounds.count++] = (box){dvec3_sub(center, extent), dvec3_add(center, extent)};
-    }
-    myr_model added = record_model(scene, describe_pack(opened));
-    scene->models.items[added.id - 1].fittings = find_lamp_fittings(opened);
-    return added;
+    shared_pack *shared = opened ? shared_pack_create(opened, error) : NULL;
+    if (shared && (opened->placement_count > 0 || FAIL(error, MYR_ERROR_FORMAT, "%s: no triangles", opened->name)) &&
+        reserve_model(scene, opened, error))
+        return record_model(scene, describe_pack(opened), opened, shared);
+    shared_pack_release(shared);
+    return (myr_model){0};
 }
 
 myr_model scene_add_model(myr_scene *scene, model *source, const char *name, myr_error *error)
@@ -96,10 +134,9 @@ myr_model scene_add_model(myr_scene *scene, model *source, const char *name, myr
     if (!scene->count_only)
         return scene_add_pack(scene, pack_from_model(source, name, &scene->desc, error), error);
     myr_info info;
-    bool ok = describe_model(source, scene->desc.threads, &info, error) &&
-              ARRAY_RESERVE(scene->models, scene->models.count + 1, error);
+    bool ok = describe_model(source, scene->desc.threads, &info, error) && reserve_model(scene, &empty_pack, error);
     model_free(source);
-    return ok ? record_model(scene, info) : (myr_model){0};
+    return ok ? record_model(scene, info, &empty_pack, NULL) : (myr_model){0};
 }
 
 myr_model myr_scene_load_model(myr_scene *scene, const char *path, myr_error *error)

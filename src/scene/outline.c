@@ -95,9 +95,9 @@ static void include_slot(survey *walk, const myr_scene *scene, size_t slot)
 {
     const instance_set *set = &scene->instances;
     const mesh_instance *placed = &set->slots.items[slot];
-    size_t owner = scene->models.count - 1;
-    while (scene->models.items[owner].first_mesh > placed->mesh_index)
-        owner--;
+    size_t owner = 0;
+    while (placed->mesh_index - scene->slots.items[owner].first_mesh >= scene->packs.items[owner]->mesh_count)
+        owner++;
     if (walk->source != scene->packs.items[owner])
         walk->page_index = NO_INDEX;
     walk->source = scene->packs.items[owner];
@@ -105,7 +105,7 @@ static void include_slot(survey *walk, const myr_scene *scene, size_t slot)
     box bounds = set->mesh_bounds.items[placed->mesh_index];
     walk->tolerance = TOLERANCE * dvec3_length(box_size(bounds));
     walk->margin = walk->has_margins ? walk->tolerance * placed->max_scale : 0;
-    uint32_t mesh_index = placed->mesh_index - scene->models.items[owner].first_mesh;
+    uint32_t mesh_index = placed->mesh_index - scene->slots.items[owner].first_mesh;
     const pack_mesh *tree = &walk->source->meshes[mesh_index];
     const mesh_pose *pose = slot_pose(set, slot);
     if (pose && pose->kinds & FEATURES_FROM_TABLES)

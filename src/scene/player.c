@@ -52,27 +52,47 @@ actor timed_role(const pack *source, uint32_t placement_index, actor role, const
     return role;
 }
 
+static size_t all_pose_rows(const pack *source)
+{
+    size_t rows = 0;
+    for (uint32_t i = 0; i < source->motion.deformer_count; i++)
+        rows += pose_row_count(source, &source->motion.deformers[i]);
+    return rows;
+}
+
 static bool add_poses(myr_scene *scene, player *performing, myr_error *error)
 {
     const pack *source = scene->packs.items[performing->model_id - 1];
     troupe *cast = &scene->instances.cast;
-    size_t rows = cast->rows.count;
-    for (uint32_t i = 0; i < source->motion.deformer_count; i++)
-        rows += pose_row_count(source, &source->motion.deformers[i]);
-    if (rows > INT32_MAX / sizeof(vec4))
+    size_t rows = all_pose_rows(source);
+    if (cast->rows.count + rows > INT32_MAX / sizeof(vec4))
         return FAIL(error, MYR_ERROR_LIMIT, "the scene's poses take more than 2 GiB; bake the animation of crowds");
-    if (!ARRAY_RESERVE(cast->rows, rows + 1, error) ||
+    if (!ARRAY_RESERVE(cast->rows, cast->rows.count + rows + 1, error) ||
         !ARRAY_RESERVE(cast->poses, cast->poses.count + source->placement_count + 1, error) ||
         !(performing->first_actor =
               troupe_add_actors(cast, source->placement_count, true, instances_stir(&scene->instances), error)))
         return false;
-    performing->first_pose = (uint32_t)cast->poses.count;
+    performing->first_pose = (uint32_t)run_take(&cast->pose_runs, source->placement_count);
+    uint32_t row = (uint32_t)run_take(&cast->row_runs, rows);
+    cast->poses.count = cast->pose_runs.length;
+    cast->rows.count = cast->row_runs.length;
     for (uint32_t i = 0; i < source->placement_count; i++) {
         const deformer *bent = performing->placements ? performing->placements[i].bent : NULL;
-        cast->poses.items[cast->poses.count++] = (mesh_pose){.first_row = (uint32_t)cast->rows.count};
-        cast->rows.count += bent ? pose_row_count(source, bent) : 0;
+        cast->poses.items[performing->first_pose + i] = (mesh_pose){.first_row = row};
+        row += bent ? (uint32_t)pose_row_count(source, bent) : 0;
     }
     return true;
+}
+
+void player_unequip(myr_scene *scene, const player *performing)
+{
+    const pack *source = scene->packs.items[performing->model_id - 1];
+    troupe *cast = &scene->instances.cast;
+    if (!performing->first_pose)
+        return;
+    run_give_back(&cast->actor_runs, performing->first_actor, source->placement_count);
+    run_give_back(&cast->pose_runs, performing->first_pose, source->placement_count);
+    run_give_back(&cast->row_runs, cast->poses.items[performing->first_pose].first_row, all_pose_rows(source));
 }
 
 bool player_equip(myr_scene *scene, player *performing, myr_error *error)
@@ -115,11 +135,12 @@ bool player_is_behind(const myr_scene *scene, const player *performing)
 static pose_inputs gather_inputs(const myr_scene *scene, const player *performing)
 {
     const model_motion *motion = &scene->models.items[performing->model_id - 1].motion;
+    const model_slot *slot = &scene->slots.items[performing->model_id - 1];
     return (pose_inputs){scene->packs.items[performing->model_id - 1],
                          performing->nodes,
                          performing->weights,
-                         motion->first_influence,
-                         motion->first_delta,
+                         slot->first_influence,
+                         slot->first_delta,
                          &motion->sway,
                          motion->fade_distance};
 }

@@ -30,7 +30,6 @@ typedef struct model_motion {
     myr_sway_desc sway;
     double fade_distance;
     box *sweeps; // around the whole motion of each clip, then of those that play; empty until needed
-    uint32_t first_influence, first_delta;
 } model_motion;
 
 // Whether the host has to pose it when the time changes.
@@ -42,6 +41,8 @@ void player_free(player *performing);
 
 // Gives it actors and poses if the model needs them, and sets the actors' clocks from its timing.
 bool player_equip(myr_scene *scene, player *performing, myr_error *error);
+// Leaves those to other players.
+void player_unequip(myr_scene *scene, const player *performing);
 
 // Whether the scene's time calls for another pose than the one it shows.
 bool player_is_behind(const myr_scene *scene, const player *performing);

@@ -12,6 +12,23 @@ void players_free(myr_scene *scene)
     free(players->performer_indices.items);
 }
 
+void players_remove_model(myr_scene *scene, uint32_t model_id)
+{
+    scene_players *players = &scene->players;
+    size_t kept = 0;
+    for (size_t i = 0; i < players->all.count; i++) {
+        player *performing = players->all.items[i];
+        if (performing->model_id != model_id) {
+            players->all.items[kept++] = performing;
+            continue;
+        }
+        player_unequip(scene, performing);
+        player_free(performing);
+    }
+    players->all.count = kept;
+    free(scene->models.items[model_id - 1].motion.sweeps);
+}
+
 static bool performs(const pack *source)
 {
     return is_animated(source) || source->lamp_count > 0;
@@ -75,18 +92,9 @@ static player *hire_player(myr_scene *scene, uint32_t model_id, const playback_t
 static bool start_model(myr_scene *scene, uint32_t model_id, myr_error *error)
 {
     model_motion *motion = &scene->models.items[model_id - 1].motion;
-    if (motion->own)
-        return true;
-    uint64_t influences = 0, deltas = 0;
-    for (uint32_t i = 0; scene->packs.items[model_id - 1]->motion.deformable_count > 0 && i < model_id; i++) {
-        motion->first_influence = (uint32_t)influences;
-        motion->first_delta = (uint32_t)deltas;
-        influences += scene->packs.items[i]->motion.influence_count;
-        deltas += scene->packs.items[i]->motion.delta_count;
-    }
-    if (MAX(influences, deltas) >= NO_INDEX)
-        return FAIL(error, MYR_ERROR_LIMIT, "the scene's skins or morph targets have more than 2^32 vertices");
-    return (motion->own = hire_player(scene, model_id, &(playback_timing){CLIPS_THAT_PLAY, .speed = 1}, error)) != NULL;
+    if (!motion->own)
+        motion->own = hire_player(scene, model_id, &(playback_timing){CLIPS_THAT_PLAY, .speed = 1}, error);
+    return motion->own != NULL;
 }
 
 bool players_reserve(myr_scene *scene, uint32_t model_id, uint64_t count, myr_error *error)
@@ -109,7 +117,7 @@ static void place_parts(myr_scene *scene, uint32_t first_part, const myr_transfo
 {
     const player *performing = followed_player(scene, first_part);
     const pack *source = scene->packs.items[performing->model_id - 1];
-    uint32_t first_mesh = scene->models.items[performing->model_id - 1].first_mesh;
+    uint32_t first_mesh = scene->slots.items[performing->model_id - 1].first_mesh;
     for (uint32_t index = first_part, ordinal = 0; index != NO_INDEX; index = next_part(scene, index), ordinal++) {
         const placement *rest = &source->placements[ordinal];
         bool moves = part_moves(performing, ordinal);

@@ -19,6 +19,9 @@ typedef struct scene_players {
 
 void players_free(myr_scene *scene);
 
+// The model must have no instances left.
+void players_remove_model(myr_scene *scene, uint32_t model_id);
+
 // Makes room, so that players_add_instance cannot fail for `count` instances of the model.
 bool players_reserve(myr_scene *scene, uint32_t model_id, uint64_t count, myr_error *error);
 void players_add_instance(myr_scene *scene, uint32_t first_part, const myr_transform *transform);

@@ -30,11 +30,15 @@ void myr_scene_destroy(myr_scene *scene)
 {
     if (!scene)
         return;
-    for (size_t i = 0; i < scene->packs.count; i++)
-        pack_close(scene->packs.items[i]);
+    for (size_t i = 0; i < scene->slots.count; i++)
+        shared_pack_release(scene->slots.items[i].shared);
     players_free(scene);
     instances_free(&scene->instances);
-    free(scene->packs.items);
+    run_pool_free(&scene->mesh_runs);
+    run_pool_free(&scene->influence_runs);
+    run_pool_free(&scene->delta_runs);
+    free(scene->slots.items);
+    free((void *)scene->packs.items);
     free(scene->models.items);
     free(scene->camera_keys.items);
     free(scene->lights.environment.pixels);
@@ -48,14 +52,18 @@ void myr_scene_destroy(myr_scene *scene)
     free(scene);
 }
 
-static bool is_model(const myr_scene *scene, myr_model handle)
+const pack *scene_pack_of(const myr_scene *scene, myr_model handle)
 {
-    return handle.id > 0 && handle.id <= scene->models.count;
+    const scene_model *found =
+        handle.id > 0 && handle.id <= scene->models.count ? &scene->models.items[handle.id - 1] : NULL;
+    return found && !found->is_free && found->generation == handle.generation ? scene->packs.items[handle.id - 1]
+                                                                              : NULL;
 }
 
 bool scene_check_model(const myr_scene *scene, myr_model handle, myr_error *error)
 {
-    return is_model(scene, handle) || FAIL(error, MYR_ERROR_ARGUMENT, "the scene has no model %u", handle.id);
+    return scene_pack_of(scene, handle) ||
+           FAIL(error, MYR_ERROR_ARGUMENT, "the scene has no model %u, or it was removed", handle.id);
 }
 
 bool scene_reserve_instances(myr_scene *scene, myr_model handle, uint64_t count, myr_error *error)
@@ -151,7 +159,7 @@ myr_info myr_scene_info(const myr_scene *scene)
 
 myr_info myr_model_info(const myr_scene *scene, myr_model model_handle)
 {
-    return is_model(scene, model_handle) ? scene->models.items[model_handle.id - 1].info : (myr_info){0};
+    return scene_pack_of(scene, model_handle) ? scene->models.items[model_handle.id - 1].info : (myr_info){0};
 }
 
 // Shadow maps are laid out by these bounds. Those of the cells follow the poses so far, which would make shadow edges
@@ -173,7 +181,9 @@ bool scene_prepare(myr_scene *scene, drawable_scene *drawable, myr_error *error)
     if (!instances_update(&scene->instances, scene->desc.threads, error) || !model_lamps_update(scene, error))
         return false;
     *drawable = (drawable_scene){.source = scene,
-                                 .models = (const pack *const *)scene->packs.items,
+                                 .models = scene->packs.items,
+                                 .model_slots = scene->slots.items,
+                                 .asset_revision = scene->asset_revision,
                                  .model_count = (uint32_t)scene->packs.count,
                                  .origin = set->origin,
                                  .bounds = steady_bounds(scene),

@@ -9,6 +9,7 @@
 #include "scene/lights.h"
 #include "scene/materials.h"
 #include "scene/model_lamps.h"
+#include "scene/model_slot.h"
 #include "scene/particles.h"
 #include "scene/players.h"
 #include "scene/probes.h"
@@ -16,9 +17,11 @@
 
 typedef struct scene_model {
     myr_info info;
-    uint32_t first_mesh;
     model_motion motion;
     lamp_fittings fittings;
+    uint32_t generation;
+    uint32_t next_free; // an id, or 0
+    bool is_free;
 } scene_model;
 
 typedef struct camera_key {
@@ -30,8 +33,13 @@ struct myr_scene {
     myr_load_desc desc; // its cache_dir points at the copy below
     char cache_dir[PATH_MAX];
     bool count_only; // for myr_file_info: nothing is built, and instances are tallied but not kept
+    // These three are by a model's id - 1.
     ARRAY(scene_model) models;
-    ARRAY(pack *) packs; // one for each model, unless `count_only`
+    ARRAY(const pack *) packs;
+    ARRAY(model_slot) slots;
+    uint32_t free_model;
+    run_pool mesh_runs, influence_runs, delta_runs;
+    uint64_t asset_revision; // rises when a model is added or removed, or a texture removed
     instance_set instances;
     ARRAY(camera_key) camera_keys; // in order of time; one key is a still camera
     double seconds;
@@ -68,6 +76,12 @@ myr_model scene_add_pack(myr_scene *scene, pack *opened, myr_error *error);
 
 // Checks that `count` more instances of the model are within the limit, and makes room for them.
 bool scene_reserve_instances(myr_scene *scene, myr_model handle, uint64_t count, myr_error *error);
+
+// The last step of removing a model.
+void scene_free_model_slot(myr_scene *scene, myr_model handle);
+
+// NULL if the scene has no such model.
+const pack *scene_pack_of(const myr_scene *scene, myr_model handle);
 
 bool scene_check_model(const myr_scene *scene, myr_model handle, myr_error *error);
 bool scene_check_instance(const myr_scene *scene, myr_instance instance, myr_error *error);

@@ -4,6 +4,14 @@
 // Takes over `added`, also on failure.
 static myr_texture keep_texture(myr_scene *scene, scene_texture added, myr_error *error)
 {
+    uint32_t id = scene->materials.free_texture;
+    if (id) {
+        scene_texture *slot = &scene->materials.textures.items[id - 1];
+        scene->materials.free_texture = slot->next_free;
+        slot->image = added.image;
+        slot->path = added.path;
+        return (myr_texture){id, .generation = slot->generation};
+    }
     if (ARRAY_PUSH(scene->materials.textures, added, error))
         return (myr_texture){(uint32_t)scene->materials.textures.count};
     myr_image_free(&added.image);
@@ -44,20 +52,28 @@ myr_texture myr_scene_add_texture(myr_scene *scene, const myr_image *image, myr_
 myr_texture scene_shared_texture(myr_scene *scene, const char *path, myr_error *error)
 {
     for (size_t id = scene->materials.textures.count; id > 0; id--) {
-        const char *known = scene->materials.textures.items[id - 1].path;
-        if (known && strcmp(known, path) == 0)
-            return (myr_texture){(uint32_t)id};
+        const scene_texture *known = &scene->materials.textures.items[id - 1];
+        if (known->path && strcmp(known->path, path) == 0)
+            return (myr_texture){(uint32_t)id, .generation = known->generation};
     }
     return myr_scene_load_texture(scene, path, error);
 }
 
+static bool has_texture(const myr_scene *scene, myr_texture texture)
+{
+    if (texture.model.id) {
+        const pack *owner = scene_pack_of(scene, texture.model);
+        return owner && texture.id <= owner->image_count;
+    }
+    const scene_texture *slot =
+        texture.id <= scene->materials.textures.count ? &scene->materials.textures.items[texture.id - 1] : NULL;
+    return slot && slot->image.pixels && slot->generation == texture.generation;
+}
+
 bool check_texture(const myr_scene *scene, myr_texture texture, const char *what, myr_error *error)
 {
-    uint32_t owner = texture.model.id;
-    size_t count = !owner                        ? scene->materials.textures.count
-                   : owner <= scene->packs.count ? scene->packs.items[owner - 1]->image_count
-                                                 : 0;
-    return texture.id <= count || FAIL(error, MYR_ERROR_ARGUMENT, "the %s texture is not of this scene", what);
+    return !texture.id || has_texture(scene, texture) ||
+           FAIL(error, MYR_ERROR_ARGUMENT, "the %s texture is not of this scene, or was removed", what);
 }
 
 bool check_paint(const myr_scene *scene, const myr_paint *paint, myr_error *error)

@@ -1,7 +1,7 @@
 // The actors and poses of a scene (see motion_layout.h), with what a renderer needs to tell how they changed.
 #pragma once
 
-#include "base/memory.h"
+#include "base/runs.h"
 #include "scene/layout.h"
 
 enum { ACTORS_PER_BLOCK = 64 };
@@ -26,13 +26,14 @@ typedef struct troupe {
     uint32_t free_actor;
     ARRAY(mesh_pose) poses;
     ARRAY(vec4) rows;
-    uint64_t pose_revision; // when a pose or row last changed
-    uint32_t features;      // all that it ever had
+    run_pool actor_runs, pose_runs, row_runs; // as long as those arrays
+    uint64_t pose_revision;                   // when a pose or row last changed
+    uint32_t features;                        // all that it ever had
 } troupe;
 
 void troupe_free(troupe *cast);
 
-// Appends consecutive actors that do nothing, and returns the first. 0 on failure.
+// Adds consecutive actors that do nothing, and returns the first. 0 on failure.
 uint32_t troupe_add_actors(troupe *cast, size_t count, bool is_shared, uint64_t revision, myr_error *error);
 
 // An actor for one instance alone. 0 on failure.
