@@ -8,50 +8,11 @@
 #include "pack/preview.h"
 #include "pack/reader.h"
 #include "support/cut.h"
+#include "support/shape_files.h"
 #include "support/shapes.h"
 #include "support/test.h"
 
-#include <signal.h>
 #include <stdio.h>
-#include <sys/resource.h>
-
-static void write_triangle(FILE *file, const char *name, const mesh *shape, const uint32_t *corners)
-{
-    if (path_has_extension(name, ".obj")) {
-        fprintf(file, "f %u/1 %u/2 %u/1\n", corners[0] + 1, corners[1] + 1, corners[2] + 1);
-    } else if (path_has_extension(name, ".ply")) {
-        fputc(3, file);
-        fwrite(corners, 4, 3, file);
-    } else {
-        const vec3 *at = shape->positions;
-        fwrite((vec3[5]){{0}, at[corners[0]], at[corners[1]], at[corners[2]]}, 50, 1, file);
-    }
-}
-
-// With its triangles in no order. Frees the shape.
-static const char *write_shape(const char *name, mesh shape)
-{
-    FILE *file = fopen(scratch_path(name), "we");
-    assert_non_null(file);
-    if (path_has_extension(name, ".obj")) {
-        fputs("vt 0 0\nvt 1 1\n", file);
-        for (const vec3 *at = shape.positions; at < shape.positions + shape.vertex_count; at++)
-            fprintf(file, "v %.8g %.8g %.8g\n", at->x, at->y, at->z);
-    } else if (path_has_extension(name, ".ply")) {
-        fprintf(file,
-                "ply\nformat binary_little_endian 1.0\nelement vertex %u\nproperty float x\nproperty float y\n"
-                "property float z\nelement face %u\nproperty list uchar int vertex_indices\nend_header\n",
-                shape.vertex_count, shape.triangle_count);
-        fwrite(shape.positions, sizeof(vec3), shape.vertex_count, file);
-    } else {
-        fwrite((uint32_t[21]){[20] = shape.triangle_count}, 4, 21, file);
-    }
-    for (uint64_t t = 0; t < shape.triangle_count; t++)
-        write_triangle(file, name, &shape, shape.indices + 3 * (t * 1000003 % shape.triangle_count));
-    assert_int_equal(fclose(file), 0);
-    mesh_free(&shape);
-    return scratch_path(name);
-}
 
 static void the_cap_does_not_change_a_mesh(void **state)
 {
@@ -100,20 +61,6 @@ static void the_cap_does_not_change_a_pack(void **state)
     assert_memory_equal(roomy.data, capped.data, roomy.size);
     file_unmap(&roomy);
     file_unmap(&capped);
-}
-
-static void no_room_on_disk_is_an_error(void **state)
-{
-    (void)state;
-    myr_error error;
-    const char *path = write_shape("ball.ply", shape_sphere(40, 0.1F));
-    struct rlimit usual;
-    getrlimit(RLIMIT_FSIZE, &usual);
-    signal(SIGXFSZ, SIG_IGN);
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){100000, usual.rlim_max});
-    bool built = myr_build_pack(path, scratch_path("full.myr"), &(myr_load_desc){.build_memory_mib = 1}, &error);
-    setrlimit(RLIMIT_FSIZE, &usual);
-    assert_fails(built, MYR_ERROR_IO, "of temporary data");
 }
 
 static void regions_meet_without_cracks(void **state)
@@ -285,10 +232,10 @@ static void a_changed_file_is_new_again(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_cap_does_not_change_a_mesh),       cmocka_unit_test(the_cap_does_not_change_a_pack),
-        cmocka_unit_test(no_room_on_disk_is_an_error),          cmocka_unit_test(regions_meet_without_cracks),
-        cmocka_unit_test(parts_lock_exactly_where_groups_meet), cmocka_unit_test(a_preview_holds_the_source),
-        cmocka_unit_test(the_hull_holds_every_vertex),          cmocka_unit_test(a_changed_file_is_new_again),
+        cmocka_unit_test(the_cap_does_not_change_a_mesh), cmocka_unit_test(the_cap_does_not_change_a_pack),
+        cmocka_unit_test(regions_meet_without_cracks),    cmocka_unit_test(parts_lock_exactly_where_groups_meet),
+        cmocka_unit_test(a_preview_holds_the_source),     cmocka_unit_test(the_hull_holds_every_vertex),
+        cmocka_unit_test(a_changed_file_is_new_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,9 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 static bool fail_with_errno(const char *path, const char *action, myr_error *error)
 {
@@ -76,6 +78,66 @@ void file_unmap(bytes *file)
     *file = (bytes){0};
 }
 
+static bool is_named(int descriptor, const char *path)
+{
+    struct stat opened, named;
+    return fstat(descriptor, &opened) == 0 && lstat(path, &named) == 0 && opened.st_dev == named.st_dev &&
+           opened.st_ino == named.st_ino;
+}
+
+// A writer locks its temporary file, so one that can be locked was left by a process that has been killed.
+static bool remove_abandoned(const char *path)
+{
+    int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    bool removed = flock(descriptor, LOCK_EX | LOCK_NB) == 0 && is_named(descriptor, path) && unlink(path) == 0;
+    close(descriptor);
+    return removed;
+}
+
+static bool link_nameless(const output_file *file, const char *path)
+{
+    char self[32];
+    snprintf(self, sizeof self, "/proc/self/fd/%d", file->descriptor);
+    return linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+// Names the file, or creates it if there is none yet. Sets errno to EEXIST if another writer has the name.
+static bool take_temporary(output_file *file)
+{
+    if (file->descriptor >= 0) {
+        flock(file->descriptor, LOCK_EX);
+        return link_nameless(file, file->temporary);
+    }
+    if ((file->descriptor = open(file->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666)) < 0)
+        return false;
+    // Until it is locked, another writer may take it for abandoned.
+    if (flock(file->descriptor, LOCK_EX) != 0 || is_named(file->descriptor, file->temporary))
+        return true;
+    close(file->descriptor);
+    file->descriptor = -1;
+    errno = EEXIST;
+    return false;
+}
+
+// The names follow from the output's, so the next run finds what a killed one left. They differ between hosts, as a
+// lock may not reach beyond its own.
+static bool name_temporary(output_file *file)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, HOST_NAME_MAX);
+    const char *slash = strrchr(file->path, '/'), *name = slash ? slash + 1 : file->path;
+    unsigned long long key = XXH3_64bits_withSeed(name, strlen(name), XXH3_64bits(host, strlen(host)));
+    for (unsigned number = 0;; number += !remove_abandoned(file->temporary)) {
+        snprintf(file->temporary, sizeof file->temporary, "%.*s.part-%016llx-%x", (int)(name - file->path), file->path,
+                 key, number);
+        if ((file->named = take_temporary(file)) || errno != EEXIST)
+            break;
+    }
+    return file->named;
+}
+
 bool output_open(output_file *file, const char *path, myr_error *error)
 {
     char folder[PATH_MAX];
@@ -86,14 +148,10 @@ bool output_open(output_file *file, const char *path, myr_error *error)
         return FAIL(error, MYR_ERROR_IO, "%s: cannot write: not a regular file", path);
     if (!path_beside(folder, path, ".", error))
         return false;
-    snprintf(file->temporary, sizeof file->temporary, "%s/.part-%08x-%08x", folder, (unsigned)gettid(),
-             (unsigned)(uintptr_t)file);
+    file->named = false;
     file->descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
     // Network file systems have no nameless files.
-    file->named = file->descriptor < 0;
-    if (file->named)
-        file->descriptor = open(file->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
-    return file->descriptor >= 0 || fail_with_errno(path, "write", error);
+    return file->descriptor >= 0 || name_temporary(file) || fail_with_errno(path, "write", error);
 }
 
 bool output_write(output_file *file, const void *data, size_t size, myr_error *error)
@@ -107,28 +165,37 @@ bool output_write(output_file *file, const void *data, size_t size, myr_error *e
     return true;
 }
 
+// A network file system reports a failed write when any descriptor is closed. Closing a copy keeps the lock.
+static bool flush_writes(const output_file *file)
+{
+    int copy = fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0);
+    return copy >= 0 && close(copy) == 0;
+}
+
+static bool put_in_place(output_file *file)
+{
+    if (!file->named && link_nameless(file, file->path))
+        return true;
+    // A link cannot replace a file.
+    return (file->named || (errno == EEXIST && name_temporary(file))) && rename(file->temporary, file->path) == 0;
+}
+
 bool output_commit(output_file *file, myr_error *error)
 {
-    char self[32];
-    snprintf(self, sizeof self, "/proc/self/fd/%d", file->descriptor);
-    file->named = file->named || linkat(AT_FDCWD, self, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) == 0;
-    if (!file->named) {
-        fail_with_errno(file->path, "write", error);
-        output_discard(file);
-        return false;
-    }
-    if (close(file->descriptor) == 0 && rename(file->temporary, file->path) == 0)
+    if (flush_writes(file) && put_in_place(file)) {
+        close(file->descriptor);
         return true;
+    }
     fail_with_errno(file->path, "write", error);
-    unlink(file->temporary);
+    output_discard(file);
     return false;
 }
 
 void output_discard(output_file *file)
 {
-    close(file->descriptor);
     if (file->named)
         unlink(file->temporary);
+    close(file->descriptor);
 }
 
 bool myr_write_file(const char *path, const void *data, size_t size, myr_error *error)
