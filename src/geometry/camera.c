@@ -171,6 +171,7 @@ geometry_view camera_depth_view(const depth_view *source, tile area, dvec3 scene
     view.farthest_depth = view.orthographic ? 0 : (float)(near / source->far);
     view.draws_back_faces = true;
     view.thin_scale = 1;
+    view.speck_side = source->speck_side;
     view.exact_from = (float)source->exact_from;
     view.error_growth =
         source->lod_error > 0 ? (float)(source->error_growth * view.focal_length / source->lod_error) : 0;

@@ -54,6 +54,9 @@ typedef struct depth_view {
     uint64_t offset;   // of the map in its buffer, in texels
     uint32_t side;     // up to TILE_MAX_SIDE
     float lod_error;   // in texels
+    // A cluster whose box spans at most this many texels a side may be drawn as the near side of that box. Only for
+    // maps that skip no region.
+    uint32_t speck_side;
     // Orthographic only: what lies before the distance `exact_from` may be off by `error_growth` for each unit of
     // length.
     double exact_from, error_growth;

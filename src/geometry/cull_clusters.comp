@@ -72,6 +72,18 @@ visible_cluster describe(cluster_candidate candidate, cluster header)
                            header.point_radius * INSTANCE(candidate.instance_index).max_scale);
 }
 
+// A cluster that is only a speck in a rough depth map goes into it as its box. Returns whether it did.
+bool draw_speck(visible_cluster owner, footprint area)
+{
+    bool is_solid = (owner.flags & (VISIBLE_ALPHA_TESTED | 0xffu << VISIBLE_FADE_SHIFT)) == 0;
+    if (!is_solid || area.crosses_near || any(greaterThanEqual(area.last - area.first, ivec2(view.speck_side))))
+        return false;
+    for (ivec2 texel = area.first; texel.y <= area.last.y;
+         texel = texel.x < area.last.x ? ivec2(texel.x + 1, texel.y) : ivec2(area.first.x, texel.y + 1))
+        atomicMax(DepthMap(view.depth_map).texels[map_index(texel)], floatBitsToUint(key_depth(area.nearest)));
+    return true;
+}
+
 // All invocations call it, after a barrier.
 uint take_place_in_bin(bool listed, uint bin)
 {
@@ -100,6 +112,8 @@ void main()
         if (result == VISIBLE) {
             described = describe(candidate, header);
             triangles = CLUSTER_TRIANGLES(header.counts);
+            if (HAS(FEATURE_DEPTH_ONLY) && draw_speck(described, area))
+                result = CULLED;
         }
     }
 

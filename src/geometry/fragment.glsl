@@ -92,8 +92,7 @@ void write_fragment(visible_cluster owner, uint triangle_id, ivec2 pixel, float 
     // Coplanar surfaces would otherwise be ordered by their places in the visible list, which vary from run to run.
     uint key = depth_key(depth) | (owner.instance_index + owner.material_index) & 15;
     uint64_t value = packUint2x32(uvec2(triangle_id, key));
-    uint index = pixel.y * view.width + pixel.x,
-         texel = (view.top + pixel.y) * view.picture_width + view.left + pixel.x;
+    uint index = pixel.y * view.width + pixel.x, texel = map_index(pixel);
     bool tested = HAS(FEATURE_ALPHA) && (owner.flags & VISIBLE_ALPHA_TESTED) != 0;
     bool listed = HAS(FEATURE_FRAGMENTS) && (owner.flags & VISIBLE_LISTED) != 0;
     // What may be listed shows on a surface of its depth, whichever is drawn first.

@@ -114,6 +114,7 @@ SHARED_STRUCT(geometry_view) {
     uint32_t view_shift, region_shift;
     uint32_t regions[DEPTH_REGIONS];
     float exact_from, error_growth;
+    uint32_t speck_side, padding;
     uint64_t depth_map;
     // Scene data is reached by address, as it can outgrow a bound buffer.
     uint64_t instances, cells, meshes, nodes, materials;

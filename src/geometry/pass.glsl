@@ -27,6 +27,11 @@ bool is_back_face(visible_cluster owner, bool clockwise)
     return (owner.flags & (clockwise ? VISIBLE_CULL_CLOCKWISE : VISIBLE_CULL_ANTICLOCKWISE)) != 0;
 }
 
+uint map_index(ivec2 pixel)
+{
+    return (view.top + pixel.y) * view.picture_width + view.left + pixel.x;
+}
+
 // A bit for each column of a depth map's regions that is to be drawn, in the rows between two pixels of the tile.
 uint regions_across(int first_row, int last_row)
 {

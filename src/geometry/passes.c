@@ -208,7 +208,8 @@ static graph_resource declare_culling(const pass_builder *b, uint32_t phase)
                                         WRITES(b->targets.visible_clusters),
                                         WRITES(footprints),
                                         WRITES(b->page_marks),
-                                        WRITES(b->page_reports)},
+                                        WRITES(b->page_reports),
+                                        WRITES(b->in->depth_maps ? b->targets.visibility : 0)},
                                .kernel.shader = &shader_cull_clusters_comp});
     if (!parameters.sorts)
         return footprints;

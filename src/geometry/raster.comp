@@ -33,7 +33,7 @@ layout(binding = 3) coherent readonly buffer LiveVisibility
 };
 
 shared uint last_seen_turn;
-shared ivec2 positions[CLUSTER_MAX_VERTICES];
+shared int64_t positions[CLUSTER_MAX_VERTICES]; // two words, which the CPU driver would load one by one
 shared float depths[CLUSTER_MAX_VERTICES];
 // Most triangles face away or miss every sample. The rest are packed here, so that every lane has one to scan: small
 // ones from the front and larger ones from the back, each as its corners with its number in the top byte.
@@ -49,7 +49,9 @@ struct screen_triangle {
 screen_triangle assemble(uvec3 corners)
 {
     screen_triangle t;
-    t.a = positions[corners.x], t.b = positions[corners.y], t.c = positions[corners.z];
+    t.a = unpackInt2x32(positions[corners.x]);
+    t.b = unpackInt2x32(positions[corners.y]);
+    t.c = unpackInt2x32(positions[corners.z]);
     t.low = min(t.a, min(t.b, t.c)), t.high = max(t.a, max(t.b, t.c));
     t.first = max(t.low + (SUBPIXELS - 1) >> SUBPIXEL_BITS, 0);
     t.last = min(t.high >> SUBPIXEL_BITS, ivec2(view.width, view.height) - 1);
@@ -141,7 +143,7 @@ void draw_cluster(uint index)
     for (uint vertex = lane; vertex < CLUSTER_VERTICES(owner.counts); vertex += lanes) {
         vec4 clip = project_point(view.now, transform_point(to_eye, posed_position(pose, owner, vertex)));
         snapped_vertex snapped = snap(clip);
-        positions[vertex] = snapped.position;
+        positions[vertex] = packInt2x32(snapped.position);
         // A depth map may end before the scene does, and clamping a corner would tilt its triangles.
         depths[vertex] = HAS(FEATURE_DEPTH_ONLY) ? clip.z * (1 / clip.w) : snapped.depth;
     }

@@ -7,6 +7,9 @@
 
 enum { GPU_FLOOR_SIDE = 384, CPU_FLOOR_SIDE = 160, LEAST_FLOOR_SIDE = 48, KEY_CASCADES = 3 };
 
+// The floor's shadow is far softer than this, and a mesh with no levels of detail has little but specks.
+enum { HEIGHT_SPECK_SIDE = 3 };
+
 static dvec3 to_key(camera_axes axes)
 {
     const dvec3 key = dvec3_normalize((dvec3){KEY_DIRECTION});
@@ -49,7 +52,8 @@ static bool draw_heights(studio_state *studio, frame_context *context, const dra
                                 .far = 3 * height,
                                 .offset = (uint64_t)i * HEIGHT_MAP_SIDE * HEIGHT_MAP_SIDE,
                                 .side = HEIGHT_MAP_SIDE,
-                                .lod_error = 1};
+                                .lod_error = 1,
+                                .speck_side = HEIGHT_SPECK_SIDE};
     }
     bool coarse;
     if (!gpu_buffer_reserve(context->device, &studio->heights, 2 * views[1].offset * sizeof(float), GPU_MEMORY_DEVICE,
