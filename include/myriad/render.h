@@ -65,6 +65,9 @@ MYR_API myr_frame_desc myr_frame_default_desc(void);
 // live as long as the scene.
 MYR_API void myr_scene_apply_effects(const myr_scene *scene, myr_frame_desc *frame);
 
+// The default frame at this size, with the scene's own effects and its camera at the start.
+MYR_API myr_frame_desc myr_scene_frame(const myr_scene *scene, uint32_t width, uint32_t height);
+
 // The names that `show` takes, from index 0; NULL past the last.
 MYR_API const char *myr_view_name(uint32_t index);
 
