@@ -1,13 +1,16 @@
 #include "pack/cache.h"
 
+#include "base/input.h"
 #include "pack/build.h"
 #include "pack/reader.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -32,7 +35,7 @@ typedef struct cache_entry {
 static bool absolute_path(char absolute[PATH_MAX], const char *path, myr_error *error)
 {
     char folder[PATH_MAX], resolved[PATH_MAX];
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *name = basename(path);
     if (!path_beside(folder, path, ".", error))
         return false;
     if (!realpath(folder, resolved)) {
@@ -59,7 +62,9 @@ bool cache_entry_path(char entry[PATH_MAX], const char *model_path, const myr_lo
 static file_state state_of(const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
+    char found[PATH_MAX];
+    snprintf(found, sizeof found, "%s", path);
+    if (!path_match_case(found) || stat(found, &status) != 0)
         return (file_state){.builder_version = BUILDER_VERSION, .size = -1};
     return (file_state){BUILDER_VERSION, status.st_size, status.st_mtim, status.st_ctim};
 }
@@ -101,6 +106,65 @@ pack *cache_open(const char *entry, const char *model_path)
     return NULL;
 }
 
+// A wait is only mentioned once it is long. False if the file system has no locks.
+static bool wait_for_lock(int descriptor, const char *name, const myr_observer *observer)
+{
+    enum { QUIET_TRIES = 200, MICROSECONDS_APART = 50000 };
+    for (int tries = 0; flock(descriptor, LOCK_EX | (tries < QUIET_TRIES ? LOCK_NB : 0)) != 0; tries++) {
+        if (errno != EWOULDBLOCK && errno != EINTR)
+            return false;
+        if (tries + 1 == QUIET_TRIES)
+            report_warning(observer, "%s: waiting for another process that is building its pack", name);
+        usleep(MICROSECONDS_APART);
+    }
+    return true;
+}
+
+// The file is there only while it is held, so one that has been waited for may prove to be gone. It is named like
+// any other temporary file. One that a killed process left is simply taken over.
+static bool try_lock(cache_lock *lock, const char *name, const myr_observer *observer)
+{
+    struct stat opened, named;
+    lock->descriptor = open(lock->path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    if (lock->descriptor < 0)
+        return false;
+    bool locked = wait_for_lock(lock->descriptor, name, observer);
+    lock->is_held = locked && fstat(lock->descriptor, &opened) == 0 && stat(lock->path, &named) == 0 &&
+                    opened.st_ino == named.st_ino;
+    if (!locked)
+        unlink(lock->path);
+    if (!lock->is_held)
+        close(lock->descriptor);
+    return locked;
+}
+
+pack *cache_open_or_lock(const char *entry, const char *model_path, const myr_observer *observer, cache_lock *lock)
+{
+    enum { MOST_TRIES = 64 }; // after which it is built without the lock, which costs only time
+    char name[sizeof ".part-.lock" + KEY_DIGITS];
+    myr_error ignored;
+    snprintf(name, sizeof name, ".part-%.*s.lock", KEY_DIGITS, basename(entry));
+    lock->is_held = false;
+    pack *cached = cache_open(entry, model_path);
+    if (cached || !path_beside(lock->path, entry, name, &ignored))
+        return cached;
+    for (int tries = 0; !cached && !lock->is_held && tries < MOST_TRIES && try_lock(lock, model_path, observer);
+         tries++)
+        cached = cache_open(entry, model_path);
+    if (cached)
+        cache_unlock(lock);
+    return cached;
+}
+
+void cache_unlock(cache_lock *lock)
+{
+    if (!lock->is_held)
+        return;
+    unlink(lock->path);
+    close(lock->descriptor);
+    lock->is_held = false;
+}
+
 bool cache_was_seen(const char *entry, const cache_stamp *stamp)
 {
     myr_error ignored;
@@ -131,6 +195,16 @@ static bool describe_entry(int folder, const char *name, cache_entry *described)
     return true;
 }
 
+// A pack's mapping holds a shared lock.
+static bool remove_unless_read(int folder, const char *name)
+{
+    int descriptor = openat(folder, name, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    bool is_read = descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (descriptor >= 0)
+        close(descriptor);
+    return !is_read && (unlinkat(folder, name, 0) == 0 || errno == ENOENT);
+}
+
 void cache_trim(const char *entry, uint64_t limit)
 {
     char path[PATH_MAX];
@@ -146,15 +220,14 @@ void cache_trim(const char *entry, uint64_t limit)
         if (!describe_entry(descriptor, file->d_name, &found))
             continue;
         total += found.size;
-        if (strcmp(found.name, strrchr(entry, '/') + 1) != 0 && !ARRAY_PUSH(others, found, &ignored))
+        if (strcmp(found.name, basename(entry)) != 0 && !ARRAY_PUSH(others, found, &ignored))
             break;
     }
     if (others.items)
         qsort(others.items, others.count, sizeof *others.items, compare_newest_first);
     while (total > limit && others.items && others.count > 0) {
         const cache_entry *oldest = &others.items[--others.count];
-        unlinkat(descriptor, oldest->name, 0);
-        total -= oldest->size;
+        total -= remove_unless_read(descriptor, oldest->name) ? oldest->size : 0;
     }
     free(others.items);
     closedir(folder);

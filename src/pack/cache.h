@@ -17,7 +17,20 @@ bool cache_stamp_add(cache_stamp *stamp, const char *path, myr_error *error);
 // NULL if the entry is missing, damaged or stale.
 pack *cache_open(const char *entry, const char *model_path);
 
-// Removes the least recently used entries beside `entry`, never that one, until they all fit in `limit` bytes.
+// The right to make an entry. Zero is none.
+typedef struct cache_lock {
+    bool is_held;
+    int descriptor;
+    char path[PATH_MAX];
+} cache_lock;
+
+// As cache_open, but if another process is making the entry, waits for that. If there is still none, it takes the lock
+// where the folder allows one. Release that once the entry is made, or has failed to be.
+pack *cache_open_or_lock(const char *entry, const char *model_path, const myr_observer *observer, cache_lock *lock);
+void cache_unlock(cache_lock *lock);
+
+// Removes the least recently used entries beside `entry` until they all fit in `limit` bytes. That one stays, and so do
+// those that are being read, which another host of a network file system would lose.
 void cache_trim(const char *entry, uint64_t limit);
 
 // Whether a model was opened in this state before. If not, leaves its stamp at `entry` to tell the next time.
