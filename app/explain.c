@@ -61,7 +61,7 @@ bool explain_prepare(const char *folder, const char *input, myr_error *error)
 static void put_heading(FILE *page, const char *input, const myr_device *device, const myr_frame_desc *frame,
                         const myr_frame_stats *stats)
 {
-    const char *slash = strrchr(input, '/'), *name = slash ? slash + 1 : input;
+    const char *name = basename(input);
     fprintf(page,
             "<!doctype html>\n<html lang=en><meta charset=utf-8>"
             "<meta name=viewport content=\"width=device-width\"><style>%s</style>\n<title>",

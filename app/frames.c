@@ -60,8 +60,8 @@ uint64_t count_frames(frame_list frames)
 
 static const char *find_number(const char *pattern)
 {
-    const char *slash = strrchr(pattern, '/'), *last = NULL;
-    for (const char *run = slash ? slash : pattern; (run = strstr(run, "##")); run += strspn(run, "#"))
+    const char *last = NULL;
+    for (const char *run = basename(pattern); (run = strstr(run, "##")); run += strspn(run, "#"))
         last = run;
     return last;
 }

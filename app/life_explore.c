@@ -85,8 +85,7 @@ static void print_page(FILE *file, const sheet *page, const exploration *plan, c
           "a { position: absolute } a:hover, a:focus { outline: 2px solid #fff }\n</style>\n<div>\n"
           "<img alt=\"Contact sheet\" src=\"",
           file);
-    const char *slash = strrchr(plan->sheet_path, '/');
-    for (const unsigned char *name = (const unsigned char *)(slash ? slash + 1 : plan->sheet_path); *name; name++)
+    for (const unsigned char *name = (const unsigned char *)(basename(plan->sheet_path)); *name; name++)
         fprintf(file, isalnum(*name) || *name == '.' ? "%c" : "%%%02X", *name);
     fputs("\">\n", file);
     double across = 100.0 * page->tile_width / page->image.width, down = 100.0 * page->tile_height / page->image.height;

@@ -140,7 +140,6 @@ SHARED_STRUCT(particle_pass) {
 };
 
 // A sprite's `image` is an index in the texture table, then these.
-#define IMAGE_BITS 16u
 #define NO_IMAGE 0xffffu
 #define IMAGE_COLUMNS_SHIFT 16u // less 1, in 6 bits
 #define IMAGE_ROWS_SHIFT 22u

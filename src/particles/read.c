@@ -1,5 +1,5 @@
 // Reading an emitter's particles back.
-#include "compute/dispatch.h"
+#include "compute/layout.h"
 #include "particles/emitters.h"
 #include "shaders.h"
 

@@ -1,18 +1,14 @@
 #include "sky/clouds.h"
 
+#include "base/curves.h"
 #include "geometry/camera.h"
 #include "scene/sky.h"
 
 enum { SAMPLES_OF_A_FINE_STILL = 8 };
 
-static float fraction(double value)
-{
-    return isfinite(value) ? (float)(value - floor(value)) : 0;
-}
-
 vec3 place_in_pattern(dvec3 place, double period)
 {
-    return (vec3){fraction(place.x / period), fraction(place.y / period), fraction(place.z / period)};
+    return (vec3){fract(place.x / period), fract(place.y / period), fract(place.z / period)};
 }
 
 // The value that about that share of a normal distribution lies above.

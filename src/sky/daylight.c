@@ -1,5 +1,6 @@
 #include "sky/daylight.h"
 
+#include "base/curves.h"
 #include "scene/almanac.h"
 #include "scene/sky.h"
 
@@ -13,13 +14,6 @@ static const dvec3 full_moon_irradiance = {0.8, 1.12, 1.9}, night_glow = {0.022,
 static const double moon_share_in_air = 0.07;
 // The sun's elevation in degrees at which the moon takes over. Both are dark at that moment.
 static const double handover = -5;
-
-// From 0 at `from` to 1 at `to`, which may be the smaller.
-static double ease(double from, double to, double value)
-{
-    double share = CLAMP((value - from) / (to - from), 0, 1);
-    return share * share * (3 - 2 * share);
-}
 
 // As the sun sinks it is made brighter, like an eye that adapts but never fully.
 static double adaptation(double elevation)
@@ -40,7 +34,7 @@ static dvec3 transmittance(const air_optics *optics, double height, double rise)
 {
     enum { STEPS = 64 };
     double radius = PLANET_RADIUS + height, top = PLANET_RADIUS + AIR_HEIGHT;
-    double horizon = -sqrt(1 - pow(PLANET_RADIUS / radius, 2)), risen = ease(-0.006, 0.006, rise - horizon);
+    double horizon = -sqrt(1 - pow(PLANET_RADIUS / radius, 2)), risen = smoothstep(-0.006, 0.006, rise - horizon);
     rise = MAX(rise, horizon);
     double reach = sqrt(MAX(radius * radius * (rise * rise - 1) + top * top, 0)) - radius * rise;
     dvec3 depth = {0};
@@ -83,8 +77,8 @@ static distant_light shine(dvec3 direction, dvec3 color, double factor)
 static heaven_values describe_heavens(const myr_sky_desc *sky, const heavens *above, double elevation)
 {
     // The discs are far dimmer than they should be, or a setting sun would still be white and bloom drown the picture.
-    float sun = (float)(sky->intensity * (150 + 150 * ease(0, 15, elevation)));
-    float moon = (float)(sky->intensity * (0.4 + 0.8 * ease(3, -8, elevation)));
+    float sun = (float)(sky->intensity * (150 + 150 * smoothstep(0, 15, elevation)));
+    float moon = (float)(sky->intensity * (0.4 + 0.8 * smoothstep(3, -8, elevation)));
     return (heaven_values){.sun_radiance = {sun, sun, sun},
                            .moon_radiance = {moon * 0.88F, moon, moon * 1.3F},
                            .moon_north = vec3_from(above->moon_north),
@@ -93,30 +87,30 @@ static heaven_values describe_heavens(const myr_sky_desc *sky, const heavens *ab
                            .galactic_pole = vec3_from(above->galactic_pole),
                            .sun_radius = (float)(real_disc_radius * sky->sun_size),
                            .moon_radius = (float)(real_disc_radius * sky->moon_size),
-                           .starlight = (float)(sky->intensity * sky->stars * pow(ease(-3, -14, elevation), 2))};
+                           .starlight = (float)(sky->intensity * sky->stars * pow(smoothstep(-3, -14, elevation), 2))};
 }
 
 daylight find_daylight(const myr_sky_desc *sky, double seconds, double eye_y, double scene_y)
 {
     heavens above = find_heavens(sky, seconds);
     double elevation = asin(CLAMP(above.sun.y, -1, 1)) / RADIANS_PER_DEGREE;
-    double sun = sky->intensity * sun_irradiance * adaptation(elevation) * ease(-20, -14, elevation);
+    double sun = sky->intensity * sun_irradiance * adaptation(elevation) * smoothstep(-20, -14, elevation);
     double night = sky->intensity * sky->night_intensity,
            lit_share = (1 - dvec3_dot(above.moon, above.sun_from_moon)) / 2;
-    double moon = night * lit_share * ease(handover, handover - 5, elevation);
+    double moon = night * lit_share * smoothstep(handover, handover - 5, elevation);
 
     daylight light = {describe_air(sky, eye_y), describe_heavens(sky, &above, elevation)};
     light.air.lights[0] = shine(above.sun, sun_color, sun);
     light.air.lights[1] = shine(above.moon, full_moon_irradiance, moon * moon_share_in_air);
-    light.air.night_glow = vec3_from(dvec3_scale(night_glow, night * ease(0, -9, elevation)));
-    light.air.fill = (float)(MAX(ease(25, 3, elevation), 0.8 * light.air.overcast) + 2 * ease(3, -2, elevation) +
-                             2 * ease(-2, -9, elevation));
+    light.air.night_glow = vec3_from(dvec3_scale(night_glow, night * smoothstep(0, -9, elevation)));
+    light.air.fill = (float)(MAX(smoothstep(25, 3, elevation), 0.8 * light.air.overcast) +
+                             2 * smoothstep(3, -2, elevation) + 2 * smoothstep(-2, -9, elevation));
     light.heavens.sun_glare = vec3_from(dvec3_scale(sun_color, MIN(sun, 20 * sky->intensity)));
     light.heavens.moon_glare = vec3_from(dvec3_scale(full_moon_irradiance, 0.2 * moon));
     bool is_day = elevation > handover;
-    double golden = ease(28, 9, elevation) * ease(-3, 6, elevation);
+    double golden = smoothstep(28, 9, elevation) * smoothstep(-3, 6, elevation);
     dvec3 beam_color = dvec3_add(sun_color, dvec3_scale(golden_shift, golden));
-    light.key = is_day ? shine(above.sun, beam_color, sun * ease(handover, handover + 1.5, elevation))
+    light.key = is_day ? shine(above.sun, beam_color, sun * smoothstep(handover, handover + 1.5, elevation))
                        : shine(above.moon, full_moon_irradiance, moon);
     dvec3 share = transmittance(&light.air.optics, height_above_ground(sky, scene_y), light.key.direction.y);
     vec3 outside = light.key.irradiance;
