@@ -45,6 +45,9 @@ float point_radius(visible_cluster owner, float distance)
 
 void draw_stroke(visible_cluster owner, uint triangle_id, stroke drawn, bool is_point)
 {
+    // Overflow can leave a place that is not a number, whose spans would be the whole tile.
+    if (!all(lessThan(abs(vec4(drawn.from, drawn.to)), vec4(1e9))))
+        return;
     // From here on x is the axis along which it is longer, and rises.
     bool steep = abs(drawn.to.y - drawn.from.y) > abs(drawn.to.x - drawn.from.x);
     vec2 origin = sample_position(ivec2(0)) / SUBPIXELS, last = vec2(view.width, view.height) - 1;
