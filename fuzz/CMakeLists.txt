@@ -10,7 +10,7 @@ cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH root)
 include(${root}/cmake/dependencies.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${root} ${root}/src/*.c ${root}/src/*.cpp ${root}/fuzz/*.c)
-list(FILTER sources INCLUDE REGEX "^fuzz/|^src/(base|image|import|pack|scene)/|^src/life/(link|rules|state)")
+list(FILTER sources INCLUDE REGEX "^fuzz/|^src/(base|image|import|pack|scene)/|^src/life/(float_text|link|rules|state)")
 list(APPEND sources app/console.c app/frames.c app/options.c app/values.c)
 list(TRANSFORM sources PREPEND ${root}/)
 

@@ -1,4 +1,4 @@
-#include "image/encode.h"
+#include "myriad/image.h"
 #include "pack/build.h"
 #include "pack/reader.h"
 #include "support/cut.h"
@@ -103,7 +103,7 @@ static model furnished_model(void)
     model source = shape_model(shape_seamed(6, 2, 2));
     model_image picture = {0};
     uint8_t pixels[64] = {1, 2, 3, 4};
-    assert_ok(image_encode_png(&(myr_image){4, 4, pixels}, &picture.data, &picture.size, &error));
+    assert_ok(myr_image_encode(&(myr_image){4, 4, pixels}, "texture.png", &picture.data, &picture.size, &error));
     assert_ok(ARRAY_PUSH(source.images, picture, &error) &&
               ARRAY_PUSH(source.cameras, (myr_camera){.fov = 33}, &error));
     source.materials.items[1].textures[TEXTURE_NORMAL].image_index = 0;
