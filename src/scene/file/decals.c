@@ -25,6 +25,12 @@ const object_kind decal_kind = {entry_fields, decal_fields};
 
 bool read_decal(scene_file *file, json_t *object, myr_error *error)
 {
+    (void)file;
+    return read_object(object, decal_kind, &(decal_entry){0}, error);
+}
+
+bool place_decal(scene_file *file, json_t *object, myr_error *error)
+{
     decal_entry entry = {myr_decal_default_desc(), .direction = {0, -1, 0}, .size = {1, 1, 1}};
     if (!read_object(object, decal_kind, &entry, error) || !load_paint(file, &entry.paths, &entry.desc.paint, error) ||
         !load_file_texture(file, entry.mask_path, &entry.desc.mask_texture, error))

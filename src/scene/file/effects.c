@@ -1,4 +1,5 @@
 // "effects".
+#include "base/input.h"
 #include "scene/file/scene_file.h"
 #include "scene/ranges.h"
 
@@ -28,10 +29,10 @@ bool read_effects(scene_file *file, json_t *object, myr_error *error)
     if (!read_object(object, effects_kind, effects, error))
         return false;
     if (effects->lut_path &&
-        !(path_beside(path, file->path, effects->lut_path, error) && (effects->lut = myr_lut_read(path, error))))
+        !(path_find(path, file->path, effects->lut_path, error) && (effects->lut = myr_lut_read(path, error))))
         return FAIL_IN(error, "lut");
-    if (effects->overlay_path && !(path_beside(path, file->path, effects->overlay_path, error) &&
-                                   myr_image_read(path, &effects->overlay, error)))
+    if (effects->overlay_path &&
+        !(path_find(path, file->path, effects->overlay_path, error) && myr_image_read(path, &effects->overlay, error)))
         return FAIL_IN(error, "overlay");
     effects->desc.lut = effects->lut;
     effects->desc.overlay = effects->overlay_path ? &effects->overlay : NULL;

@@ -74,6 +74,8 @@ bool read_lamp(scene_file *file, json_t *object, myr_error *error)
     if (!read_entry(file, object, &entry, error) ||
         !lamps_reserve(&file->scene->lamps, entry.total, entry.desc.shadows ? entry.total : 0, error))
         return false;
+    if (entry.model_name && (file->attached_lamp_count += entry.total) > MYR_MAX_LAMPS)
+        return FAIL(error, MYR_ERROR_LIMIT, "at most %d lamps may be attached to models", MYR_MAX_LAMPS);
     for (uint32_t i = 0; i < entry.total; i++)
         if (!describe_copy(&entry, i, &desc, error) ||
             (!entry.model_name && !myr_scene_add_lamp(file->scene, &desc, error).id))

@@ -1,4 +1,5 @@
 // "environment" and "sun".
+#include "base/input.h"
 #include "scene/file/scene_file.h"
 
 #define ENVIRONMENT(member) offsetof(myr_environment_desc, member)
@@ -31,7 +32,7 @@ bool read_environment(scene_file *file, json_t *object, myr_error *error)
     myr_environment_desc desc = myr_environment_default_desc();
     char path[PATH_MAX];
     if (!read_object(object, environment_kind, &desc, error) ||
-        (desc.path && !path_beside(path, file->path, desc.path, error)))
+        (desc.path && !path_find(path, file->path, desc.path, error)))
         return false;
     desc.path = desc.path ? path : NULL;
     return myr_scene_set_environment(file->scene, &desc, error);

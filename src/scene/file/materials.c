@@ -91,13 +91,24 @@ static bool read_layers(scene_file *file, const json_t *list, myr_material_desc 
     return true;
 }
 
+// One that is left out shows none of its layers.
+static bool load_mask(scene_file *file, const char *path, myr_texture *mask, myr_error *error)
+{
+    if (!load_file_texture(file, path, mask, error))
+        return false;
+    if (!path || mask->id || !file->is_checked)
+        return true;
+    if (!file->blank_mask.id)
+        file->blank_mask = myr_scene_add_texture(file->scene, &(myr_image){1, 1, (uint8_t[4]){0}}, error);
+    return (*mask = file->blank_mask).id != 0;
+}
+
 static bool read_masks(scene_file *file, json_t *list, myr_material_desc *desc, myr_error *error)
 {
     const char *paths[2] = {0};
     if (list && json_unpack(list, json_array_size(list) == 1 ? "[s!]" : "[ss!]", &paths[0], &paths[1]) != 0)
         return FAIL(error, MYR_ERROR_FORMAT, "masks: expected a list of one or two paths");
-    return (load_file_texture(file, paths[0], &desc->masks[0], error) &&
-            load_file_texture(file, paths[1], &desc->masks[1], error)) ||
+    return (load_mask(file, paths[0], &desc->masks[0], error) && load_mask(file, paths[1], &desc->masks[1], error)) ||
            FAIL_IN(error, "masks");
 }
 
@@ -153,7 +164,7 @@ bool apply_material(scene_file *file, json_t *object, myr_error *error)
         return false;
     for (size_t listed = 0; !file->scene->count_only && listed < owners.count; listed++) {
         const model_entry *owner = &file->models.items[owners.indices[listed]];
-        for (uint32_t i = 0; i < owner->tiles[0] * owner->tiles[1]; i++)
+        for (uint32_t i = 0; i < tile_count(owner); i++)
             if (!change_model(file, object, &entry, (myr_model){owner->first.id + i}, error))
                 return false;
     }

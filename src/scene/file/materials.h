@@ -18,6 +18,6 @@ typedef struct paint_paths {
         "normal_texture", offsetof(entry, paths.normal), .type = FIELD_TEXT                                            \
     }
 
-// `path` may be the name of a generated texture. NULL leaves the texture as it is.
+// `path` may be the name of a generated texture. NULL leaves the texture as it is, and a missing file clears it.
 bool load_file_texture(scene_file *file, const char *path, myr_texture *texture, myr_error *error);
 bool load_paint(scene_file *file, const paint_paths *paths, myr_paint *paint, myr_error *error);

@@ -1,4 +1,5 @@
 // "models": files, and generated shapes.
+#include "base/input.h"
 #include "base/jobs.h"
 #include "scene/file/scene_file.h"
 
@@ -128,7 +129,7 @@ static myr_model count_tile(myr_scene *scene, const model_entry *entry, uint32_t
 
 static bool add_tiles(myr_scene *scene, model_entry *entry, myr_error *error)
 {
-    tiling work = {entry, scene->desc, scene->desc.observer, .count = entry->tiles[0] * entry->tiles[1],
+    tiling work = {entry, scene->desc, scene->desc.observer, .count = tile_count(entry),
                    .lock = PTHREAD_MUTEX_INITIALIZER};
     if (!ALLOCATE(work.packs, work.count, error))
         return false;
@@ -150,7 +151,7 @@ static bool add_tiles(myr_scene *scene, model_entry *entry, myr_error *error)
 static bool load_model_file(scene_file *file, model_entry *entry, myr_error *error)
 {
     char path[PATH_MAX];
-    return path_beside(path, file->path, entry->path, error) &&
+    return path_find(path, file->path, entry->path, error) &&
            (entry->first = load_moving_model(file->scene, path, &entry->motion, error)).id != 0 &&
            myr_scene_set_model_lamp_shadows(file->scene, entry->first, entry->lamp_shadows, error);
 }
@@ -170,7 +171,7 @@ static const myr_sway_desc *usual_sway(const model_entry *entry)
 bool load_model_entry(scene_file *file, model_entry *entry, myr_error *error)
 {
     bool loaded = entry->path ? load_model_file(file, entry, error) : add_tiles(file->scene, entry, error);
-    for (uint32_t i = 0; loaded && i < entry->tiles[0] * entry->tiles[1]; i++)
+    for (uint32_t i = 0; loaded && i < tile_count(entry); i++)
         loaded =
             apply_model_motion(file->scene, (myr_model){entry->first.id + i}, &entry->motion, usual_sway(entry), error);
     return loaded;
@@ -180,7 +181,7 @@ bool place_model(scene_file *file, size_t model_index, const myr_transform *tran
                  const placed_motion_entry *motion, uint32_t random, myr_error *error)
 {
     const model_entry *entry = &file->models.items[model_index];
-    for (uint32_t i = 0; i < entry->tiles[0] * entry->tiles[1]; i++) {
+    for (uint32_t i = 0; i < tile_count(entry); i++) {
         myr_instance added = myr_scene_add_instance(file->scene, (myr_model){entry->first.id + i}, transform, error);
         if (!added.id || !apply_placed_motion(file->scene, added, &entry->motion, motion, random, error))
             return false;

@@ -1,5 +1,6 @@
 #include "scene/file/particles.h"
 
+#include "base/input.h"
 #include "scene/file/materials.h"
 #include "scene/ranges.h"
 
@@ -80,8 +81,7 @@ static bool read_life_world(const scene_file *file, json_t *object, myr_life_rul
     if (entry.preset && entry.rules)
         return FAIL(error, MYR_ERROR_FORMAT, "give \"preset\" or \"rules\", not both");
     if ((entry.preset && !myr_life_preset(entry.preset, rules, error)) ||
-        (entry.rules &&
-         !(path_beside(path, file->path, entry.rules, error) && myr_life_read_rules(path, rules, error))))
+        (entry.rules && !(path_find(path, file->path, entry.rules, error) && myr_life_read_rules(path, rules, error))))
         return false;
     bool has_seed = json_object_get(object, "seed") != NULL;
     rules->particle_count = entry.count ? entry.count : rules->particle_count;
@@ -139,6 +139,8 @@ static bool read_entry(scene_file *file, json_t *object, emitter_entry *entry, m
 static bool read_family(scene_file *file, json_t *object, myr_emitter parent, bool places, myr_error *error)
 {
     enum { DEEPEST_CHECKED = 8 };
+    if (!places && ++file->emitter_count > MYR_MAX_EMITTERS)
+        return FAIL(error, MYR_ERROR_LIMIT, "a scene holds at most %d emitters", MYR_MAX_EMITTERS);
     emitter_entry entry = {myr_emitter_default_desc()};
     entry.desc.parent = parent;
     myr_life_rules *rules = NULL;

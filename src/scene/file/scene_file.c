@@ -76,15 +76,15 @@ static bool read_root(scene_file *file, json_t *document, myr_error *error)
     if (version > SCENE_FILE_VERSION)
         return FAIL(error, MYR_ERROR_UNSUPPORTED, "version %.0f needs a later Myriad; this one reads up to version %d",
                     version, SCENE_FILE_VERSION);
-    if (!read_object(document, root_kind, &root, error))
+    if (!read_object(document, root_kind, &root, error) || !check_entry_counts(document, error))
         return false;
     if (root.camera && root.camera_path)
         return FAIL(error, MYR_ERROR_FORMAT, "give \"camera\" or \"camera_path\", not both");
-    return read_models(file, root.models, error) &&
+    return read_models(file, root.models, error) && check_model_totals(file, error) &&
            read_single(file, "textures", root.textures, read_textures, error) &&
            read_list(file, "instances", root.instances, read_instance, error) &&
            read_list(file, "grids", root.grids, read_grid, error) &&
-           read_list(file, "scatters", root.scatters, read_scatter, error) &&
+           read_list(file, "scatters", root.scatters, read_scatter, error) && check_placed_meshes(file, error) &&
            read_single(file, "camera", root.camera, read_camera, error) &&
            read_list(file, "camera_path", root.camera_path, read_camera_key, error) &&
            read_single(file, "sun", root.sun, read_sun, error) &&
@@ -117,7 +117,8 @@ static bool place_models(scene_file *file, myr_error *error)
     for (size_t i = 0; i < file->models.count; i++)
         if (!load_model_entry(file, &file->models.items[i], error))
             return FAIL_IN(error, "models.%s", file->models.items[i].name);
-    if (!read_list(file, "lamps", json_object_get(file->document, "lamps"), attach_lamp, error))
+    if (!check_placed_meshes(file, error) ||
+        !read_list(file, "lamps", json_object_get(file->document, "lamps"), attach_lamp, error))
         return false;
     for (size_t i = 0; i < file->instances.count; i++)
         if (!place_grid(file, &file->instances.items[i], error))
@@ -141,7 +142,9 @@ bool scene_file_read(scene_file *file, myr_scene *scene, const char *path, myr_e
 bool scene_file_fill(scene_file *file, myr_error *error)
 {
     const json_t *time = json_object_get(file->document, "time");
+    file->is_checked = true;
     return (place_models(file, error) &&
+            read_list(file, "decals", json_object_get(file->document, "decals"), place_decal, error) &&
             read_list(file, "materials", json_object_get(file->document, "materials"), apply_material, error) &&
             read_list(file, "particles", json_object_get(file->document, "particles"), place_emitter, error) &&
             (!time || file->scene->count_only || myr_scene_set_time(file->scene, json_number_value(time), error))) ||

@@ -19,6 +19,11 @@ typedef struct model_entry {
     myr_model first; // once loaded; the other tiles have the next ids
 } model_entry;
 
+static inline uint32_t tile_count(const model_entry *entry)
+{
+    return entry->tiles[0] * entry->tiles[1];
+}
+
 // An instance is a grid of one.
 typedef struct grid_entry {
     const char *model_name;
@@ -59,11 +64,13 @@ typedef struct scene_file {
     myr_scene *scene;
     json_t *document;
     json_t *model_indices;          // by name
-    json_t *textures, *texture_ids; // by name: the recipes, and the ids of those that have been made
+    json_t *textures, *texture_ids; // by name: the recipes, and the ids of those made or read; 0 if left out
+    myr_texture blank_mask;
     ARRAY(model_entry) models;
     ARRAY(grid_entry) instances, grids;
     ARRAY(scatter_entry) scatters;
-    uint64_t placed_count; // instances asked for so far
+    uint64_t placed_count, attached_lamp_count, emitter_count; // asked for so far
+    bool is_checked;                                           // until then, no texture is read or made
 } scene_file;
 
 // The file, laid over those that it extends. The caller releases it.
@@ -99,6 +106,8 @@ entry_reader read_lamp, read_occlusion, read_material, read_decal, read_probe, r
 entry_reader apply_material;
 // Follows read_lamp, once the models are loaded and before they are placed.
 entry_reader attach_lamp;
+// Follows read_decal.
+entry_reader place_decal;
 bool read_model(scene_file *file, const char *name, json_t *value, myr_error *error);
 bool read_generated(json_t *object, model_entry *entry, myr_error *error);
 
@@ -113,6 +122,11 @@ bool find_terrain(const scene_file *file, const char *name, size_t *index, myr_e
 
 // Adds to `placed_count`, within the limit.
 bool count_placed(scene_file *file, double count, myr_error *error);
+
+bool check_entry_counts(const json_t *document, myr_error *error);
+bool check_model_totals(const scene_file *file, myr_error *error);
+// It knows more once the models are loaded.
+bool check_placed_meshes(const scene_file *file, myr_error *error);
 
 bool load_model_entry(scene_file *file, model_entry *entry, myr_error *error);
 

@@ -1,8 +1,12 @@
 // "textures": generated pictures, whose names stand wherever a texture's path may.
+#include "base/input.h"
 #include "scene/file/materials.h"
 #include "scene/generate/texture.h"
 
 #define NORMAL_SUFFIX ".normal"
+
+// With their normal maps, they then take 8 GiB.
+enum { MAX_GENERATED_PIXELS = 1 << 30 };
 
 static const field texture_fields[] = {
     {"generate", offsetof(texture_recipe, pattern), FIELD_CHOICE, .choices = pattern_names, .required = true},
@@ -27,11 +31,16 @@ bool read_textures(scene_file *file, json_t *object, myr_error *error)
 {
     if (!json_is_object(object))
         return FAIL(error, MYR_ERROR_FORMAT, "expected an object of names and textures");
-    for (void *entry = json_object_iter(object); entry; entry = json_object_iter_next(object, entry))
-        if (!read_recipe(json_object_iter_value(entry), &(texture_recipe){0}, error))
+    double pixels = 0;
+    for (void *entry = json_object_iter(object); entry; entry = json_object_iter_next(object, entry)) {
+        texture_recipe plan = {0};
+        if (!read_recipe(json_object_iter_value(entry), &plan, error))
             return FAIL_IN(error, "%s", json_object_iter_key(entry));
+        pixels += (double)plan.side * plan.side;
+    }
     file->textures = object;
-    return true;
+    return pixels <= MAX_GENERATED_PIXELS ||
+           FAIL(error, MYR_ERROR_LIMIT, "they have %.0f pixels, and the limit is %d", pixels, MAX_GENERATED_PIXELS);
 }
 
 // Adds the colours and then the normal map, and gives the first.
@@ -54,22 +63,32 @@ static myr_texture add_generated(myr_scene *scene, json_t *object, myr_error *er
     return added ? colors : (myr_texture){0};
 }
 
+// As in a model, one that is missing or cannot be decoded is left out with a warning.
+static bool add_named(const scene_file *file, const char *name, myr_texture *texture, myr_error *error)
+{
+    char path[PATH_MAX];
+    if (path_find(path, file->path, name, error) && (*texture = scene_shared_texture(file->scene, path, error)).id)
+        return true;
+    if (error->status == MYR_ERROR_MEMORY)
+        return false;
+    report_warning(&file->scene->desc.observer, "%s: a texture is left out: %s", file->path, error->message);
+    return true;
+}
+
 bool load_file_texture(scene_file *file, const char *path, myr_texture *texture, myr_error *error)
 {
-    if (!path)
+    if (!path || !file->is_checked)
         return true;
-    bool is_normal = !json_object_get(file->textures, path) && path_has_extension(path, NORMAL_SUFFIX);
-    size_t length = strlen(path) - (is_normal ? strlen(NORMAL_SUFFIX) : 0);
+    size_t length = strlen(path), stem = length - (path_has_extension(path, NORMAL_SUFFIX) ? strlen(NORMAL_SUFFIX) : 0);
+    bool is_normal = !json_object_get(file->textures, path) && json_object_getn(file->textures, path, stem);
+    length = is_normal ? stem : length;
     json_t *object = json_object_getn(file->textures, path, length);
-    if (!object) {
-        char whole[PATH_MAX];
-        return path_beside(whole, file->path, path, error) &&
-               (*texture = scene_shared_texture(file->scene, whole, error)).id;
-    }
-    uint32_t id = (uint32_t)json_integer_value(json_object_getn(file->texture_ids, path, length));
-    if (!id && !(id = add_generated(file->scene, object, error).id))
+    const json_t *known = json_object_getn(file->texture_ids, path, length);
+    myr_texture first = {(uint32_t)json_integer_value(known)};
+    if (!known &&
+        !(object ? (first = add_generated(file->scene, object, error)).id != 0 : add_named(file, path, &first, error)))
         return false;
-    *texture = (myr_texture){id + is_normal};
-    return json_object_setn_new(file->texture_ids, path, length, json_integer(id)) == 0 ||
+    *texture = (myr_texture){first.id + is_normal};
+    return known || json_object_setn_new(file->texture_ids, path, length, json_integer(first.id)) == 0 ||
            FAIL(error, MYR_ERROR_MEMORY, "out of memory");
 }
