@@ -267,7 +267,10 @@ static bool describe_pack(pack_storage *storage, myr_error *error)
     hidden_tables hidden = {tables[SECTION_PAGE_CODES].records, tables[SECTION_PAGE_PARENTS].count,
                             tables[SECTION_CLUSTER_SOURCES].count};
     const char *fault = pack_find_fault(&storage->opened, &hidden);
-    return !fault || fail_damaged(fault, error);
+    if (fault)
+        return fail_damaged(fault, error);
+    return (vec3_is_finite(vec3_from(summary->bounds.min)) && vec3_is_finite(vec3_from(summary->bounds.max))) ||
+           FAIL(error, MYR_ERROR_LIMIT, "it reaches past 3e38, which cannot be drawn");
 }
 
 static void release_file(bytes file, bool mapped)
