@@ -10,7 +10,7 @@ dependencies:
   - pkg-config
   - cmocka >=2
   - clang-tools 22.* # pinned: each release formats a little differently
-  - clang-22 # the built-in headers that clang-tidy needs
+  - clang-22 # libFuzzer, and the built-in headers that clang-tidy needs
   # Vulkan, and the driver that runs it on a CPU
   - libvulkan-headers >=1.4
   - libvulkan-loader >=1.4

@@ -9,6 +9,13 @@ target_compile_definitions(test_support PUBLIC
   MYRIAD_PROGRAM="${PROJECT_BINARY_DIR}/myriad" MYRIAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC myriad_internal PkgConfig::CMOCKA)
 
+# The fuzz targets without libFuzzer, to replay its findings.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/fuzz/*.c)
+list(REMOVE_ITEM fuzz_sources ${PROJECT_SOURCE_DIR}/fuzz/main.c)
+add_library(fuzz_targets STATIC ${fuzz_sources})
+target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/fuzz)
+target_link_libraries(fuzz_targets PRIVATE test_support myriad_commands)
+
 set(test_environment
   MYRIAD_VALIDATE=1
   VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1
@@ -24,6 +31,9 @@ endif()
 foreach(source IN LISTS test_sources)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
+  if(name MATCHES "^test_(findings|damaged_packs|pack_file)$")
+    target_link_libraries(${name} PRIVATE fuzz_targets)
+  endif()
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${test_environment}")
