@@ -82,10 +82,17 @@ static uint64_t usable_memory(void)
     return lower_limit(limit, "/sys/fs/cgroup/memory/memory.limit_in_bytes");
 }
 
+uint32_t memory_ceiling_mib(void)
+{
+    return (uint32_t)(usable_memory() / 2 / MIB);
+}
+
 uint64_t memory_cap(uint32_t requested_mib)
 {
-    uint64_t safe = usable_memory() / 2;
-    return requested_mib ? requested_mib * MIB : MIN(USUAL_CAP, safe);
+    if (requested_mib)
+        return requested_mib * MIB;
+    uint64_t ceiling = memory_ceiling_mib() * MIB;
+    return MIN(USUAL_CAP, ceiling);
 }
 
 spill *spill_create(uint32_t cap_mib, const char *folder, myr_error *error)
@@ -94,7 +101,7 @@ spill *spill_create(uint32_t cap_mib, const char *folder, myr_error *error)
     if (!ALLOCATE(pool, 1, error))
         return NULL;
     *pool = (spill){.cap = memory_cap(cap_mib),
-                    .ceiling = cap_mib ? cap_mib * MIB : usable_memory() / 2,
+                    .ceiling = (cap_mib ? cap_mib : memory_ceiling_mib()) * MIB,
                     .at_start = measure_residence(),
                     .lock = PTHREAD_MUTEX_INITIALIZER};
     snprintf(pool->folder, sizeof pool->folder, "%s", folder ? folder : "");

@@ -11,7 +11,10 @@ typedef struct spill spill;
 // `requested_mib` in bytes, or for 0 what suits this machine.
 uint64_t memory_cap(uint32_t requested_mib);
 
-// The cap is on top of what the process holds now. The default one rises as far as half of the machine's memory to keep
+// The most that a default cap may be: half of the machine's or container's memory.
+uint32_t memory_ceiling_mib(void);
+
+// The cap is on top of what the process holds now. The default one rises as far as the ceiling to keep
 // ANY_ORDER arrays off the disk. Files go in `folder`, or with NULL in the user's cache folder; it is created when
 // first needed.
 spill *spill_create(uint32_t cap_mib, const char *folder, myr_error *error);

@@ -138,32 +138,58 @@ float grid_shared_step(const model *source)
     return position_step(largest, finest, true);
 }
 
+uint32_t mesh_attributes(const mesh *source)
+{
+    uint32_t attributes = (source->colors ? CLUSTER_HAS_COLOR : 0) | (source->source_vertices ? CLUSTER_HAS_SOURCE : 0);
+    for (int set = 0; set < UV_SET_COUNT; set++)
+        attributes |= source->uvs[set] ? CLUSTER_HAS_UV0 << set : 0;
+    return attributes;
+}
+
+static bool check_coordinate(float largest, myr_error *error)
+{
+    return largest <= MAX_COORDINATE || FAIL(error, MYR_ERROR_LIMIT, "a mesh is larger than the limit of 1e15 units");
+}
+
+static bool check_uv(float largest, myr_error *error)
+{
+    return largest <= ldexpf(1, MAX_GRID_EXPONENT) ||
+           FAIL(error, MYR_ERROR_LIMIT, "a texture coordinate is larger than the limit of 1e27");
+}
+
+bool grid_check_limits(const mesh *source, myr_error *error)
+{
+    bool fits = check_coordinate(largest_in_use(source, source->positions, 3), error);
+    for (int set = 0; fits && set < UV_SET_COUNT; set++)
+        fits = !source->uvs[set] || check_uv(largest_in_use(source, source->uvs[set], 2), error);
+    return fits;
+}
+
 bool grid_choose(const mesh *source, bool alone, float shared_step, mesh_grid *grid, myr_error *error)
 {
     survey found = survey_mesh(source);
-    if (found.largest > MAX_COORDINATE)
-        return FAIL(error, MYR_ERROR_LIMIT, "a mesh is larger than the limit of 1e15 units");
+    if (!check_coordinate(found.largest, error))
+        return false;
     bool scan = shared_step > 0 || (alone && found.even && source->triangle_count >= DENSE_TRIANGLES);
     bool has_discs = source->kind == MESH_POINTS && source->vertex_count >= CLOUD_POINTS;
     // Each cluster of discs rounds to a step of its own, so a far-off stray should cost the others no precision.
     found.edge_step = has_discs ? 0 : found.edge_step;
-    *grid = (mesh_grid){
-        .attributes = (source->colors ? CLUSTER_HAS_COLOR : 0) | (source->source_vertices ? CLUSTER_HAS_SOURCE : 0),
-        .position_step = shared_step > 0 ? shared_step : position_step(found.largest, found.edge_step, scan),
-        .normal_bits = scan        ? normal_bits_for(found.turn)
-                       : has_discs ? CLOUD_NORMAL_BITS
-                                   : EXACT_NORMAL_BITS,
-        .is_scan = scan,
-        .kind = source->kind,
-        .has_discs = has_discs};
+    *grid = (mesh_grid){.attributes = mesh_attributes(source),
+                        .position_step =
+                            shared_step > 0 ? shared_step : position_step(found.largest, found.edge_step, scan),
+                        .normal_bits = scan        ? normal_bits_for(found.turn)
+                                       : has_discs ? CLOUD_NORMAL_BITS
+                                                   : EXACT_NORMAL_BITS,
+                        .is_scan = scan,
+                        .kind = source->kind,
+                        .has_discs = has_discs};
     for (int set = 0; set < UV_SET_COUNT; set++) {
         if (!source->uvs[set])
             continue;
         float largest = largest_in_use(source, source->uvs[set], 2);
-        grid->attributes |= CLUSTER_HAS_UV0 << set;
         grid->uv_steps[set] = step_for(ldexpf(MIN(2 * largest, 1), scan ? -14 : -20), largest);
-        if (largest > ldexpf(1, MAX_GRID_EXPONENT))
-            return FAIL(error, MYR_ERROR_LIMIT, "a texture coordinate is larger than the limit of 1e27");
+        if (!check_uv(largest, error))
+            return false;
     }
     return true;
 }

@@ -18,6 +18,12 @@ typedef struct mesh_grid {
 // If the model is one scan divided into several meshes, the position step on which they all meet. Otherwise 0.
 float grid_shared_step(const model *source);
 
+// Its CLUSTER_HAS_ flags.
+uint32_t mesh_attributes(const mesh *source);
+
+// Refuses what grid_choose would.
+bool grid_check_limits(const mesh *source, myr_error *error);
+
 // `alone` says that no other mesh has to meet this one.
 bool grid_choose(const mesh *source, bool alone, float shared_step, mesh_grid *grid, myr_error *error);
 

@@ -77,10 +77,10 @@ static pack *build_anywhere(const model *source, const char *path, const myr_loa
     return built;
 }
 
-// A preview keeps the mesh and reads it in any order, so the mesh must fit in memory.
+// A preview keeps the meshes and reads them in any order, so they must fit in memory.
 static bool wants_preview(const model *source, const char *path, const myr_load_desc *desc, const cache_stamp *stamp)
 {
-    if (desc->hierarchy == MYR_HIERARCHY_ALWAYS || !is_big_single_mesh(source))
+    if (desc->hierarchy == MYR_HIERARCHY_ALWAYS || !is_big_model(source))
         return false;
     if (desc->hierarchy == MYR_HIERARCHY_NEVER)
         return true;
@@ -97,6 +97,8 @@ static pack *import_and_build(const char *path, myr_load_desc desc, myr_error *e
     pack *built = NULL;
     staged_progress stages;
     desc.observer = stages_start(&stages, path, desc.observer);
+    if (desc.hierarchy != MYR_HIERARCHY_ALWAYS && desc.build_memory_mib == 0)
+        desc.build_memory_mib = memory_ceiling_mib(); // so that more models can have a preview
     // Stamped before it is read, so that a change meanwhile leaves the entry stale.
     if (cache_stamp_add(&stamp, path, error) && import_model(path, &desc, &source, error)) {
         if (!wants_preview(&source, path, &desc, &stamp))

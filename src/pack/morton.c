@@ -76,7 +76,7 @@ static bool sort_bucket(void *context, size_t bucket, uint32_t worker, myr_error
     size_t count = work->order->starts[bucket + 1] - work->order->starts[bucket];
     if (count == 0)
         return true;
-    if (!SPILL_ALLOCATE(work->order->pool, scratch, count, IN_ORDER, error))
+    if (!SPILL_ALLOCATE(work->source->spill, scratch, count, IN_ORDER, error))
         return false;
     sort_by_low_digits(entries, scratch, count);
     for (size_t first = 0; work->source->vertex_materials && first < count; first += MATERIAL_RUN) {
@@ -85,7 +85,7 @@ static bool sort_bucket(void *context, size_t bucket, uint32_t worker, myr_error
             entries[i].key = triangle_material(work->source, entries[i].triangle);
         sort_by_low_digits(entries + first, scratch, length);
     }
-    spill_free(work->order->pool, scratch);
+    spill_free(work->source->spill, scratch);
     return true;
 }
 
@@ -110,25 +110,19 @@ static bool deal_triangles(sorter *work, uint32_t threads, myr_error *error)
         !parallel_for(threads, BLOCKS, deal_block, work, error))
         return false;
     place_blocks(work);
-    return SPILL_ALLOCATE(order->pool, order->entries, work->source->triangle_count, IN_ORDER, error) &&
+    return SPILL_ALLOCATE(work->source->spill, order->entries, work->source->triangle_count, IN_ORDER, error) &&
            parallel_for(threads, BLOCKS, deal_block, work, error);
 }
 
 bool morton_sort(const mesh *source, uint32_t threads, morton_order *order, myr_error *error)
 {
-    *order = (morton_order){.pool = source->spill};
+    *order = (morton_order){0};
     float_box around = sample_box(source);
     vec3 size = vec3_sub(around.max, around.min);
     sorter work = {source, order, around.min, AXIS_CELLS / MAX(size.x, MAX(size.y, size.z))};
-    bool done = SPILL_ALLOCATE(order->pool, work.vertex_keys, source->vertex_count, ANY_ORDER, error) &&
+    bool done = SPILL_ALLOCATE(source->spill, work.vertex_keys, source->vertex_count, ANY_ORDER, error) &&
                 ALLOCATE(work.cursors, BLOCKS, error) && deal_triangles(&work, threads, error);
-    spill_free(order->pool, work.vertex_keys);
+    spill_free(source->spill, work.vertex_keys);
     free(work.cursors);
     return done && parallel_for(threads, MORTON_BUCKETS, sort_bucket, &work, error);
-}
-
-void morton_order_free(morton_order *order)
-{
-    spill_free(order->pool, order->entries);
-    order->entries = NULL;
 }

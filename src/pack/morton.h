@@ -10,14 +10,12 @@ typedef struct morton_entry {
 } morton_entry;
 
 typedef struct morton_order {
-    spill *pool;
     morton_entry *entries;
     uint32_t starts[MORTON_BUCKETS + 1]; // a bucket is a cube of space
 } morton_order;
 
-// Near each other, triangles of one material come together. Free `order` also on failure.
+// Near each other, triangles of one material come together. Free the entries with the mesh's spill, also on failure.
 bool morton_sort(const mesh *source, uint32_t threads, morton_order *order, myr_error *error);
-void morton_order_free(morton_order *order);
 
 static inline uint32_t triangle_material(const mesh *source, size_t triangle)
 {

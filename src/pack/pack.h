@@ -43,7 +43,7 @@ typedef struct pack {
     uint32_t mesh_count, placement_count, material_count, image_count, camera_count, node_count, page_count;
     uint32_t source_image_count; // of the model; the pack has one for each use
     uint32_t root_page_count;    // the first pages; they hold every group whose error is ROOT_ERROR
-    // Of a big model that is one mesh: boxes around its source, in the coordinates of its clusters.
+    // Of a big model: boxes around each mesh's source, in the coordinates of its clusters, and equally many for each.
     const float_box *hull;
     uint32_t hull_count;
     animation motion; // its attachments, too, act on cluster positions

@@ -4,5 +4,5 @@
 
 #include "pack/pack.h"
 
-// For a model of one mesh. Takes over the model and leaves it empty, also on failure.
+// For a model of rigid triangles. Takes over the model and leaves it empty, also on failure.
 pack *pack_preview(model *source, const char *name, uint32_t threads, myr_error *error);

@@ -373,7 +373,7 @@ static bool write_materials(pack_writer *writer, const model *source, myr_error 
 static bool write_hull(pack_writer *writer, const model *source, box bounds, uint32_t threads, myr_error *error)
 {
     box_list hull = {0};
-    bool done = (!is_big_single_mesh(source) || hull_measure(source, bounds, threads, &hull, error)) &&
+    bool done = (!is_big_model(source) || hull_measure(source, bounds, threads, &hull, error)) &&
                 WRITE_ARRAY(writer, SECTION_HULL, hull, error);
     free(hull.items);
     return done;
