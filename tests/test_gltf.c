@@ -344,6 +344,25 @@ static void inconsistent_files_are_refused_by_place(void **state)
     }
 }
 
+static void json_of_any_valid_shape_is_read(void **state)
+{
+    (void)state;
+    myr_error error;
+    char text[2048] = "{\"asset\":{\"version\":\"1\"},\"nodes\":[{\"mesh\":7,\"m\\u0065sh\":0,"
+                      "\"translation\":[100000000000000000000,-2,25e-1]}],";
+    for (int i = 0; i < 40; i++)
+        snprintf(text + strlen(text), 32, "\"%cextra%d\":[{},[],null],", 'z' - i % 26, i);
+    snprintf(text + strlen(text), 512, "%s",
+             "\"asset\":{\"version\":\"2.0\"},\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0}}]}],"
+             "\"accessors\":[{\"componentType\":5126,\"type\":\"VEC3\",\"count\":3}]}");
+    model result;
+    assert_ok(import_model(scratch_text("wide.gltf", text), NULL, &result, &error));
+    assert_vector(corner_position(&result, 0, 0), 1e20, -2, 2.5);
+    model_free(&result);
+    assert_fails(import_model(scratch_text("bad.gltf", "{\n\"asset\":{},\n}"), NULL, &result, &error), MYR_ERROR_FORMAT,
+                 "invalid JSON at line 3, column 1");
+}
+
 static void what_cannot_be_read_is_refused_by_name(void **state)
 {
     (void)state;
@@ -373,6 +392,7 @@ int main(void)
         cmocka_unit_test(materials_and_textures_are_read),
         cmocka_unit_test(buffers_come_from_data_uris_and_files),
         cmocka_unit_test(inconsistent_files_are_refused_by_place),
+        cmocka_unit_test(json_of_any_valid_shape_is_read),
         cmocka_unit_test(what_cannot_be_read_is_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

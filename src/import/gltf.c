@@ -3,6 +3,8 @@
 
 #include "base/input.h"
 
+#include <jansson.h>
+
 enum { GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
 
 static uint32_t read_u32(const uint8_t *data)
@@ -36,21 +38,37 @@ static bool split_glb(bytes file, bytes *text, bytes *binary, myr_error *error)
     return text->data || MALFORMED(error, "the GLB has no JSON chunk");
 }
 
+// simdjson does not say where a fault is, and jansson does.
+static bool fail_with_place(bytes text, const char *cause, myr_error *error)
+{
+    json_error_t place;
+    json_t *root = json_loadb((const char *)text.data, text.size, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &place);
+    bool is_placed = !root;
+    json_decref(root);
+    return !is_placed
+               ? MALFORMED(error, "invalid JSON: %s", cause)
+               : MALFORMED(error, "invalid JSON at line %d, column %d: %s", place.line, place.column, place.text);
+}
+
 static bool parse_json(gltf *document, bytes text, myr_error *error)
 {
     text = without_byte_order_mark(text);
     // Some writers pad the chunk with zeros instead of spaces.
     while (text.size > 0 && text.data[text.size - 1] == 0)
         text.size--;
-    json_error_t cause;
-    document->root = json_loadb((const char *)text.data, text.size, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &cause);
-    return document->root ||
-           MALFORMED(error, "invalid JSON at line %d, column %d: %s", cause.line, cause.column, cause.text);
+    if (text.size > UINT32_MAX)
+        return FAIL(error, MYR_ERROR_LIMIT, "its JSON is longer than the limit of 4 GiB");
+    const char *cause;
+    if (!(document->parsed = dom_parse(text.data, text.size, &cause)))
+        return cause ? fail_with_place(text, cause, error)
+                     : FAIL(error, MYR_ERROR_MEMORY, "out of memory for its JSON");
+    document->root = dom_root(document->parsed);
+    return true;
 }
 
-static bool check_version(const json_t *root, myr_error *error)
+static bool check_version(const dom_value *root, myr_error *error)
 {
-    const char *version = json_string_value(json_object_get(json_object_get(root, "asset"), "version"));
+    const char *version = dom_text(dom_get(dom_get(root, "asset"), "version"));
     if (!version)
         return MALFORMED(error, "not glTF: asset.version is missing");
     return version[0] == '2' || FAIL(error, MYR_ERROR_UNSUPPORTED, "glTF %s is not supported, only 2", version);
@@ -80,11 +98,11 @@ static bool is_handled(const char *extension)
 
 static bool check_extensions(gltf *document, const char *key, bool required, myr_error *error)
 {
-    const json_t *names;
+    const dom_value *names;
     if (!gltf_get_array(document->root, key, &names, error))
         return false;
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
+    for (size_t i = 0; i < dom_count(names); i++) {
+        const char *name = dom_text(dom_at(names, i));
         if (!name)
             return MALFORMED(error, "%s[%zu] must be a string", key, i);
         if (is_handled(name))
@@ -128,7 +146,7 @@ static void free_document(gltf *document)
     free(document->shapes.items);
     json_decref(document->material_uses);
     free(document->image_map);
-    json_decref(document->root);
+    dom_destroy(document->parsed);
 }
 
 bool read_gltf(const reader_input *input, model *result, myr_error *error)

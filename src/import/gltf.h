@@ -30,7 +30,7 @@ typedef struct skin_pose {
 // A glTF mesh with what no track can change baked in. It becomes a mesh of the model for each kind of its primitives.
 typedef struct gltf_shape {
     uint32_t mesh;
-    const json_t *weights;                 // of the morph targets to bake, or NULL
+    const dom_value *weights;              // of the morph targets to bake, or NULL
     const skin_pose *pose;                 // NULL unless a skin is baked
     uint32_t influence_sets, target_count; // that are kept
 } gltf_shape;
@@ -71,7 +71,7 @@ static inline mesh_kind gltf_kind_of(size_t mode)
 }
 
 typedef struct gltf_primitive {
-    const json_t *json;
+    const dom_value *json;
     const gltf_shape *shape;
     uint32_t index, mode, material;
     uint32_t uv_sets; // a bit for each that its materials use, in any variant
@@ -80,7 +80,8 @@ typedef struct gltf_primitive {
 typedef struct gltf {
     const reader_input *input;
     model *result;
-    json_t *root;
+    dom_document *parsed;
+    const dom_value *root;
     gltf_list accessors, buffers, views, cameras, images, materials, meshes, nodes, samplers, scenes, skins, textures;
     gltf_list lights;
     gltf_buffer *buffer_data;
@@ -89,8 +90,8 @@ typedef struct gltf {
     skin_pose *poses;
     mesh_notes *mesh_notes;
     ARRAY(gltf_shape) shapes;
-    uint32_t *image_map;   // into the model, filled as they come into use
-    json_t *material_uses; // likewise
+    uint32_t *image_map;          // into the model, filled as they come into use
+    struct json_t *material_uses; // likewise
     uint8_t srgb_table[SRGB_TABLE_STEPS + 1];
 } gltf;
 
@@ -101,10 +102,10 @@ bool gltf_load_buffers(gltf *document, bytes binary_chunk, myr_error *error);
 bool gltf_load_views(gltf *document, myr_error *error);
 void gltf_free_buffers(gltf *document);
 
-const json_t *gltf_meshopt_extension(const json_t *object);
+const dom_value *gltf_meshopt_extension(const dom_value *object);
 
 // Gives the bytes of a data URI, or else a terminated path with its escapes undone. The caller frees `data`.
-bool gltf_decode_uri(const json_t *uri, bool *is_path, uint8_t **data, size_t *size, myr_error *error);
+bool gltf_decode_uri(const dom_value *uri, bool *is_path, uint8_t **data, size_t *size, myr_error *error);
 
 // gltf_allowance.c: these refuse a document that would unpack to too much. The first is for views, animations and
 // instances, and runs before the views are loaded. The second runs before the meshes are built.
@@ -124,13 +125,14 @@ extern const double gltf_identity_parts[NODE_PROPERTY_COUNT][4];
 myr_transform gltf_matrix(const double columns[16]);
 
 // Of the mesh's first primitive, which the others must match.
-uint32_t gltf_target_count(const json_t *mesh_json);
+uint32_t gltf_target_count(const dom_value *mesh_json);
 
 // Places the mesh of a node, whose `json` may be NULL.
-bool gltf_place_mesh(gltf *document, const json_t *json, const scene_node *node, uint32_t mesh_index, myr_error *error);
+bool gltf_place_mesh(gltf *document, const dom_value *json, const scene_node *node, uint32_t mesh_index,
+                     myr_error *error);
 
 // gltf_light.c: adds the node's light, if it has one.
-bool gltf_place_light(gltf *document, const json_t *node, myr_transform world, attachment hold, myr_error *error);
+bool gltf_place_light(gltf *document, const dom_value *node, myr_transform world, attachment hold, myr_error *error);
 
 // gltf_variants.c
 
@@ -140,10 +142,10 @@ bool gltf_prepare_materials(gltf *document, myr_error *error);
 bool gltf_use_material(gltf *document, gltf_primitive *primitive, myr_error *error);
 
 // gltf_material.c
-bool gltf_read_material(gltf *document, const json_t *json, material *surface, myr_error *error);
+bool gltf_read_material(gltf *document, const dom_value *json, material *surface, myr_error *error);
 
 // gltf_texture.c: reads the texture at `key` in `owner`, if there is one.
-bool gltf_read_slot(gltf *document, const json_t *owner, const char *key, texture_slot *slot, myr_error *error);
+bool gltf_read_slot(gltf *document, const dom_value *owner, const char *key, texture_slot *slot, myr_error *error);
 
 // gltf_mesh.c: turns the shapes into meshes.
 bool gltf_build_meshes(gltf *document, myr_error *error);

@@ -10,7 +10,7 @@ static size_t element_size(const accessor *source)
                                                                            : 1);
 }
 
-static bool get_component_type(const json_t *json, accessor *result, myr_error *error)
+static bool get_component_type(const dom_value *json, accessor *result, myr_error *error)
 {
     size_t type = 0;
     if (!gltf_get_size(json, "componentType", &type, error))
@@ -21,7 +21,7 @@ static bool get_component_type(const json_t *json, accessor *result, myr_error *
     return true;
 }
 
-static bool get_count(const json_t *json, accessor *result, myr_error *error)
+static bool get_count(const dom_value *json, accessor *result, myr_error *error)
 {
     size_t count = 0;
     if (!gltf_require(json, "count", error) || !gltf_get_size(json, "count", &count, error))
@@ -31,7 +31,7 @@ static bool get_count(const json_t *json, accessor *result, myr_error *error)
 }
 
 // The other matrix types have no use here, and are left with no components.
-static uint32_t component_count(const json_t *json)
+static uint32_t component_count(const dom_value *json)
 {
     static const char *const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
     for (uint32_t i = 0; i < COUNT_OF(types); i++)
@@ -48,7 +48,7 @@ bool accessor_check_shape(const accessor *source, accessor_shape shape, myr_erro
            MALFORMED(error, "count is %u where %u is needed", source->count, shape.count);
 }
 
-static bool locate(const gltf *document, const json_t *json, accessor *result, myr_error *error)
+static bool locate(const gltf *document, const dom_value *json, accessor *result, myr_error *error)
 {
     uint32_t index;
     size_t offset = 0, size = element_size(result);
@@ -78,18 +78,18 @@ static bool make_writable(accessor *result, myr_error *error)
     return true;
 }
 
-static bool apply_sparse(const gltf *document, const json_t *json, accessor *result, myr_error *error)
+static bool apply_sparse(const gltf *document, const dom_value *json, accessor *result, myr_error *error)
 {
     accessor indices = {.components = 1}, values = {.components = result->components, .type = result->type};
     if (!get_count(json, &indices, error))
         return false;
     values.count = indices.count;
-    const json_t *indices_json = json_object_get(json, "indices");
+    const dom_value *indices_json = dom_get(json, "indices");
     if (!get_component_type(indices_json, &indices, error) || !locate(document, indices_json, &indices, error))
         return FAIL_IN(error, "indices");
     if (!accessor_is_unsigned(&indices))
         return MALFORMED(error, "indices must be unsigned integers");
-    if (!locate(document, json_object_get(json, "values"), &values, error))
+    if (!locate(document, dom_get(json, "values"), &values, error))
         return FAIL_IN(error, "values");
     if (!make_writable(result, error))
         return false;
@@ -102,28 +102,28 @@ static bool apply_sparse(const gltf *document, const json_t *json, accessor *res
     return true;
 }
 
-static bool read_accessor(const gltf *document, const json_t *json, accessor_shape shape, accessor *result,
+static bool read_accessor(const gltf *document, const dom_value *json, accessor_shape shape, accessor *result,
                           myr_error *error)
 {
     static const uint8_t zeros[16 * sizeof(float)];
     result->data = zeros;
     result->components = component_count(json);
-    result->normalized = json_is_true(json_object_get(json, "normalized"));
+    result->normalized = dom_is(dom_get(json, "normalized"), DOM_TRUE);
     if (!get_component_type(json, result, error) || !get_count(json, result, error) ||
         !accessor_check_shape(result, shape, error))
         return false;
-    if (json_object_get(json, "bufferView")) {
+    if (dom_get(json, "bufferView")) {
         if (!locate(document, json, result, error))
             return false;
     } else if (shape.count == 0 && result->count > MAX_UNBACKED_COUNT) {
         return MALFORMED(error, "count is %u, but there is no bufferView", result->count);
     }
-    const json_t *sparse = json_object_get(json, "sparse");
+    const dom_value *sparse = dom_get(json, "sparse");
     return !sparse || apply_sparse(document, sparse, result, error) || FAIL_IN(error, "sparse");
 }
 
-bool accessor_open(const gltf *document, const json_t *object, const char *key, accessor_shape shape, accessor *result,
-                   myr_error *error)
+bool accessor_open(const gltf *document, const dom_value *object, const char *key, accessor_shape shape,
+                   accessor *result, myr_error *error)
 {
     uint32_t index;
     *result = (accessor){0};

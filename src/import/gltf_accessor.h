@@ -30,8 +30,8 @@ typedef struct accessor_shape {
 } accessor_shape;
 
 // Opens the accessor whose index is at `key` in `object`, if there is one, with its sparse values applied.
-bool accessor_open(const gltf *document, const json_t *object, const char *key, accessor_shape shape, accessor *result,
-                   myr_error *error);
+bool accessor_open(const gltf *document, const dom_value *object, const char *key, accessor_shape shape,
+                   accessor *result, myr_error *error);
 
 bool accessor_check_shape(const accessor *source, accessor_shape shape, myr_error *error);
 

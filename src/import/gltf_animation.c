@@ -34,7 +34,7 @@ static bool read_keys(model *result, const accessor *times, const accessor *valu
     return true;
 }
 
-static bool read_track(gltf *document, const json_t *sampler, animation_track track, myr_error *error)
+static bool read_track(gltf *document, const dom_value *sampler, animation_track track, myr_error *error)
 {
     track.interpolation = gltf_text_is(sampler, "interpolation", "STEP")          ? INTERPOLATE_STEP
                           : gltf_text_is(sampler, "interpolation", "CUBICSPLINE") ? INTERPOLATE_CUBIC
@@ -50,9 +50,9 @@ static bool read_track(gltf *document, const json_t *sampler, animation_track tr
     return read;
 }
 
-static bool read_channel(gltf *document, const json_t *channel, gltf_list samplers, uint32_t clip, myr_error *error)
+static bool read_channel(gltf *document, const dom_value *channel, gltf_list samplers, uint32_t clip, myr_error *error)
 {
-    const json_t *target = json_object_get(channel, "target");
+    const dom_value *target = dom_get(channel, "target");
     animation_track track = {.clip = clip};
     uint32_t sampler;
     if (!gltf_get_index(target, "node", document->nodes.count, &track.node, error) ||
@@ -60,7 +60,7 @@ static bool read_channel(gltf *document, const json_t *channel, gltf_list sample
         return false;
     while (track.property < COUNT_OF(property_names) && !gltf_text_is(target, "path", property_names[track.property]))
         track.property++;
-    const json_t *node = gltf_item(document->nodes, track.node);
+    const dom_value *node = gltf_item(document->nodes, track.node);
     uint32_t mesh_index;
     if (!gltf_get_index(node, "mesh", document->meshes.count, &mesh_index, error))
         return false;
@@ -68,7 +68,7 @@ static bool read_channel(gltf *document, const json_t *channel, gltf_list sample
         track.weight_count = gltf_target_count(gltf_item(document->meshes, mesh_index));
     // The specification forbids moving a node that has a matrix, and viewers ignore it.
     if (!node || track.property == COUNT_OF(property_names) ||
-        (track.property == TRACK_WEIGHTS ? track.weight_count == 0 : json_object_get(node, "matrix") != NULL))
+        (track.property == TRACK_WEIGHTS ? track.weight_count == 0 : dom_get(node, "matrix") != NULL))
         return model_add_warning(document->result, error, "only the movement of nodes and morph weights are animated");
     return read_track(document, gltf_item(samplers, sampler), track, error);
 }
@@ -84,7 +84,7 @@ static void decide_whether_it_plays(model *result, size_t first_track, uint8_t *
     result->clips.items[result->clips.count - 1].plays = plays;
 }
 
-static bool read_clip(gltf *document, const json_t *json, uint8_t *driven, myr_error *error)
+static bool read_clip(gltf *document, const dom_value *json, uint8_t *driven, myr_error *error)
 {
     model *result = document->result;
     gltf_list channels, samplers;

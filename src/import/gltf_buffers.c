@@ -43,9 +43,9 @@ static size_t unescape(const char *text, uint8_t *data)
     return size;
 }
 
-bool gltf_decode_uri(const json_t *uri, bool *is_path, uint8_t **data, size_t *size, myr_error *error)
+bool gltf_decode_uri(const dom_value *uri, bool *is_path, uint8_t **data, size_t *size, myr_error *error)
 {
-    const char *text = json_string_value(uri);
+    const char *text = dom_text(uri);
     *data = NULL;
     if (!text)
         return MALFORMED(error, "uri must be a string");
@@ -53,7 +53,7 @@ bool gltf_decode_uri(const json_t *uri, bool *is_path, uint8_t **data, size_t *s
     const char *comma = *is_path ? NULL : strchr(text, ',');
     if (!*is_path && !comma)
         return MALFORMED(error, "uri is a data URI with no data");
-    if (!ALLOCATE(*data, json_string_length(uri) + 1, error))
+    if (!ALLOCATE(*data, (size_t)uri->size + 1, error))
         return false;
     if (comma && comma - text > 7 && strncasecmp(comma - 7, ";base64", 7) == 0)
         return decode_base64(comma + 1, *data, size, error);
@@ -61,13 +61,13 @@ bool gltf_decode_uri(const json_t *uri, bool *is_path, uint8_t **data, size_t *s
     return true;
 }
 
-const json_t *gltf_meshopt_extension(const json_t *object)
+const dom_value *gltf_meshopt_extension(const dom_value *object)
 {
-    const json_t *extension = gltf_extension(object, "KHR_meshopt_compression");
+    const dom_value *extension = gltf_extension(object, "KHR_meshopt_compression");
     return extension ? extension : gltf_extension(object, "EXT_meshopt_compression");
 }
 
-static bool open_uri(gltf *document, const json_t *uri, gltf_buffer *buffer, myr_error *error)
+static bool open_uri(gltf *document, const dom_value *uri, gltf_buffer *buffer, myr_error *error)
 {
     bool is_path;
     referenced_file *file;
@@ -86,10 +86,10 @@ static bool open_uri(gltf *document, const json_t *uri, gltf_buffer *buffer, myr
 // A buffer with nothing behind it stays empty, so that any view into it fails.
 static bool load_buffer(gltf *document, uint32_t index, bytes binary_chunk, myr_error *error)
 {
-    const json_t *json = gltf_item(document->buffers, index), *uri = json_object_get(json, "uri");
+    const dom_value *json = gltf_item(document->buffers, index), *uri = dom_get(json, "uri");
     gltf_buffer *buffer = &document->buffer_data[index];
     size_t length = 0;
-    if (json_is_true(json_object_get(gltf_meshopt_extension(json), "fallback")) || (!uri && index > 0))
+    if (dom_is(dom_get(gltf_meshopt_extension(json), "fallback"), DOM_TRUE) || (!uri && index > 0))
         return true;
     buffer->data = binary_chunk;
     if (!gltf_require(json, "byteLength", error) || !gltf_get_size(json, "byteLength", &length, error) ||
@@ -101,13 +101,13 @@ static bool load_buffer(gltf *document, uint32_t index, bytes binary_chunk, myr_
     return true;
 }
 
-static bool get_stride(const json_t *json, size_t *stride, myr_error *error)
+static bool get_stride(const dom_value *json, size_t *stride, myr_error *error)
 {
     return gltf_get_size(json, "byteStride", stride, error) &&
            (*stride <= MAX_STRIDE || MALFORMED(error, "byteStride %zu is too large", *stride));
 }
 
-static bool locate_view(const gltf *document, const json_t *json, gltf_view *view, myr_error *error)
+static bool locate_view(const gltf *document, const dom_value *json, gltf_view *view, myr_error *error)
 {
     uint32_t index;
     size_t offset = 0, length = 0;
@@ -125,7 +125,7 @@ static bool locate_view(const gltf *document, const json_t *json, gltf_view *vie
 typedef int meshopt_decoder(void *destination, size_t count, size_t stride, const unsigned char *data, size_t size);
 
 // meshoptimizer only asserts what these two check.
-static meshopt_decoder *choose_decoder(const json_t *json, size_t count, size_t stride)
+static meshopt_decoder *choose_decoder(const dom_value *json, size_t count, size_t stride)
 {
     bool fits_index = stride == 2 || stride == 4;
     if (gltf_text_is(json, "mode", "ATTRIBUTES") && stride > 0 && stride % 4 == 0)
@@ -135,7 +135,7 @@ static meshopt_decoder *choose_decoder(const json_t *json, size_t count, size_t 
     return gltf_text_is(json, "mode", "INDICES") && fits_index ? meshopt_decodeIndexSequence : NULL;
 }
 
-static bool undo_filter(const json_t *json, void *data, size_t count, size_t stride, myr_error *error)
+static bool undo_filter(const dom_value *json, void *data, size_t count, size_t stride, myr_error *error)
 {
     bool four_components = stride == 4 || stride == 8;
     if (gltf_text_is(json, "filter", "OCTAHEDRAL") && four_components)
@@ -146,12 +146,12 @@ static bool undo_filter(const json_t *json, void *data, size_t count, size_t str
         meshopt_decodeFilterExp(data, count, stride);
     else if (gltf_text_is(json, "filter", "COLOR") && four_components)
         meshopt_decodeFilterColor(data, count, stride);
-    else if (json_object_get(json, "filter") && !gltf_text_is(json, "filter", "NONE"))
+    else if (dom_get(json, "filter") && !gltf_text_is(json, "filter", "NONE"))
         return MALFORMED(error, "filter is unknown or does not suit byteStride %zu", stride);
     return true;
 }
 
-static bool decompress_view(const gltf *document, const json_t *json, gltf_view *view, myr_error *error)
+static bool decompress_view(const gltf *document, const dom_value *json, gltf_view *view, myr_error *error)
 {
     gltf_view encoded = {0};
     size_t count = 0;
@@ -175,7 +175,7 @@ static bool load_view(void *context, size_t index, uint32_t worker, myr_error *e
 {
     (void)worker;
     const gltf *document = context;
-    const json_t *json = gltf_item(document->views, index), *compression = gltf_meshopt_extension(json);
+    const dom_value *json = gltf_item(document->views, index), *compression = gltf_meshopt_extension(json);
     gltf_view *view = &document->view_data[index];
     if (!compression)
         return locate_view(document, json, view, error) || FAIL_IN(error, "bufferViews[%zu]", index);

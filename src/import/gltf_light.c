@@ -1,14 +1,14 @@
 // KHR_lights_punctual.
 #include "import/gltf.h"
 
-static bool read_light(const json_t *json, model_lamp *lamp, myr_error *error)
+static bool read_light(const dom_value *json, model_lamp *lamp, myr_error *error)
 {
     static const char *const names[LAMP_SHAPE_COUNT] = {"point", "spot", "directional"};
     while (lamp->shape < LAMP_SHAPE_COUNT && !gltf_text_is(json, "type", names[lamp->shape]))
         lamp->shape++;
     if (lamp->shape == LAMP_SHAPE_COUNT)
         return MALFORMED(error, "type must be point, spot or directional");
-    const json_t *spot = json_object_get(json, "spot");
+    const dom_value *spot = dom_get(json, "spot");
     double color[3] = {1, 1, 1};
     float inner = 0, outer = (float)M_PI_4;
     lamp->intensity = 1;
@@ -25,7 +25,7 @@ static bool read_light(const json_t *json, model_lamp *lamp, myr_error *error)
     return true;
 }
 
-bool gltf_place_light(gltf *document, const json_t *node, myr_transform world, attachment hold, myr_error *error)
+bool gltf_place_light(gltf *document, const dom_value *node, myr_transform world, attachment hold, myr_error *error)
 {
     uint32_t index;
     if (!gltf_get_index(gltf_extension(node, "KHR_lights_punctual"), "light", document->lights.count, &index, error))

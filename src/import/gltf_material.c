@@ -32,12 +32,12 @@ static const material_term terms[] = {
 };
 
 // Exporters leave a factor at 1 under a texture. Without the texture, all of the surface would be glass, metal or lamp.
-static bool is_left_out(const json_t *json, const char *key, const texture_slot *slot)
+static bool is_left_out(const dom_value *json, const char *key, const texture_slot *slot)
 {
-    return json_object_get(json, key) && slot->image_index == NO_INDEX;
+    return dom_get(json, key) && slot->image_index == NO_INDEX;
 }
 
-static bool read_term(gltf *document, const json_t *json, const material_term *term, material *surface,
+static bool read_term(gltf *document, const dom_value *json, const material_term *term, material *surface,
                       myr_error *error)
 {
     float values[3];
@@ -55,7 +55,7 @@ static bool read_term(gltf *document, const json_t *json, const material_term *t
     return true;
 }
 
-static bool read_color(const json_t *json, const char *key, material *surface, myr_error *error)
+static bool read_color(const dom_value *json, const char *key, material *surface, myr_error *error)
 {
     float color[4] = {1, 1, 1, 1};
     if (!gltf_get_floats(json, key, 4, color, error))
@@ -64,7 +64,7 @@ static bool read_color(const json_t *json, const char *key, material *surface, m
     return true;
 }
 
-static bool read_metal_roughness(gltf *document, const json_t *json, material *surface, myr_error *error)
+static bool read_metal_roughness(gltf *document, const dom_value *json, material *surface, myr_error *error)
 {
     texture_slot *slots = surface->textures;
     surface->metallic = surface->roughness = 1;
@@ -81,7 +81,7 @@ static bool read_metal_roughness(gltf *document, const json_t *json, material *s
     return true;
 }
 
-static bool read_specular_glossiness(gltf *document, const json_t *json, material *surface, myr_error *error)
+static bool read_specular_glossiness(gltf *document, const dom_value *json, material *surface, myr_error *error)
 {
     static const material_term specular = {
         NULL, "specularFactor",      "specularGlossinessTexture", offsetof(material, specular_color), 3,
@@ -102,7 +102,7 @@ static bool read_specular_glossiness(gltf *document, const json_t *json, materia
     return true;
 }
 
-static bool read_emission(gltf *document, const json_t *json, material *surface, myr_error *error)
+static bool read_emission(gltf *document, const dom_value *json, material *surface, myr_error *error)
 {
     double color[3] = {0};
     float strength = 1;
@@ -120,14 +120,14 @@ static bool read_emission(gltf *document, const json_t *json, material *surface,
 }
 
 // A texture that has a number of its own.
-static bool read_scaled_slot(gltf *document, const json_t *json, const char *key, texture_slot *slot,
+static bool read_scaled_slot(gltf *document, const dom_value *json, const char *key, texture_slot *slot,
                              const char *scale_key, float *scale, myr_error *error)
 {
     return gltf_read_slot(document, json, key, slot, error) &&
-           gltf_get_float(json_object_get(json, key), scale_key, scale, error);
+           gltf_get_float(dom_get(json, key), scale_key, scale, error);
 }
 
-static bool read_absorption(const json_t *json, material *surface, myr_error *error)
+static bool read_absorption(const dom_value *json, material *surface, myr_error *error)
 {
     double color[3] = {1, 1, 1};
     float distance = INFINITY;
@@ -141,7 +141,7 @@ static bool read_absorption(const json_t *json, material *surface, myr_error *er
     return true;
 }
 
-static bool read_layers(gltf *document, const json_t *json, material *surface, myr_error *error)
+static bool read_layers(gltf *document, const dom_value *json, material *surface, myr_error *error)
 {
     for (const material_term *term = terms; term < terms + COUNT_OF(terms); term++)
         if (!read_term(document, gltf_extension(json, term->extension), term, surface, error))
@@ -155,16 +155,16 @@ static bool read_layers(gltf *document, const json_t *json, material *surface, m
            read_absorption(gltf_extension(json, "KHR_materials_volume"), surface, error);
 }
 
-bool gltf_read_material(gltf *document, const json_t *json, material *surface, myr_error *error)
+bool gltf_read_material(gltf *document, const dom_value *json, material *surface, myr_error *error)
 {
-    surface->flags = (json_is_true(json_object_get(json, "doubleSided")) ? MATERIAL_DOUBLE_SIDED : 0) |
+    surface->flags = (dom_is(dom_get(json, "doubleSided"), DOM_TRUE) ? MATERIAL_DOUBLE_SIDED : 0) |
                      (gltf_text_is(json, "alphaMode", "MASK") ? MATERIAL_ALPHA_MASK : 0) |
                      (gltf_text_is(json, "alphaMode", "BLEND") ? MATERIAL_ALPHA_BLEND : 0) |
                      (gltf_extension(json, "KHR_materials_unlit") ? MATERIAL_UNLIT : 0);
     // The layers are defined only on metal-roughness.
-    const json_t *glossy = gltf_extension(json, "KHR_materials_pbrSpecularGlossiness");
+    const dom_value *glossy = gltf_extension(json, "KHR_materials_pbrSpecularGlossiness");
     if (glossy ? !read_specular_glossiness(document, glossy, surface, error)
-               : !read_metal_roughness(document, json_object_get(json, "pbrMetallicRoughness"), surface, error) ||
+               : !read_metal_roughness(document, dom_get(json, "pbrMetallicRoughness"), surface, error) ||
                      !read_layers(document, json, surface, error))
         return false;
     surface->metallic = CLAMP(surface->metallic, 0, 1);

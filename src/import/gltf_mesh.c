@@ -32,7 +32,7 @@ static bool list_primitive(mesh_work *work, gltf_primitive primitive, mesh_kind 
     if (kind != MESH_TRIANGLES && gltf_extension(primitive.json, "KHR_draco_mesh_compression"))
         return model_add_warning(work->document->result, error,
                                  "points and lines with Draco compression are not drawn");
-    if (!json_object_get(json_object_get(primitive.json, "attributes"), "POSITION"))
+    if (!dom_get(dom_get(primitive.json, "attributes"), "POSITION"))
         return model_add_warning(work->document->result, error, "primitives with no POSITION are not drawn");
     primitive.mode = (uint32_t)mode;
     return gltf_use_material(work->document, &primitive, error) && ARRAY_PUSH(work->primitives, primitive, error);

@@ -7,7 +7,7 @@ typedef struct scene_walk {
     uint32_t *order; // parents before children
 } scene_walk;
 
-static bool get_local_transform(const json_t *json, myr_transform *local, double parts[NODE_PROPERTY_COUNT][4],
+static bool get_local_transform(const dom_value *json, myr_transform *local, double parts[NODE_PROPERTY_COUNT][4],
                                 myr_error *error)
 {
     double matrix[16] = {0};
@@ -17,19 +17,19 @@ static bool get_local_transform(const json_t *json, myr_transform *local, double
         !gltf_get_numbers(json, "rotation", 4, parts[NODE_ROTATION], error) ||
         !gltf_get_numbers(json, "scale", 3, parts[NODE_SCALE], error))
         return false;
-    *local = json_object_get(json, "matrix") ? gltf_matrix(matrix) : compose_node(parts);
+    *local = dom_get(json, "matrix") ? gltf_matrix(matrix) : compose_node(parts);
     return true;
 }
 
 static bool link_children(scene_walk *walk, uint32_t parent, myr_error *error)
 {
     gltf_list nodes = walk->document->nodes;
-    const json_t *children;
+    const dom_value *children;
     if (!gltf_get_array(gltf_item(nodes, parent), "children", &children, error))
         return false;
-    for (size_t i = 0; i < json_array_size(children); i++) {
+    for (size_t i = 0; i < dom_count(children); i++) {
         uint32_t child;
-        if (!gltf_as_index(json_array_get(children, i), "children", nodes.count, &child, error))
+        if (!gltf_as_index(dom_at(children, i), "children", nodes.count, &child, error))
             return false;
         if (walk->nodes[child].parent != NO_INDEX)
             return MALFORMED(error, "its child nodes[%u] already has a parent", child);
@@ -52,9 +52,9 @@ static bool order_nodes(scene_walk *walk, myr_error *error)
         if (walk->nodes[i].parent == NO_INDEX)
             walk->order[count++] = i;
     for (uint32_t next = 0; next < count; next++) {
-        const json_t *children = json_object_get(gltf_item(nodes, walk->order[next]), "children");
-        for (size_t i = 0; i < json_array_size(children); i++)
-            walk->order[count++] = (uint32_t)json_number_value(json_array_get(children, i));
+        const dom_value *children = dom_get(gltf_item(nodes, walk->order[next]), "children");
+        for (size_t i = 0; i < dom_count(children); i++)
+            walk->order[count++] = (uint32_t)dom_number(dom_at(children, i));
     }
     if (count == nodes.count)
         return true;
@@ -71,7 +71,7 @@ static bool mark_scene_roots(scene_walk *walk, myr_error *error)
 {
     const gltf *document = walk->document;
     uint32_t scene, root;
-    const json_t *roots;
+    const dom_value *roots;
     if (!gltf_get_index(document->root, "scene", document->scenes.count, &scene, error))
         return false;
     scene = scene == NO_INDEX ? 0 : scene;
@@ -79,8 +79,8 @@ static bool mark_scene_roots(scene_walk *walk, myr_error *error)
         walk->nodes[i].in_scene = document->scenes.count == 0;
     if (!gltf_get_array(gltf_item(document->scenes, scene), "nodes", &roots, error))
         return FAIL_IN(error, "scenes[%u]", scene);
-    for (size_t i = 0; i < json_array_size(roots); i++) {
-        if (!gltf_as_index(json_array_get(roots, i), "nodes", document->nodes.count, &root, error))
+    for (size_t i = 0; i < dom_count(roots); i++) {
+        if (!gltf_as_index(dom_at(roots, i), "nodes", document->nodes.count, &root, error))
             return FAIL_IN(error, "scenes[%u]", scene);
         walk->nodes[root].in_scene = true;
     }
@@ -106,13 +106,13 @@ static bool find_hold(scene_walk *walk, scene_node *node, moving_node moving, co
 
 static bool inherit(scene_walk *walk, uint32_t index, myr_error *error)
 {
-    const json_t *json = gltf_item(walk->document->nodes, index);
+    const dom_value *json = gltf_item(walk->document->nodes, index);
     scene_node *node = &walk->nodes[index];
     moving_node moving = {0};
     if (!get_local_transform(json, &node->world, moving.rest, error) ||
         !find_hold(walk, node, moving, &node->world, error))
         return false;
-    node->hidden = json_is_false(json_object_get(gltf_extension(json, "KHR_node_visibility"), "visible"));
+    node->hidden = dom_is(dom_get(gltf_extension(json, "KHR_node_visibility"), "visible"), DOM_FALSE);
     if (node->parent != NO_INDEX) {
         const scene_node *parent = &walk->nodes[node->parent];
         node->world = transform_multiply(&parent->world, &node->world);
@@ -122,10 +122,10 @@ static bool inherit(scene_walk *walk, uint32_t index, myr_error *error)
     return transform_is_finite(&node->world) || MALFORMED(error, "its transform is not finite");
 }
 
-static bool add_camera(model *result, const json_t *json, const myr_transform *world, myr_error *error)
+static bool add_camera(model *result, const dom_value *json, const myr_transform *world, myr_error *error)
 {
     bool orthographic = gltf_text_is(json, "type", "orthographic");
-    const json_t *lens = json_object_get(json, orthographic ? "orthographic" : "perspective");
+    const dom_value *lens = dom_get(json, orthographic ? "orthographic" : "perspective");
     const char *extent_key = orthographic ? "ymag" : "yfov";
     float extent = 0, near = 0;
     if (!gltf_get_float(lens, extent_key, &extent, error) || !gltf_get_float(lens, "znear", &near, error))
@@ -149,7 +149,7 @@ static bool add_camera(model *result, const json_t *json, const myr_transform *w
 static bool place_node(scene_walk *walk, uint32_t index, myr_error *error)
 {
     const gltf *document = walk->document;
-    const json_t *json = gltf_item(document->nodes, index);
+    const dom_value *json = gltf_item(document->nodes, index);
     const scene_node *node = &walk->nodes[index];
     uint32_t camera, mesh_index;
     if (!gltf_get_index(json, "camera", document->cameras.count, &camera, error) ||
@@ -170,13 +170,12 @@ static bool note_track(const scene_walk *walk, const animation_track *track, myr
     node->driven |= track->property != TRACK_WEIGHTS;
     if (track->property != TRACK_WEIGHTS || node->first_weight)
         return true;
-    const json_t *json = gltf_item(document->nodes, track->node), *weights = json_object_get(json, "weights");
+    const dom_value *json = gltf_item(document->nodes, track->node), *weights = dom_get(json, "weights");
     if (!weights)
-        weights = json_object_get(gltf_item(document->meshes, (size_t)json_number_value(json_object_get(json, "mesh"))),
-                                  "weights");
+        weights = dom_get(gltf_item(document->meshes, (size_t)dom_number(dom_get(json, "mesh"))), "weights");
     node->first_weight = (uint32_t)result->weights.count + 1;
     for (size_t i = 0; i < track->weight_count; i++) {
-        float weight = (float)json_number_value(json_array_get(weights, i));
+        float weight = (float)dom_number(dom_at(weights, i));
         if (!isfinite(weight))
             return MALFORMED(error, "a weight is not finite");
         if (!ARRAY_PUSH(result->weights, weight, error))

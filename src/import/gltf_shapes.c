@@ -41,10 +41,10 @@ static void settle_pose(skin_pose *pose, box skeleton, dvec3 first_joint)
         pose->joints[i] = transform_multiply(&inward, &pose->joints[i]);
 }
 
-static bool pose_joints(const gltf *document, const json_t *joints, const accessor *inverse_binds, skin_pose *pose,
+static bool pose_joints(const gltf *document, const dom_value *joints, const accessor *inverse_binds, skin_pose *pose,
                         myr_error *error)
 {
-    pose->joint_count = (uint32_t)json_array_size(joints);
+    pose->joint_count = (uint32_t)dom_count(joints);
     if (pose->joint_count == 0)
         return MALFORMED(error, "joints is missing or empty");
     if (inverse_binds->data && inverse_binds->count < pose->joint_count)
@@ -54,7 +54,7 @@ static bool pose_joints(const gltf *document, const json_t *joints, const access
     box skeleton = EMPTY_BOX;
     dvec3 first_joint = {0};
     for (uint32_t i = 0, node; i < pose->joint_count; i++) {
-        if (!gltf_as_index(json_array_get(joints, i), "joints", document->nodes.count, &node, error))
+        if (!gltf_as_index(dom_at(joints, i), "joints", document->nodes.count, &node, error))
             return false;
         double matrix[16];
         for (size_t j = 0; j < 16; j++)
@@ -78,32 +78,32 @@ static bool pose_skin(gltf *document, uint32_t skin, myr_error *error)
 {
     if (document->poses[skin].joints)
         return true;
-    const json_t *json = gltf_item(document->skins, skin);
+    const dom_value *json = gltf_item(document->skins, skin);
     accessor inverse_binds;
     bool posed =
         accessor_open(document, json, "inverseBindMatrices", (accessor_shape){16, 16, 0}, &inverse_binds, error) &&
-        pose_joints(document, json_object_get(json, "joints"), &inverse_binds, &document->poses[skin], error);
+        pose_joints(document, dom_get(json, "joints"), &inverse_binds, &document->poses[skin], error);
     free(inverse_binds.owned);
     return posed || FAIL_IN(error, "skins[%u]", skin);
 }
 
-static const json_t *primitive_of(const json_t *mesh_json, size_t index)
+static const dom_value *primitive_of(const dom_value *mesh_json, size_t index)
 {
-    return json_array_get(json_object_get(mesh_json, "primitives"), index);
+    return dom_at(dom_get(mesh_json, "primitives"), index);
 }
 
-uint32_t gltf_target_count(const json_t *mesh_json)
+uint32_t gltf_target_count(const dom_value *mesh_json)
 {
-    return (uint32_t)json_array_size(json_object_get(primitive_of(mesh_json, 0), "targets"));
+    return (uint32_t)dom_count(dom_get(primitive_of(mesh_json, 0), "targets"));
 }
 
-static uint32_t count_influence_sets(const json_t *mesh_json)
+static uint32_t count_influence_sets(const dom_value *mesh_json)
 {
     uint32_t sets = 0;
     for (size_t i = 0; sets < MAX_INFLUENCE_SETS && primitive_of(mesh_json, i);) {
         char name[32];
         snprintf(name, sizeof name, "JOINTS_%u", sets);
-        if (json_object_get(json_object_get(primitive_of(mesh_json, i), "attributes"), name))
+        if (dom_get(dom_get(primitive_of(mesh_json, i), "attributes"), name))
             sets++;
         else
             i++;
@@ -111,12 +111,20 @@ static uint32_t count_influence_sets(const json_t *mesh_json)
     return sets;
 }
 
+static bool same_numbers(const dom_value *a, const dom_value *b)
+{
+    bool are_same = dom_count(a) == dom_count(b);
+    for (size_t i = 0; are_same && i < dom_count(a); i++)
+        are_same = dom_at(a, i)->kind == dom_at(b, i)->kind && dom_number(dom_at(a, i)) == dom_number(dom_at(b, i));
+    return are_same;
+}
+
 // The shape's weights, if it has any, override the mesh's own.
 static bool find_shape(gltf *document, gltf_shape shape, uint32_t *index, myr_error *error)
 {
-    const json_t *own_weights = json_object_get(gltf_item(document->meshes, shape.mesh), "weights");
+    const dom_value *own_weights = dom_get(gltf_item(document->meshes, shape.mesh), "weights");
     bool is_shared =
-        !shape.pose && (shape.target_count > 0 || !shape.weights || json_equal(shape.weights, own_weights));
+        !shape.pose && (shape.target_count > 0 || !shape.weights || same_numbers(shape.weights, own_weights));
     uint32_t *shared =
         &document->mesh_notes[shape.mesh].shared_shapes[(shape.influence_sets > 0) + 2 * (shape.target_count > 0)];
     if (is_shared && *shared) {
@@ -156,7 +164,7 @@ static myr_transform instance_transform(const accessor attributes[NODE_PROPERTY_
     return compose_node(parts);
 }
 
-static bool place_instances(gltf *document, const json_t *json, placement base, attachment hold,
+static bool place_instances(gltf *document, const dom_value *json, placement base, attachment hold,
                             const deformer *bending, myr_error *error)
 {
     static const char *const names[NODE_PROPERTY_COUNT] = {"TRANSLATION", "ROTATION", "SCALE"};
@@ -204,10 +212,11 @@ static bool apply_skin(model *result, skin_pose *pose, uint32_t influence_sets, 
     return true;
 }
 
-bool gltf_place_mesh(gltf *document, const json_t *json, const scene_node *node, uint32_t mesh_index, myr_error *error)
+bool gltf_place_mesh(gltf *document, const dom_value *json, const scene_node *node, uint32_t mesh_index,
+                     myr_error *error)
 {
-    const json_t *mesh_json = gltf_item(document->meshes, mesh_index);
-    const json_t *instances = json_object_get(gltf_extension(json, "EXT_mesh_gpu_instancing"), "attributes");
+    const dom_value *mesh_json = gltf_item(document->meshes, mesh_index);
+    const dom_value *instances = dom_get(gltf_extension(json, "EXT_mesh_gpu_instancing"), "attributes");
     gltf_shape shape = {.mesh = mesh_index, .target_count = node->first_weight ? gltf_target_count(mesh_json) : 0};
     deformer bending = {.first_weight = MAX(node->first_weight, 1) - 1};
     placement placed = {.transform = node->world};

@@ -9,7 +9,7 @@ enum { GL_NEAREST = 9728, GL_CLAMP_TO_EDGE = 33071, GL_MIRRORED_REPEAT = 33648 }
 
 static bool load_image(gltf *document, uint32_t image, myr_error *error)
 {
-    const json_t *json = gltf_item(document->images, image), *uri = json_object_get(json, "uri");
+    const dom_value *json = gltf_item(document->images, image), *uri = dom_get(json, "uri");
     uint32_t view, *index = &document->image_map[image];
     char name[256];
     snprintf(name, sizeof name, "images[%u]%s%s", image, *gltf_name(json) ? " " : "", gltf_name(json));
@@ -32,7 +32,7 @@ static uint32_t wrap_mode(size_t mode)
     return mode == GL_CLAMP_TO_EDGE ? WRAP_CLAMP : mode == GL_MIRRORED_REPEAT ? WRAP_MIRROR : WRAP_REPEAT;
 }
 
-static bool read_sampler(const json_t *json, texture_slot *slot, myr_error *error)
+static bool read_sampler(const dom_value *json, texture_slot *slot, myr_error *error)
 {
     size_t wrap_u = 0, wrap_v = 0, filter = 0;
     if (!gltf_get_size(json, "wrapS", &wrap_u, error) || !gltf_get_size(json, "wrapT", &wrap_v, error) ||
@@ -43,9 +43,9 @@ static bool read_sampler(const json_t *json, texture_slot *slot, myr_error *erro
     return true;
 }
 
-static bool read_texture(gltf *document, const json_t *json, texture_slot *slot, myr_error *error)
+static bool read_texture(gltf *document, const dom_value *json, texture_slot *slot, myr_error *error)
 {
-    const json_t *webp = gltf_extension(json, "EXT_texture_webp");
+    const dom_value *webp = gltf_extension(json, "EXT_texture_webp");
     uint32_t image, sampler;
     if (!gltf_get_index(webp ? webp : json, "source", document->images.count, &image, error) ||
         !gltf_get_index(json, "sampler", document->samplers.count, &sampler, error))
@@ -60,7 +60,7 @@ static bool read_texture(gltf *document, const json_t *json, texture_slot *slot,
     return true;
 }
 
-static bool read_uv_transform(const json_t *json, texture_slot *slot, myr_error *error)
+static bool read_uv_transform(const dom_value *json, texture_slot *slot, myr_error *error)
 {
     double offset[2] = {0, 0}, scale[2] = {1, 1};
     float rotation = 0;
@@ -72,9 +72,9 @@ static bool read_uv_transform(const json_t *json, texture_slot *slot, myr_error 
     return true;
 }
 
-bool gltf_read_slot(gltf *document, const json_t *owner, const char *key, texture_slot *slot, myr_error *error)
+bool gltf_read_slot(gltf *document, const dom_value *owner, const char *key, texture_slot *slot, myr_error *error)
 {
-    const json_t *json = json_object_get(owner, key), *transform = gltf_extension(json, "KHR_texture_transform");
+    const dom_value *json = dom_get(owner, key), *transform = gltf_extension(json, "KHR_texture_transform");
     uint32_t texture;
     size_t uv_set = 0;
     if (!json)

@@ -4,6 +4,8 @@
 
 #include "import/parts.h"
 
+#include <jansson.h>
+
 // They follow the file's own materials.
 enum { PLAIN_DEFAULT, VERTEX_COLORED_DEFAULT };
 
@@ -30,7 +32,7 @@ bool gltf_prepare_materials(gltf *document, myr_error *error)
 // The specification's default is a rough white metal, which hides shape, so it keeps only its one-sidedness.
 static bool add_material(gltf *document, const use_key *key, myr_error *error)
 {
-    const json_t *json = gltf_item(document->materials, key->source);
+    const dom_value *json = gltf_item(document->materials, key->source);
     material surface = default_material();
     surface.flags = 0;
     if (key->source == document->materials.count + VERTEX_COLORED_DEFAULT)
@@ -60,13 +62,13 @@ static bool read_mappings(const gltf *document, gltf_list mappings, uint32_t var
     for (uint32_t variant = 0; variant < variant_count; variant++)
         key->by_variant[variant] = key->source;
     for (size_t i = 0; i < mappings.count; i++) {
-        const json_t *variants;
+        const dom_value *variants;
         uint32_t mapped, variant;
         if (!gltf_need_index(gltf_item(mappings, i), "material", document->materials.count, &mapped, error) ||
             !gltf_get_array(gltf_item(mappings, i), "variants", &variants, error))
             return false;
-        for (size_t j = 0; j < json_array_size(variants); j++) {
-            if (!gltf_as_index(json_array_get(variants, j), "variants", variant_count, &variant, error))
+        for (size_t j = 0; j < dom_count(variants); j++) {
+            if (!gltf_as_index(dom_at(variants, j), "variants", variant_count, &variant, error))
                 return false;
             key->by_variant[variant] = mapped;
         }
@@ -101,21 +103,20 @@ static bool use_materials(gltf *document, const use_key *key, uint32_t variant_c
 
 bool gltf_use_material(gltf *document, gltf_primitive *primitive, myr_error *error)
 {
-    const json_t *attributes = json_object_get(primitive->json, "attributes");
+    const dom_value *attributes = dom_get(primitive->json, "attributes");
     gltf_list mappings;
     uint32_t source;
     if (!gltf_get_index(primitive->json, "material", document->materials.count, &source, error) ||
         !gltf_get_list(gltf_extension(primitive->json, "KHR_materials_variants"), "mappings", &mappings, error))
         return false;
     if (source == NO_INDEX)
-        source = document->materials.count +
-                 (json_object_get(attributes, "COLOR_0") ? VERTEX_COLORED_DEFAULT : PLAIN_DEFAULT);
+        source = document->materials.count + (dom_get(attributes, "COLOR_0") ? VERTEX_COLORED_DEFAULT : PLAIN_DEFAULT);
     uint32_t variant_count = mappings.count > 0 ? (uint32_t)document->result->variant_names.count : 0;
     use_key *key = allocate(1, sizeof *key + variant_count * sizeof *key->by_variant, error);
     if (!key)
         return false;
     key->source = source;
-    key->flags = material_flags_for(gltf_kind_of(primitive->mode), json_object_get(attributes, "NORMAL") != NULL);
+    key->flags = material_flags_for(gltf_kind_of(primitive->mode), dom_get(attributes, "NORMAL") != NULL);
     bool used =
         (read_mappings(document, mappings, variant_count, key, error) || FAIL_IN(error, "KHR_materials_variants")) &&
         use_materials(document, key, variant_count, primitive, error);

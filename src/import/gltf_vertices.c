@@ -17,8 +17,8 @@ static bool open_draco(vertex_source *source, myr_error *error)
     return source->draco || MALFORMED(error, "the data is damaged: %s", cause);
 }
 
-static bool open_draco_attribute(const vertex_source *source, const json_t *attributes, const char *name, uint32_t id,
-                                 accessor_shape shape, accessor *result, myr_error *error)
+static bool open_draco_attribute(const vertex_source *source, const dom_value *attributes, const char *name,
+                                 uint32_t id, accessor_shape shape, accessor *result, myr_error *error)
 {
     uint32_t index, components = draco_component_count(source->draco, id);
     *result = (accessor){.stride = components * sizeof(float),
@@ -29,7 +29,7 @@ static bool open_draco_attribute(const vertex_source *source, const json_t *attr
         !accessor_check_shape(result, shape, error) || !ALLOCATE(result->owned, result->count * result->stride, error))
         return false;
     result->data = result->owned;
-    bool normalized = json_is_true(json_object_get(gltf_item(source->document->accessors, index), "normalized"));
+    bool normalized = dom_is(dom_get(gltf_item(source->document->accessors, index), "normalized"), DOM_TRUE);
     return draco_copy_attribute(source->draco, id, normalized, (float *)result->owned) ||
            MALFORMED(error, "the data is damaged");
 }
@@ -38,10 +38,10 @@ static bool open_draco_attribute(const vertex_source *source, const json_t *attr
 static bool open_attribute(vertex_source *source, const char *name, uint32_t min_components, uint32_t max_components,
                            accessor *result, myr_error *error)
 {
-    const json_t *attributes = json_object_get(source->primitive->json, "attributes");
+    const dom_value *attributes = dom_get(source->primitive->json, "attributes");
     accessor_shape shape = {min_components, max_components, source->positions.count};
     uint32_t id;
-    if (!gltf_get_index(json_object_get(source->draco_json, "attributes"), name, NO_INDEX, &id, error))
+    if (!gltf_get_index(dom_get(source->draco_json, "attributes"), name, NO_INDEX, &id, error))
         return false;
     if (id == NO_INDEX)
         return accessor_open(source->document, attributes, name, shape, result, error);
@@ -93,10 +93,10 @@ static bool open_morph_targets(vertex_source *source, myr_error *error)
     accessor_shape shape = {3, 3, source->positions.count};
     uint32_t kept = source->primitive->shape->target_count;
     for (uint32_t i = 0; i < (kept > 0 ? kept : targets.count); i++) {
-        const json_t *weight = json_array_get(source->primitive->shape->weights, i);
-        if (weight && !json_is_number(weight))
+        const dom_value *weight = dom_at(source->primitive->shape->weights, i);
+        if (weight && !dom_is(weight, DOM_NUMBER))
             return MALFORMED(error, "its weights must be numbers");
-        morph_target blank = {.weight = (float)json_number_value(weight)};
+        morph_target blank = {.weight = (float)dom_number(weight)};
         if (kept == 0 && blank.weight == 0)
             continue;
         if (!ARRAY_PUSH(source->targets, blank, error))

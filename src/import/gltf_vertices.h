@@ -12,7 +12,7 @@ typedef struct morph_target {
 typedef struct vertex_source {
     const gltf *document;
     const gltf_primitive *primitive;
-    const json_t *draco_json;
+    const dom_value *draco_json;
     draco_mesh *draco;
     accessor positions, normals, colors, uvs[UV_SET_COUNT], joints[MAX_INFLUENCE_SETS], weights[MAX_INFLUENCE_SETS];
     ARRAY(morph_target) targets; // those to bake, or those to keep
