@@ -1,6 +1,7 @@
 // Each feature of glTF, on generated files with known answers.
 #include "myriad/image.h"
 #include "support/gltf_writer.h"
+#include "support/imported.h"
 #include "support/test.h"
 
 #include <meshoptimizer.h>
@@ -344,6 +345,35 @@ static void inconsistent_files_are_refused_by_place(void **state)
     }
 }
 
+static void a_big_flat_shaded_grid_is_welded_only_where_it_is_flat(void **state)
+{
+    (void)state;
+    enum { SIDE = 220, TRIANGLES = 2 * (SIDE - 1) * (SIDE - 1) };
+    static vec3 points[SIDE * SIDE];
+    static uint32_t corners[3 * TRIANGLES];
+    for (uint32_t bumpy = 0, seed = 1; bumpy < 2; bumpy++) {
+        for (uint32_t i = 0, x = 0, y = 0, *next = corners; i < SIDE * SIDE; i++, x = i % SIDE, y = i / SIDE) {
+            points[i] = (vec3){(float)x, (float)y, (float)(bumpy * random_next(&seed) % 65536) / 65536};
+            for (int k = 0; x > 0 && y > 0 && k < 6; k++)
+                *next++ = i - (uint32_t[]){SIDE + 1, SIDE, 0, SIDE + 1, 0, 1}[k];
+        }
+        gltf_writer writer = {0};
+        char members[96];
+        snprintf(members, sizeof members, "'componentType':5125,'type':'SCALAR','count':%d", 3 * TRIANGLES);
+        writer_floats(&writer, (const float *)points, 3 * COUNT_OF(points), 3);
+        writer_accessor(&writer, corners, sizeof corners, members);
+        model result = writer_load(&writer, ONE_MESH("'attributes':{'POSITION':0},'indices':1"));
+        const mesh *grid = result.meshes.items;
+        assert_int_equal(grid->vertex_count, bumpy ? 3 * TRIANGLES : SIDE * SIDE);
+        for (size_t t = 0; t < TRIANGLES; t += 97) {
+            assert_vector_near(position_at_corner(grid, 3 * t), dvec3_from(points[corners[3 * t]]), 0);
+            assert_vector_near(dvec3_from(grid->normals[grid->indices[3 * t + t % 3]]),
+                               dvec3_normalize(triangle_cross(grid, t)), 1e-6);
+        }
+        model_free(&result);
+    }
+}
+
 static void json_of_any_valid_shape_is_read(void **state)
 {
     (void)state;
@@ -392,6 +422,7 @@ int main(void)
         cmocka_unit_test(materials_and_textures_are_read),
         cmocka_unit_test(buffers_come_from_data_uris_and_files),
         cmocka_unit_test(inconsistent_files_are_refused_by_place),
+        cmocka_unit_test(a_big_flat_shaded_grid_is_welded_only_where_it_is_flat),
         cmocka_unit_test(json_of_any_valid_shape_is_read),
         cmocka_unit_test(what_cannot_be_read_is_refused_by_name),
     };

@@ -1,6 +1,13 @@
 // The triangles, lines or points of a primitive, and the choice of the vertices that they need.
 #include "import/gltf_vertices.h"
 
+#include "import/pieces.h"
+#include "import/weld.h"
+
+// In a primitive with this many corners, one vertex in SAMPLE_STEP tells whether welding would save one in
+// WORTH_WELDING.
+enum { SAMPLED_CORNERS = 1 << 18, SAMPLE_STEP = 61, WORTH_WELDING = 64 };
+
 // Where among `count` vertices an item's corner is.
 static size_t corner_place(uint32_t mode, size_t count, size_t item, size_t corner)
 {
@@ -40,6 +47,10 @@ static bool assemble_items(const accessor *indices, uint32_t count, uint32_t mod
         return false;
     target->indices = corners;
     accessor source = *indices;
+    if (source.data && mode == GLTF_TRIANGLES && source.type == COMPONENT_UINT32 && source.stride == sizeof *corners) {
+        memcpy(corners, source.data, count * sizeof *corners);
+        return true;
+    }
     for (size_t item = 0, end = mesh_item_count(target), sides = mesh_item_corners(target); item < end; item++)
         for (size_t corner = 0; corner < sides; corner++) {
             size_t place = corner_place(mode, count, item, corner);
@@ -84,9 +95,17 @@ static vec3 face_normal(const vec3 *corners, const vertex_delta *deltas)
     return vec3_from(dvec3_normalize(dvec3_cross(dvec3_sub(at[1], at[0]), dvec3_sub(at[2], at[0]))));
 }
 
-static void make_flat_normals(mesh *target, const vertex_motion *motion)
+typedef struct flat_work {
+    const mesh *target;
+    const vertex_motion *motion;
+} flat_work;
+
+static bool make_flat_normals(void *context, size_t begin, size_t end, myr_error *error)
 {
-    for (size_t i = 0; i < target->vertex_count; i += 3) {
+    (void)error;
+    const mesh *target = ((const flat_work *)context)->target;
+    const vertex_motion *motion = ((const flat_work *)context)->motion;
+    for (size_t i = 3 * begin; i < 3 * end; i += 3) {
         vec3 normal = face_normal(target->positions + i, NULL);
         target->normals[i] = target->normals[i + 1] = target->normals[i + 2] = normal;
         for (size_t t = 0; t < motion->target_count; t++) {
@@ -96,20 +115,49 @@ static void make_flat_normals(mesh *target, const vertex_motion *motion)
                 deltas[corner] = make_vertex_delta(deltas[corner].position, turn);
         }
     }
+    return true;
 }
 
-// Gives each corner a vertex of its own and drops the indices, so that the mesh is welded when it is finished.
+// Flat corners are equal only where neighbours lie in one plane, as almost none of a scan's do. `indices` are still
+// those of the file, which must share its vertices among triangles for the sample to find neighbours.
+static bool has_flat_neighbours(const mesh *target, bool *has_any, myr_error *error)
+{
+    ARRAY(vec3) positions = {0}, normals = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < target->vertex_count; i++)
+        if (target->indices[i] % SAMPLE_STEP == 0)
+            ok = ARRAY_PUSH(positions, target->positions[i], error) && ARRAY_PUSH(normals, target->normals[i], error);
+    weld_stream streams[] = {FLOAT_STREAM(positions.items), FLOAT_STREAM(normals.items)};
+    welding welded = {0};
+    ok = ok && weld(streams, COUNT_OF(streams), (uint32_t)positions.count, 1, NULL, &welded, error);
+    *has_any = (positions.count - welded.distinct_count) * WORTH_WELDING >= positions.count;
+    welding_free(&welded);
+    free(positions.items);
+    free(normals.items);
+    return ok;
+}
+
+// Gives each corner a vertex of its own. Unless that is of no use, it drops the indices, so that the mesh is welded
+// when it is finished.
 static bool read_corners(const vertex_source *source, mesh *target, uint32_t threads, myr_error *error)
 {
     if (mesh_corner_count(target) >= UINT32_MAX)
         return FAIL(error, MYR_ERROR_LIMIT, "it has more than %u vertices", UINT32_MAX - 1);
-    target->vertex_count = (uint32_t)mesh_corner_count(target);
-    if (!vertex_source_read(source, target->indices, 0, target, threads, error))
+    uint32_t count = target->vertex_count = (uint32_t)mesh_corner_count(target);
+    bool is_flat = !source->normals.data && target->kind == MESH_TRIANGLES, is_big = count >= SAMPLED_CORNERS;
+    bool needs_welding = true;
+    if (!vertex_source_read(source, target->indices, 0, target, threads, error) ||
+        (is_flat && !parallel_ranges(is_big ? threads : 1, target->triangle_count, make_flat_normals,
+                                     &(flat_work){target, source->motion}, error)) ||
+        (is_flat && is_big && source->positions.count < count / 4 &&
+         !has_flat_neighbours(target, &needs_welding, error)))
         return false;
-    if (!source->normals.data && target->kind == MESH_TRIANGLES)
-        make_flat_normals(target, source->motion);
-    free(target->indices);
-    target->indices = NULL;
+    for (uint32_t i = 0; !needs_welding && i < count; i++)
+        target->indices[i] = i;
+    if (needs_welding) {
+        free(target->indices);
+        target->indices = NULL;
+    }
     return true;
 }
 
