@@ -51,7 +51,8 @@ static bool draw_tile(frame_context *context, view_request request, const view_c
         if (verdict == GEOMETRY_COMPLETE && consumer->review)
             verdict = consumer->review(consumer->user, error);
         if (verdict == GEOMETRY_COMPLETE) {
-            consumer->completed(consumer->user, &request);
+            if (consumer->completed)
+                consumer->completed(consumer->user, &request);
             request.sample_index++;
         } else if (verdict == GEOMETRY_TOO_DENSE) {
             tries_left--;
@@ -62,12 +63,15 @@ static bool draw_tile(frame_context *context, view_request request, const view_c
     return true;
 }
 
-// A tile that had to become tiny gives up its margin, which would otherwise keep it too dense.
-static tile with_margin(const view_request *request)
+static uint32_t longer_side(tile area)
+{
+    return MAX(MAX(area.width, area.height), SMALLEST_TILE_SIDE);
+}
+
+static tile with_margin(const view_request *request, bool is_cramped)
 {
     tile kept = request->kept;
-    uint32_t side = MAX(MAX(kept.width, kept.height), SMALLEST_TILE_SIDE);
-    uint32_t margin = MIN(request->margin, 2 * (side - SMALLEST_TILE_SIDE));
+    uint32_t margin = MIN(request->margin, is_cramped ? (longer_side(kept) - SMALLEST_TILE_SIDE) / 2 : UINT32_MAX);
     if (margin == 0)
         return kept;
     uint32_t left = (kept.left - MIN(kept.left, margin)) / MARGIN_ALIGNMENT * MARGIN_ALIGNMENT;
@@ -76,9 +80,12 @@ static tile with_margin(const view_request *request)
                   MIN(kept.top + kept.height + margin, request->picture_height) - top};
 }
 
-static bool draw_area(frame_context *context, view_request request, const view_consumer *consumer, myr_error *error)
+// Splitting cannot help a tile whose margin alone is too dense. From then on the view is cramped, and margins are
+// narrow.
+static bool draw_area(frame_context *context, view_request request, const view_consumer *consumer, bool *is_cramped,
+                      myr_error *error)
 {
-    tile area = request.area = with_margin(&request);
+    tile area = request.area = with_margin(&request, *is_cramped);
     uint64_t most_pixels = gpu_get_traits(context->device)->max_bound_bytes / LARGEST_BYTES_PER_PIXEL;
     if (MAX(area.width, area.height) <= TILE_MAX_SIDE && tile_pixels(area) <= most_pixels) {
         bool finished;
@@ -87,14 +94,18 @@ static bool draw_area(frame_context *context, view_request request, const view_c
         if (finished)
             return true;
     }
+    if (!*is_cramped && request.margin > 0 && longer_side(request.kept) <= MAX(request.margin, SMALLEST_TILE_SIDE)) {
+        *is_cramped = true;
+        return draw_area(context, request, consumer, is_cramped, error);
+    }
     view_request second = request;
-    return tile_split(&request.kept, &second.kept) && draw_area(context, request, consumer, error) &&
-           draw_area(context, second, consumer, error);
+    return tile_split(&request.kept, &second.kept) && draw_area(context, request, consumer, is_cramped, error) &&
+           draw_area(context, second, consumer, is_cramped, error);
 }
 
 bool draw_view(frame_context *context, view_request request, const view_consumer *consumer, myr_error *error)
 {
     request.kept = (tile){0, 0, request.picture_width, request.picture_height};
     request.settles_ties = context->is_repeatable;
-    return draw_area(context, request, consumer, error);
+    return draw_area(context, request, consumer, &(bool){false}, error);
 }

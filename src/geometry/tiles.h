@@ -33,7 +33,7 @@ bool run_declared_passes(frame_context *context, myr_error *error);
 typedef struct view_consumer {
     // Adds the passes that read a sample's visibility buffer. The sample may turn out to be spoiled.
     bool (*declare)(void *user, const view_request *request, const geometry_targets *targets, myr_error *error);
-    // Follows each sample that was complete.
+    // If set, follows each sample that was complete.
     void (*completed)(void *user, const view_request *request);
     void *user;
     // If set, judges a sample whose geometry was complete.
