@@ -11,7 +11,7 @@ include(${root}/cmake/dependencies.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${root} ${root}/src/*.c ${root}/src/*.cpp ${root}/fuzz/*.c)
 list(FILTER sources INCLUDE REGEX "^fuzz/|^src/(base|image|import|pack|scene)/|^src/life/(float_text|link|rules|state)")
-list(APPEND sources app/console.c app/frames.c app/options.c app/values.c)
+list(APPEND sources app/console.c app/frames.c app/values.c)
 list(TRANSFORM sources PREPEND ${root}/)
 
 set(sanitizers -fsanitize=fuzzer,address,undefined)
