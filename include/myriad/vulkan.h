@@ -39,6 +39,9 @@ MYR_API myr_vulkan_handles myr_vulkan_get_handles(const myr_device *device);
 
 #define MYR_VULKAN_DEVICE_EXTENSION VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME
 
+// Whether Myriad can run on it, and if so with which family of queues. Its instance must be of Vulkan 1.3 or later.
+MYR_API bool myr_vulkan_check_device(VkPhysicalDevice physical_device, uint32_t *queue_family, myr_error *error);
+
 // Turns on the features that Myriad needs, and leaves the other members as they are.
 MYR_API void myr_vulkan_require_features(VkPhysicalDeviceFeatures *core, VkPhysicalDeviceVulkan12Features *v12,
                                          VkPhysicalDeviceVulkan13Features *v13);

@@ -157,6 +157,13 @@ bool myr_device_list(myr_device_info devices[MYR_MAX_DEVICES], uint32_t *count, 
     return listed;
 }
 
+bool myr_vulkan_check_device(VkPhysicalDevice physical_device, uint32_t *queue_family, myr_error *error)
+{
+    myr_device_info info;
+    describe_device(physical_device, &(myr_vulkan_extensions){0}, &info, queue_family);
+    return !info.unusable[0] || FAIL(error, MYR_ERROR_DEVICE, "%s cannot be used: %s", info.name, info.unusable);
+}
+
 static bool is_better(const candidate *device, const candidate *best)
 {
     if (!best)
