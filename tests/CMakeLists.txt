@@ -42,3 +42,14 @@ if(MYRIAD_WINDOW)
   add_dependencies(test_view myriad_window)
   add_dependencies(test_view_life myriad_window)
 endif()
+
+find_file(CPU_MANIFEST NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATH_SUFFIXES share/vulkan/icd.d REQUIRED)
+target_compile_definitions(test_examples PRIVATE
+  MYRIAD_EXAMPLES="${PROJECT_BINARY_DIR}" MYRIAD_CPU_MANIFEST="${CPU_MANIFEST}")
+add_dependencies(test_examples picture mesh instances vulkan_host)
+
+set(MYRIAD_RELEASE_BUILD ${PROJECT_BINARY_DIR} CACHE PATH "The build, without sanitizers, that test_install installs")
+add_test(NAME test_install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${MYRIAD_RELEASE_BUILD})
+set(tools CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} CMAKE=${CMAKE_COMMAND} CMAKE_GENERATOR=${CMAKE_GENERATOR}
+  NM=${CMAKE_NM} PKG_CONFIG=${PKG_CONFIG_EXECUTABLE})
+set_tests_properties(test_install PROPERTIES TIMEOUT 900 ENVIRONMENT "${test_environment};${tools}")

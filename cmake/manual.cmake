@@ -1,0 +1,13 @@
+# A script that writes `manual`. Each command of `program` prints its own section, from its tables of options.
+execute_process(COMMAND ${program} --complete myriad "" OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[a-z-]+\t" commands "${listing}")
+list(TRANSFORM commands STRIP)
+if(NOT has_window)
+  list(REMOVE_ITEM commands view)
+endif()
+foreach(command IN LISTS commands)
+  execute_process(COMMAND ${program} ${command} --manual OUTPUT_VARIABLE section COMMAND_ERROR_IS_FATAL ANY)
+  string(APPEND sections "${section}")
+endforeach()
+configure_file(${CMAKE_CURRENT_LIST_DIR}/../packaging/myriad.1.in ${manual} @ONLY)
+file(TOUCH ${manual})

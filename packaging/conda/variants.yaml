@@ -1,0 +1,3 @@
+# The oldest C library that the package runs on.
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.34"]
