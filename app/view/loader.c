@@ -66,7 +66,7 @@ static bool may_be_preview(const loader *work)
 {
     myr_info info = myr_scene_info(work->result.scene);
     return work->desc.hierarchy != MYR_HIERARCHY_ALWAYS && !has_extension(work->result.path, ".json") &&
-           work->progress_time > 0 && info.instances == 1 && info.triangles >= PREVIEW_TRIANGLES;
+           work->progress_time > 0 && info.triangles >= PREVIEW_TRIANGLES;
 }
 
 static void *load(void *argument)
