@@ -8,6 +8,7 @@ typedef struct myr_device myr_device;
 typedef struct myr_device_info {
     char name[256];
     char driver[256];
+    char uuid[41]; // "GPU-" and its digits, as nvidia-smi has them; empty for the CPU driver
     bool is_cpu;
     uint64_t memory;    // bytes of device-local memory
     char unusable[256]; // why Myriad cannot run on it; empty if it can
@@ -19,7 +20,7 @@ enum { MYR_MAX_DEVICES = 32 };
 MYR_API bool myr_device_list(myr_device_info devices[MYR_MAX_DEVICES], uint32_t *count, myr_error *error);
 
 typedef struct myr_device_desc {
-    // Part of a name, an index, or "cpu". NULL picks the best GPU, else the CPU driver.
+    // Part of a name, an index, a UUID, or "cpu". NULL picks the best GPU, else the CPU driver.
     const char *name;
     // Bytes of device memory past which allocations fail with MYR_ERROR_MEMORY. 0 is no limit.
     uint64_t memory_limit;

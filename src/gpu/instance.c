@@ -87,6 +87,16 @@ void driver_set_close(driver_set *drivers)
     *drivers = (driver_set){0};
 }
 
+static void note_uuid(candidate *device)
+{
+    VkPhysicalDeviceIDProperties ids = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
+    vkGetPhysicalDeviceProperties2(
+        device->physical, &(VkPhysicalDeviceProperties2){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &ids});
+    char *text = stpcpy(device->info.uuid, "GPU");
+    for (uint32_t i = 0; i < VK_UUID_SIZE; i++)
+        text += snprintf(text, sizeof "-00", i % 2 == 0 && i != 2 && i <= 10 ? "-%02x" : "%02x", ids.deviceUUID[i]);
+}
+
 static void add_candidates(survey *found, VkInstance instance, bool cpu)
 {
     VkPhysicalDevice physicals[MYR_MAX_DEVICES - 1];
@@ -103,6 +113,8 @@ static void add_candidates(survey *found, VkInstance instance, bool cpu)
         device->physical = physicals[i];
         device->discrete = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
         describe_device(device->physical, &found->extensions, &device->info, &device->queue_family);
+        if (!cpu && properties.apiVersion >= VK_API_VERSION_1_1)
+            note_uuid(device);
     }
 }
 
@@ -182,7 +194,8 @@ static const candidate *match(const survey *found, const char *name)
         return index < found->count ? &found->devices[index] : NULL;
     for (uint32_t i = 0; i < found->count; i++) {
         const candidate *device = &found->devices[i];
-        bool wanted = name ? strcasestr(device->info.name, name) != NULL : !device->info.unusable[0];
+        bool wanted = name ? strcasestr(device->info.name, name) || strcasecmp(device->info.uuid, name) == 0
+                           : !device->info.unusable[0];
         if (wanted && is_better(device, best))
             best = device;
     }
