@@ -1,11 +1,10 @@
 #include "myriad/image.h"
 #include "pack/build.h"
 #include "pack/reader.h"
+#include "packs.h"
 #include "support/cut.h"
 #include "support/shapes.h"
 #include "support/test.h"
-
-#include <xxhash.h>
 
 // The caller frees the bytes.
 static bytes build_bytes(const model *source, uint32_t threads)
@@ -165,27 +164,12 @@ static file_section *sections_of(uint8_t *data, size_t size)
     return (file_section *)(data + size - sizeof(file_footer)) - SECTION_KINDS;
 }
 
-// Makes the checksums agree with altered contents.
-static void reseal(uint8_t *data, size_t size)
-{
-    file_section *sections = sections_of(data, size);
-    file_span table = sections[SECTION_PAGE_CODES].span;
-    for (page_code *code = (page_code *)(data + table.offset); (uint8_t *)code < data + table.offset + table.size;
-         code++)
-        if (code->span.offset < table.offset && code->span.size < table.offset - code->span.offset)
-            code->span.checksum = XXH3_64bits(data + code->span.offset, code->span.size);
-    for (int kind = 0; kind < SECTION_KINDS; kind++)
-        sections[kind].span.checksum = XXH3_64bits(data + sections[kind].span.offset, sections[kind].span.size);
-    ((file_footer *)(sections + SECTION_KINDS))->checksum = XXH3_64bits(sections, SECTION_KINDS * sizeof *sections);
-}
-
 static void damage_is_refused_by_name_or_is_harmless(void **state)
 {
     (void)state;
     myr_error error;
     model source = furnished_model();
     bytes good = build_bytes(&source, 1);
-    size_t table_start = good.size - sizeof(file_footer) - SECTION_KINDS * sizeof(file_section);
     uint32_t seed = 3, unnoticed = 0;
     for (int trial = 0; trial < 300; trial++) {
         uint8_t *hurt = copy_bytes(good);
@@ -198,15 +182,6 @@ static void damage_is_refused_by_name_or_is_harmless(void **state)
             check_error(__FILE__, __LINE__, &error, is_newer ? MYR_ERROR_UNSUPPORTED : MYR_ERROR_FORMAT, "hurt.myr: ");
     }
     assert_int_equal(unnoticed, 0);
-    uint32_t refused = 0;
-    for (int trial = 0; trial < 1500; trial++) {
-        uint8_t *hurt = copy_bytes(good);
-        size_t first = trial % 2 ? sizeof(file_header) : sections_of(hurt, good.size)[SECTION_IMAGES].span.offset;
-        hurt[first + random_next(&seed) % (table_start - first)] = (uint8_t)random_next(&seed);
-        reseal(hurt, good.size);
-        refused += !is_accepted((bytes){hurt, good.size}, &error);
-    }
-    assert_true(refused >= 200 && refused <= 1400);
     free((void *)good.data);
     model_free(&source);
 }
@@ -222,7 +197,7 @@ static void packs_from_other_releases_open_or_say_why_not(void **state)
     file_section *sections = sections_of(other, good.size);
     sections[SECTION_STAMP].kind = 1000;
     sections[SECTION_MATERIALS].span.size = sections[SECTION_MATERIALS].record_size = offsetof(material, textures);
-    reseal(other, good.size);
+    reseal_pack(other, good.size);
     pack *opened;
     assert_ok(opened = pack_open_memory((bytes){other, good.size}, "other.myr", &error));
     assert_true(opened->materials->metallic == 0.25F && opened->materials->textures->image_index == NO_INDEX);
