@@ -1,5 +1,7 @@
 #include "scene/outline.h"
 
+#include "pack/cut.h"
+
 enum { MAX_SLOTS = 1024, MAX_PAGE_READS = 16 };
 
 #define TOLERANCE 0.01 // the error of the level of detail that is measured, as a share of its mesh's diagonal
@@ -31,39 +33,18 @@ typedef struct survey {
     outline sides;
     const pack *source;
     myr_transform transform;
-    double tolerance, margin; // in the mesh's units, and in the world's
+    double margin; // in the world's units
     bool has_margins;
-    cluster *page;
-    uint32_t page_index, page_reads;
+    cut_walker walker;
 } survey;
 
-static bool include_group(survey *walk, const hierarchy_node *leaf)
+static bool include_cluster(void *context, const cluster *member, myr_error *error)
 {
-    myr_error ignored; // the renderer reports a damaged page
-    if (leaf->page != walk->page_index) {
-        walk->page_index = NO_INDEX;
-        if (++walk->page_reads > MAX_PAGE_READS || !pack_read_page(walk->source, leaf->page, walk->page, &ignored))
-            return false;
-        walk->page_index = leaf->page;
-    }
-    for (const cluster *member = walk->page + leaf->first; member < walk->page + leaf->first + leaf->count; member++) {
-        if (member->source_node != NO_INDEX && walk->source->nodes[member->source_node].lod_error > walk->tolerance)
-            continue; // a coarser level, which may bulge
-        const vec3 *positions =
-            (const vec3 *)((const uint32_t *)member + member->data_offset + CLUSTER_TRIANGLES(member->counts));
-        for (uint32_t i = 0; i < CLUSTER_VERTICES(member->counts); i++)
-            outline_include(&walk->sides, transform_point(&walk->transform, dvec3_from(positions[i])), walk->margin);
-    }
-    return true;
-}
-
-// The groups whose error is above the tolerance hold a whole surface that is within it.
-static bool include_nodes(survey *walk, uint32_t first, uint32_t count)
-{
-    for (const hierarchy_node *node = walk->source->nodes + first; count > 0; node++, count--)
-        if (node->lod_error > walk->tolerance &&
-            !(node->page == NO_INDEX ? include_nodes(walk, node->first, node->count) : include_group(walk, node)))
-            return false;
+    (void)error;
+    survey *walk = context;
+    const vec3 *positions = cluster_positions(member);
+    for (uint32_t i = 0; i < CLUSTER_VERTICES(member->counts); i++)
+        outline_include(&walk->sides, transform_point(&walk->transform, dvec3_from(positions[i])), walk->margin);
     return true;
 }
 
@@ -98,21 +79,19 @@ static void include_slot(survey *walk, const myr_scene *scene, size_t slot)
     size_t owner = 0;
     while (placed->mesh_index - scene->slots.items[owner].first_mesh >= scene->packs.items[owner]->mesh_count)
         owner++;
-    if (walk->source != scene->packs.items[owner])
-        walk->page_index = NO_INDEX;
     walk->source = scene->packs.items[owner];
     walk->transform = slot_transform(set, slot, dvec3_add(set->origin, slot_translation(set, slot)));
     box bounds = set->mesh_bounds.items[placed->mesh_index];
-    walk->tolerance = TOLERANCE * dvec3_length(box_size(bounds));
-    walk->margin = walk->has_margins ? walk->tolerance * placed->max_scale : 0;
+    double tolerance = TOLERANCE * dvec3_length(box_size(bounds));
+    walk->margin = walk->has_margins ? tolerance * placed->max_scale : 0;
     uint32_t mesh_index = placed->mesh_index - scene->slots.items[owner].first_mesh;
-    const pack_mesh *tree = &walk->source->meshes[mesh_index];
+    myr_error ignored; // the renderer reports a damaged page
     const mesh_pose *pose = slot_pose(set, slot);
     if (pose && pose->kinds & FEATURES_FROM_TABLES)
         include_pose(walk, &set->cast, pose, mesh_index);
     else if (walk->source->hull_count > 0 && set->used_slots == 1)
         include_hull(walk);
-    else if (!include_nodes(walk, tree->first_node, tree->node_count))
+    else if (!walk_cut(&walk->walker, walk->source, mesh_index, tolerance, &ignored))
         outline_include_box(&walk->sides, &walk->transform, bounds);
 }
 
@@ -129,11 +108,9 @@ static bool may_widen(const outline *sides, box bounds)
 static void tighten(outline *sides, const myr_scene *scene, bool has_margins)
 {
     const instance_set *set = &scene->instances;
-    myr_error ignored;
-    survey walk = {.sides = *sides, .has_margins = has_margins, .page_index = NO_INDEX};
+    survey walk = {.sides = *sides, .has_margins = has_margins, .walker = {include_cluster, &walk, MAX_PAGE_READS}};
     // The outline of something that moves would shake the camera.
-    if (set->used_slots > MAX_SLOTS || scene->is_posed ||
-        !ALLOCATE(walk.page, DIVIDE_UP(PAGE_BYTES, sizeof(cluster)), &ignored))
+    if (set->used_slots > MAX_SLOTS || scene->is_posed)
         return;
     outline_clear(&walk.sides);
     for (size_t slot = 0; slot < set->used_slots; slot++)
@@ -143,7 +120,7 @@ static void tighten(outline *sides, const myr_scene *scene, bool has_margins)
     for (int i = 0; i < OUTLINE_SIDES; i++)
         if (isfinite(walk.sides.reaches[i]))
             sides->reaches[i] = fmin(sides->reaches[i], walk.sides.reaches[i]);
-    free(walk.page);
+    cut_walker_free(&walk.walker);
 }
 
 void outline_tighten(outline *sides, const myr_scene *scene)
