@@ -1,7 +1,6 @@
 // Baking a clip of moving nodes, skins and morph targets into vertex animation.
 #include "base/inverse.h"
 #include "base/range.h"
-#include "import/import.h"
 #include "import/skinning.h"
 #include "scene/clips.h"
 #include "scene/state.h"
@@ -234,9 +233,7 @@ myr_model myr_scene_load_baked_model(myr_scene *scene, const char *path, const m
         error_set(error, MYR_ERROR_UNSUPPORTED, "%s: a pack cannot be baked; give the model that it was built from",
                   path);
     else if (check_between("the frame rate", desc.frames_per_second, 0.01, 1000, error) &&
-             import_model(path, &scene->desc, &source, error)) {
-        for (size_t i = 0; i < source.warnings.count; i++)
-            report_warning(&scene->desc.observer, "%s: %s", path, source.warnings.items[i]);
+             scene_import_model(scene, path, &source, error)) {
         if (bake_model(&source, &desc, &bounds, error))
             return scene_add_moving_model(scene, &source, path, bounds, error);
         model_free(&source);

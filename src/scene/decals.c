@@ -1,4 +1,5 @@
-#include "scene/file/materials.h"
+#include "scene/ranges.h"
+#include "scene/state.h"
 
 void scene_decals_free(scene_decals *decals)
 {
@@ -44,7 +45,7 @@ static bool check_decal(const myr_scene *scene, const myr_decal_desc *desc, myr_
         return FAIL(error, MYR_ERROR_ARGUMENT, "the decal has no volume: it needs a direction and three sizes");
     if (desc->angle_fade[0] > desc->angle_fade[1])
         return FAIL(error, MYR_ERROR_ARGUMENT, "angle_fade goes from low to high");
-    return check_fields(decal_kind.shared, desc, error) && check_paint(scene, &desc->paint, error) &&
+    return check_fields(decal_fields, desc, error) && check_paint(scene, &desc->paint, error) &&
            check_texture(scene, desc->mask_texture, "mask", error);
 }
 

@@ -1,4 +1,5 @@
-#include "scene/file/scene_file.h"
+#include "scene/ranges.h"
+#include "scene/state.h"
 
 myr_lamp_desc myr_lamp_default_desc(void)
 {
@@ -44,7 +45,7 @@ double lamp_range(const myr_lamp_desc *desc, double exposure)
 
 bool check_lamp(const myr_lamp_desc *desc, myr_error *error)
 {
-    if (!check_fields(lamp_kind.shared, desc, error))
+    if (!check_fields(lamp_fields, desc, error))
         return false;
     if (desc->type == MYR_LAMP_POINT)
         return true;
@@ -255,7 +256,7 @@ void lamps_remove_carrier(scene_lamps *lamps, myr_instance instance)
 
 bool myr_scene_set_occlusion(myr_scene *scene, const myr_occlusion_desc *desc, myr_error *error)
 {
-    if (desc && !check_fields(occlusion_kind.own, desc, error))
+    if (desc && !check_fields(occlusion_fields, desc, error))
         return false;
     scene->lamps.occlusion = desc ? *desc : (myr_occlusion_desc){0};
     scene->lamps.occlusion_is_set = true;

@@ -1,6 +1,7 @@
 // Reading and changing the materials of a scene's models, and choosing their variants.
-#include "scene/file/materials.h"
 #include "scene/material_desc.h"
+#include "scene/ranges.h"
+#include "scene/state.h"
 
 void scene_materials_remove_model(scene_materials *materials, myr_model handle)
 {
@@ -137,9 +138,9 @@ bool myr_model_get_material(const myr_scene *scene, myr_model handle, uint32_t i
         return false;
     const material_edit *edit = edit_of(changes_of(&scene->materials, handle), index);
     *desc = edit ? edit->desc : describe_material(&scene_pack_of(scene, handle)->materials[index], handle);
-    clamp_numbers(material_kind.shared, desc);
+    clamp_numbers(material_fields, desc);
     for (int slot = 0; slot < TEXTURE_SLOT_COUNT; slot++)
-        clamp_numbers(texture_map_kind.shared, &desc->textures[slot]);
+        clamp_numbers(texture_map_fields, &desc->textures[slot]);
     return true;
 }
 
@@ -147,7 +148,7 @@ static bool check_layer(const myr_scene *scene, const myr_layer_desc *layer, myr
 {
     if (layer->slope[0] > layer->slope[1] || layer->altitude[0] > layer->altitude[1])
         return FAIL(error, MYR_ERROR_ARGUMENT, "the limits of slope and of altitude go from low to high");
-    return check_fields(layer_kind.shared, layer, error) && check_paint(scene, &layer->paint, error) &&
+    return check_fields(layer_fields, layer, error) && check_paint(scene, &layer->paint, error) &&
            check_texture(scene, layer->height_texture, "height", error);
 }
 
@@ -172,10 +173,10 @@ static bool check_layers(const myr_scene *scene, const myr_material_desc *desc, 
 static bool check_material(const myr_scene *scene, const myr_material_desc *desc, myr_error *error)
 {
     for (int slot = 0; slot < TEXTURE_SLOT_COUNT; slot++)
-        if (!check_texture(scene, desc->textures[slot].texture, textures_kind.own[slot].name, error) ||
-            !check_fields(texture_map_kind.shared, &desc->textures[slot], error))
-            return FAIL_IN(error, "textures.%s", textures_kind.own[slot].name);
-    return check_fields(material_kind.shared, desc, error) && check_layers(scene, desc, error);
+        if (!check_texture(scene, desc->textures[slot].texture, texture_use_fields[slot].name, error) ||
+            !check_fields(texture_map_fields, &desc->textures[slot], error))
+            return FAIL_IN(error, "textures.%s", texture_use_fields[slot].name);
+    return check_fields(material_fields, desc, error) && check_layers(scene, desc, error);
 }
 
 static model_materials *start_change(myr_scene *scene, myr_model handle, myr_error *error)

@@ -62,11 +62,8 @@ struct myr_scene {
     bool bounds_are_stale; // an instance has moved or gone
 };
 
-// Gives an empty model one empty mesh, placed once, with the material of `surface`.
-bool model_of_one_mesh(model *target, const myr_mesh_desc *surface, myr_error *error);
-
-// Fills an empty model with a copy of the mesh, which is not yet finished. The caller frees the model, also on failure.
-bool model_from_mesh_desc(model *target, const myr_mesh_desc *desc, uint32_t threads, myr_error *error);
+// As import_model with the scene's settings, and reports the warnings.
+bool scene_import_model(const myr_scene *scene, const char *path, model *result, myr_error *error);
 
 // Adds a model made in memory, whose meshes are finished. Frees `source`, also on failure.
 myr_model scene_add_model(myr_scene *scene, model *source, const char *name, myr_error *error);

@@ -2,6 +2,7 @@
 
 #include "base/range.h"
 #include "import/import.h"
+#include "import/memory_mesh.h"
 #include "scene/state.h"
 
 myr_vertex_animation_desc myr_vertex_animation_default_desc(void)

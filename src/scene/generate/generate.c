@@ -1,5 +1,5 @@
+#include "import/memory_mesh.h"
 #include "scene/generate/shapes.h"
-#include "scene/state.h"
 
 const char *const shape_names[SHAPE_COUNT + 1] = {
     [SHAPE_ROCK] = "rock",       [SHAPE_TERRAIN] = "terrain",     [SHAPE_KNOT] = "knot",   [SHAPE_TREE] = "tree",
