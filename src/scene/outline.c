@@ -48,9 +48,11 @@ static bool include_cluster(void *context, const cluster *member, myr_error *err
     return true;
 }
 
-static void include_hull(survey *walk)
+static void include_hull(survey *walk, uint32_t mesh_index)
 {
-    for (const float_box *column = walk->source->hull; column < walk->source->hull + walk->source->hull_count; column++)
+    size_t count = walk->source->hull_count / walk->source->mesh_count;
+    const float_box *first = walk->source->hull + mesh_index * count;
+    for (const float_box *column = first; column < first + count; column++)
         outline_include_box(&walk->sides, &walk->transform, (box){dvec3_from(column->min), dvec3_from(column->max)});
 }
 
@@ -89,8 +91,8 @@ static void include_slot(survey *walk, const myr_scene *scene, size_t slot)
     const mesh_pose *pose = slot_pose(set, slot);
     if (pose && pose->kinds & FEATURES_FROM_TABLES)
         include_pose(walk, &set->cast, pose, mesh_index);
-    else if (walk->source->hull_count > 0 && set->used_slots == 1)
-        include_hull(walk);
+    else if (walk->source->hull_count >= walk->source->mesh_count && set->used_slots == walk->source->placement_count)
+        include_hull(walk, mesh_index);
     else if (!walk_cut(&walk->walker, walk->source, mesh_index, tolerance, &ignored))
         outline_include_box(&walk->sides, &walk->transform, bounds);
 }
