@@ -106,14 +106,33 @@ static bool add_posed_boxes(const model *source, uint32_t threads, box *bounds, 
     return ok;
 }
 
+typedef struct mesh_search {
+    const model *source;
+    box *boxes;
+} mesh_search;
+
+static bool is_one_block(const mesh *source)
+{
+    return mesh_corner_count(source) < BLOCK_CORNERS;
+}
+
+static bool box_small_mesh(void *context, size_t index, uint32_t worker, myr_error *error)
+{
+    (void)worker;
+    const mesh_search *search = context;
+    const mesh *shape = &search->source->meshes.items[index];
+    return !is_one_block(shape) || used_box(shape, NULL, 1, &search->boxes[index], error);
+}
+
 bool model_bounds(const model *source, uint32_t threads, box *bounds, myr_error *error)
 {
     box *mesh_boxes;
     if (!ALLOCATE(mesh_boxes, source->meshes.count, error))
         return false;
-    bool ok = true;
+    bool ok = parallel_for(threads, source->meshes.count, box_small_mesh, &(mesh_search){source, mesh_boxes}, error);
     for (size_t m = 0; ok && m < source->meshes.count; m++)
-        ok = used_box(&source->meshes.items[m], NULL, threads, &mesh_boxes[m], error);
+        ok = is_one_block(&source->meshes.items[m]) ||
+             used_box(&source->meshes.items[m], NULL, threads, &mesh_boxes[m], error);
     *bounds = EMPTY_BOX;
     double budget = TURNED_CORNER_BUDGET;
     for (size_t i = 0, next_deformer = 0; ok && i < source->placements.count; i++) {
