@@ -70,6 +70,9 @@ static const sample models[] = {
      "C:~\"OO\",3,2\nC:~\"OP\",4,3,~\"DiffuseColor\"\n}\n"},
     {"model.stl", "solid~a\nfacet~normal~0~0~1\nouter~loop\nvertex~0~0~0\nvertex~2~0~0\nvertex~0~3~0\nendloop\n"
                   "endfacet\nendsolid~a\n"},
+    {"model.ac",
+     "AC3Db\nOBJECT~world\nkids~1\nOBJECT~poly\nnumvert~3\n0~0~0\n2~0~0\n0~3~0\nnumsurf~1\nSURF~0x20\nrefs~3\n"
+     "0~0~0\n1~0~0\n2~0~0\nkids~0\n"},
     {"model.off", "OFF\n3~1~0\n0~0~0\n2~0~0\n0~3~0\n3~0~1~2\n"},
 };
 
@@ -181,6 +184,16 @@ static void untidy_tables_and_maps_read_like_clean_ones(void **state)
         assert_true(sky.width == 2 && sky.pixels[0].x == '\n' && sky.pixels[1].z == 3);
         free(sky.pixels);
     }
+}
+
+static void a_dxf_keeps_its_empty_values(void **state)
+{
+    (void)state;
+    const sample face = {"model.dxf",
+                         "0\nSECTION\n2\nENTITIES\n0\n3DFACE\n8\n\n10\n0\n20\n0\n11\n2\n21\n0\n12\n0\n22\n3\n"
+                         "13\n0\n23\n3\n0\nENDSEC\n0\nEOF\n"};
+    model result = load(&face, ALL - BLANK_LINES, "", "", 1);
+    model_free(&result);
 }
 
 static void a_library_in_a_folder_finds_textures_beside_the_model(void **state)
@@ -298,10 +311,10 @@ static void a_cached_model_warns_again_and_notices_its_texture_appear(void **sta
         assert_loads_with("model.obj", 0, "Late.png: not found");
     assert_contains(RUN(0, "build", "model.obj", "-o", "model.MYR").err, "Late.png");
     assert_loads_with("model.MYR", 0, "Late.png: not found");
-    assert_int_equal(mkdir("later", 0700), 0);
-    save_damaged_picture("later/Late.png", true);
+    assert_int_equal(mkdir("LATER", 0700), 0);
+    save_damaged_picture("LATER/late.PNG", true);
     assert_loads_with("model.obj", 0, "Late.png: damaged PNG");
-    scratch_picture("later/Late.png");
+    scratch_picture("LATER/late.PNG");
     assert_loads_with("model.obj", 1, "no warning");
 }
 
@@ -320,6 +333,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(untidy_models_read_like_clean_ones),
         cmocka_unit_test(untidy_tables_and_maps_read_like_clean_ones),
+        cmocka_unit_test(a_dxf_keeps_its_empty_values),
         cmocka_unit_test(a_library_in_a_folder_finds_textures_beside_the_model),
         cmocka_unit_test(links_parents_and_absolute_paths_are_followed),
         cmocka_unit_test(a_texture_that_cannot_be_used_is_a_warning_that_names_it),

@@ -62,6 +62,9 @@ bool vertex_source_read_motion(const vertex_source *source, const uint32_t *sele
     size_t sets = motion->influence_sets, targets = motion->target_count;
     if (sets == 0 && targets == 0)
         return true;
+    if (targets > MAX_MORPH_TARGETS)
+        return FAIL(error, MYR_ERROR_LIMIT, "it has %zu morph targets, and the limit is %u", targets,
+                    MAX_MORPH_TARGETS);
     if (targets * vertex_count > MAX_DELTAS)
         return FAIL(error, MYR_ERROR_LIMIT,
                     "it has %zu morph targets of %u vertices, and the limit of their product is %u", targets,
