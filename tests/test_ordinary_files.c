@@ -71,7 +71,7 @@ static const sample models[] = {
     {"model.stl", "solid~a\nfacet~normal~0~0~1\nouter~loop\nvertex~0~0~0\nvertex~2~0~0\nvertex~0~3~0\nendloop\n"
                   "endfacet\nendsolid~a\n"},
     {"model.ac",
-     "AC3Db\nOBJECT~world\nkids~1\nOBJECT~poly\nnumvert~3\n0~0~0\n2~0~0\n0~3~0\nnumsurf~1\nSURF~0x20\nrefs~3\n"
+     "AC3Db\nOBJECT~world\nkids~1\nOBJECT~poly\nnumvert~3\n0~0~0\n2~0~0\n0~3~0\nnumsurf~1\nSURF~0x00\nrefs~3\n"
      "0~0~0\n1~0~0\n2~0~0\nkids~0\n"},
     {"model.off", "OFF\n3~1~0\n0~0~0\n2~0~0\n0~3~0\n3~0~1~2\n"},
 };
