@@ -22,7 +22,7 @@ void particles_free(particle_state *state, myr_device *device)
 static bool hold_last_light(particle_state *state, frame_context *context, const myr_frame_desc *desc, myr_error *error)
 {
     uint64_t size = desc->temporal ? sizeof(uint32_t) * desc->width * desc->height : 0;
-    if (size == 0 || (state->last_light && state->last_light->size >= size && !desc->cut))
+    if (size == 0 || (state->last_light && state->last_light->size >= size))
         return true;
     if (!gpu_buffer_reserve(context->device, &state->last_light, size, GPU_MEMORY_DEVICE, "the last sprites", error))
         return false;
