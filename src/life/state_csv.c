@@ -1,9 +1,6 @@
-// States as CSV.
+// Reading states from CSV.
 #include "base/memory.h"
 #include "life/state.h"
-
-#include <locale.h>
-#include <stdio.h>
 
 // In the order of a particle's fields.
 enum { X, Y, Z, VX, VY, VZ, SPECIES, FIELD_COUNT, MAX_COLUMNS = 64 };
@@ -118,35 +115,4 @@ bool csv_read_state(bytes file, myr_life_state *state, myr_error *error)
     if (!read_rows(&lines, &layout, state, error))
         return FAIL_IN(error, "line %zu", lines.number);
     return state->count > 0 || FAIL(error, MYR_ERROR_FORMAT, "it has no particles");
-}
-
-// Nine digits tell any two floats apart.
-static int print_row(char *row, const myr_life_particle *particle, bool deep)
-{
-    const float *x = particle->position, *v = particle->velocity;
-    return deep ? sprintf(row, "%.9g,%.9g,%.9g,%.9g,%.9g,%.9g,%u\n", x[0], x[1], x[2], v[0], v[1], v[2],
-                          particle->species)
-                : sprintf(row, "%.9g,%.9g,%.9g,%.9g,%u\n", x[0], x[1], v[0], v[1], particle->species);
-}
-
-bool csv_write_state(const myr_life_state *state, output_file *file, myr_error *error)
-{
-    enum { LONGEST_ROW = 128 };
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return FAIL(error, MYR_ERROR_MEMORY, "out of memory");
-    locale_t callers = uselocale(plain);
-    bool deep = is_deep(state->rules), ok = true;
-    char buffer[1 << 14];
-    size_t used = sprintf(buffer, "%s\n", deep ? "x,y,z,vx,vy,vz,species" : "x,y,vx,vy,species");
-    for (uint32_t i = 0; i < state->count && ok; i++) {
-        used += print_row(buffer + used, &state->particles[i], deep);
-        if (used + LONGEST_ROW > sizeof buffer) {
-            ok = output_write(file, buffer, used, error);
-            used = 0;
-        }
-    }
-    uselocale(callers);
-    freelocale(plain);
-    return ok && output_write(file, buffer, used, error);
 }
