@@ -107,7 +107,7 @@ MYR_API bool myr_render_into(myr_renderer *renderer, const myr_frame_desc *frame
 
 // Rows from the top, valid until the readback is next drawn into.
 MYR_API const void *myr_readback_pixels(myr_readback *readback, myr_error *error);
-// Writes sRGB pixels as myr_image_write does, and linear ones as OpenEXR, compressed on `threads`; 0 uses every core.
+// Writes sRGB pixels as myr_image_write does, and linear ones as OpenEXR, on `threads`; 0 uses every core.
 MYR_API bool myr_readback_write(myr_readback *readback, const char *path, uint32_t threads, myr_error *error);
 
 // Times are totals over the frame's samples. Counts are those of one sample.

@@ -1,8 +1,8 @@
-// Encoding pictures in memory.
+// Pictures to PNG and JPEG files.
 #pragma once
 
 #include "base/error.h"
 #include "myriad/image.h"
 
-// Release `*data` with free().
-bool image_encode_png(const myr_image *image, uint8_t **data, size_t *size, myr_error *error);
+// myr_image_write on at most `threads`, of which 0 means every core.
+bool image_write(const myr_image *image, const char *path, uint32_t threads, myr_error *error);

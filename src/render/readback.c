@@ -1,5 +1,6 @@
 #include "render/readback.h"
 
+#include "image/encode.h"
 #include "image/exr.h"
 
 static uint64_t pixel_bytes(const myr_readback *readback)
@@ -130,7 +131,7 @@ bool myr_readback_write(myr_readback *readback, const char *path, uint32_t threa
         return FAIL_IN(error, "%s", path);
     void *pixels = readback->pixels->mapped;
     if (readback->format == MYR_PIXELS_SRGB)
-        return myr_image_write(&(myr_image){readback->width, readback->height, pixels}, path, error);
+        return image_write(&(myr_image){readback->width, readback->height, pixels}, path, threads, error);
     if (!path_has_extension(path, ".exr"))
         return FAIL(error, MYR_ERROR_UNSUPPORTED, "%s: the name of a linear picture must end in .exr", path);
     return exr_write(path, readback->width, readback->height, pixels, threads, error);
