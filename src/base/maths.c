@@ -30,9 +30,10 @@ myr_transform transform_multiply(const myr_transform *outer, const myr_transform
 {
     myr_transform product;
     for (int row = 0; row < 3; row++) {
+        const double *weights = outer->rows[row];
         for (int index = 0; index < 4; index++)
-            product.rows[row][index] = dvec3_dot(dvec3_load(outer->rows[row]), column(inner, index));
-        product.rows[row][3] += outer->rows[row][3];
+            product.rows[row][index] = weights[0] * inner->rows[0][index] + weights[1] * inner->rows[1][index] +
+                                       weights[2] * inner->rows[2][index] + (index == 3 ? weights[3] : -0.0);
     }
     return product;
 }

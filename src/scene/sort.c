@@ -2,6 +2,7 @@
 // fade with distance, so that whole cells do; then by median splits, which unlike a space-filling curve never jump and
 // do not mind outliers.
 #include "base/jobs.h"
+#include "import/pieces.h"
 #include "scene/instances.h"
 
 #include <string.h>
@@ -30,10 +31,11 @@ typedef struct range {
 typedef struct sorter {
     instance_set *set;
     uint32_t threads;
-    uint32_t *order; // for each new slot, the old one or NO_INDEX
+    uint32_t *order; // for each new slot, the old one or NO_INDEX; scratch while the items are listed
     item *items;     // by new slot
     size_t slot_count;
     range classes[CLASSES];
+    double typical_octave;
     dvec3 shift; // of the origin
     // The step in progress.
     range splitting;
@@ -92,34 +94,63 @@ static int slot_class(const instance_set *set, size_t slot, box bounds, double t
     return size_class(bounds, typical_octave) + (pose && pose->fade_distance > 0 ? SIZE_CLASSES : 0);
 }
 
-// Lays the live slots out class by class, each class starting a new cell.
-static bool list_items(sorter *sort, double typical_octave, myr_error *error)
+static bool classify_slots(void *context, size_t begin, size_t end, myr_error *error)
 {
-    instance_set *set = sort->set;
-    size_t counts[CLASSES] = {0};
-    for (size_t slot = 0; slot < set->used_slots; slot++)
-        if (set->extras.items[slot].part != NO_INDEX)
-            counts[slot_class(set, slot, slot_bounds(set, slot), typical_octave)]++;
-    size_t starts[CLASSES];
-    for (int i = 0; i < CLASSES; i++) {
-        starts[i] = sort->slot_count;
-        sort->slot_count += DIVIDE_UP(counts[i], CELL_INSTANCES) * CELL_INSTANCES;
-    }
-    if (!ALLOCATE(sort->items, sort->slot_count, error) || !ALLOCATE(sort->order, sort->slot_count, error) ||
-        !instances_reserve(set, (size_t)CLASSES * CELL_INSTANCES, error))
-        return false;
-    memset(sort->items, 0xff, sort->slot_count * sizeof *sort->items);
-    for (int i = 0; i < CLASSES; i++)
-        sort->classes[i].items = sort->items + starts[i];
-    for (uint32_t slot = 0; slot < set->used_slots; slot++) {
-        if (set->extras.items[slot].part == NO_INDEX)
+    (void)error;
+    const sorter *sort = context;
+    const instance_set *set = sort->set;
+    for (size_t slot = begin; slot < end; slot++)
+        sort->order[slot] = set->extras.items[slot].part == NO_INDEX
+                                ? NO_INDEX
+                                : (uint32_t)slot_class(set, slot, slot_bounds(set, slot), sort->typical_octave);
+    return true;
+}
+
+static bool describe_items(void *context, size_t begin, size_t end, myr_error *error)
+{
+    (void)error;
+    const sorter *sort = context;
+    for (size_t slot = begin; slot < end; slot++) {
+        if (sort->order[slot] == NO_INDEX)
             continue;
-        box bounds = slot_bounds(set, slot);
+        box bounds = slot_bounds(sort->set, slot);
         vec3 center = box_is_empty(bounds) ? (vec3){0} : vec3_from(dvec3_sub(box_center(bounds), sort->shift));
-        range *members = &sort->classes[slot_class(set, slot, bounds, typical_octave)];
-        members->items[members->count++] = (item){{center.x, center.y, center.z}, slot};
+        sort->items[sort->order[slot]] = (item){{center.x, center.y, center.z}, (uint32_t)slot};
     }
     return true;
+}
+
+// Turns each old slot's class into the place of its item. Each class starts a new cell.
+static void allot_items(sorter *sort)
+{
+    size_t counts[CLASSES] = {0};
+    for (size_t slot = 0; slot < sort->set->used_slots; slot++)
+        if (sort->order[slot] != NO_INDEX)
+            counts[sort->order[slot]]++;
+    for (int i = 0; i < CLASSES; i++) {
+        size_t room = DIVIDE_UP(counts[i], CELL_INSTANCES) * CELL_INSTANCES;
+        sort->classes[i].items = sort->items + sort->slot_count;
+        for (size_t spare = counts[i]; spare < room; spare++)
+            sort->classes[i].items[spare].slot = NO_INDEX;
+        sort->slot_count += room;
+    }
+    for (size_t slot = 0; slot < sort->set->used_slots; slot++) {
+        if (sort->order[slot] == NO_INDEX)
+            continue;
+        range *members = &sort->classes[sort->order[slot]];
+        sort->order[slot] = (uint32_t)(members->items - sort->items + members->count++);
+    }
+}
+
+static bool list_items(sorter *sort, myr_error *error)
+{
+    size_t used = sort->set->used_slots, spare = (size_t)CLASSES * CELL_INSTANCES;
+    if (!ALLOCATE_BIG(sort->items, used + spare, error) || !ALLOCATE_BIG(sort->order, used + spare, error) ||
+        !instances_reserve(sort->set, spare, error) ||
+        !parallel_ranges(sort->threads, used, classify_slots, sort, error))
+        return false;
+    allot_items(sort);
+    return parallel_ranges(sort->threads, used, describe_items, sort, error);
 }
 
 static int longest_axis(range span)
@@ -210,30 +241,27 @@ static bool split_class(sorter *sort, range members, myr_error *error)
     return true;
 }
 
-#define FOR_SLOTS_OF_JOB(slot, sort, job)                                                                              \
-    for (size_t slot = (job) * SLOTS_PER_JOB; (slot) < MIN(((job) + 1) * SLOTS_PER_JOB, (sort)->slot_count); (slot)++)
-
-static bool for_all_slots(sorter *sort, job_function *job, myr_error *error)
+static bool for_all_slots(sorter *sort, range_function *job, myr_error *error)
 {
-    return parallel_for(sort->threads, DIVIDE_UP(sort->slot_count, SLOTS_PER_JOB), job, sort, error);
+    return parallel_ranges(sort->threads, sort->slot_count, job, sort, error);
 }
 
-static bool gather_lane(void *context, size_t job, uint32_t worker, myr_error *error)
+static bool gather_lane(void *context, size_t begin, size_t end, myr_error *error)
 {
-    (void)worker, (void)error;
+    (void)error;
     const sorter *sort = context;
-    FOR_SLOTS_OF_JOB(slot, sort, job)
-    if (sort->order[slot] != NO_INDEX)
-        memcpy(&sort->items[slot], sort->lane + sort->order[slot] * sort->lane_stride, LANE_BYTES);
+    for (size_t slot = begin; slot < end; slot++)
+        if (sort->order[slot] != NO_INDEX)
+            memcpy(&sort->items[slot], sort->lane + sort->order[slot] * sort->lane_stride, LANE_BYTES);
     return true;
 }
 
-static bool store_lane(void *context, size_t job, uint32_t worker, myr_error *error)
+static bool store_lane(void *context, size_t begin, size_t end, myr_error *error)
 {
-    (void)worker, (void)error;
+    (void)error;
     const sorter *sort = context;
-    FOR_SLOTS_OF_JOB(slot, sort, job)
-    memcpy(sort->lane + slot * sort->lane_stride, &sort->items[slot], LANE_BYTES);
+    for (size_t slot = begin; slot < end; slot++)
+        memcpy(sort->lane + slot * sort->lane_stride, &sort->items[slot], LANE_BYTES);
     return true;
 }
 
@@ -247,13 +275,12 @@ static bool reorder(sorter *sort, void *array, size_t stride, myr_error *error)
     return true;
 }
 
-static bool settle_slots(void *context, size_t job, uint32_t worker, myr_error *error)
+static bool settle_slots(void *context, size_t begin, size_t end, myr_error *error)
 {
-    (void)worker, (void)error;
+    (void)error;
     const sorter *sort = context;
     instance_set *set = sort->set;
-    FOR_SLOTS_OF_JOB(slot, sort, job)
-    {
+    for (size_t slot = begin; slot < end; slot++) {
         if (sort->order[slot] == NO_INDEX) {
             set->slots.items[slot] = FREE_SLOT;
             set->extras.items[slot].part = NO_INDEX;
@@ -281,11 +308,11 @@ static bool move_slots(sorter *sort, myr_error *error)
 
 bool instances_sort(instance_set *set, uint32_t threads, myr_error *error)
 {
-    sorter sort = {.set = set, .threads = threads};
     census mean = take_census(set);
+    sorter sort = {.set = set, .threads = set->used_slots > SLOTS_PER_JOB ? threads : 1, .typical_octave = mean.octave};
     if (dvec3_length(mean.center) > 4 * mean.size)
         sort.shift = mean.center;
-    bool ok = list_items(&sort, mean.octave, error);
+    bool ok = list_items(&sort, error);
     for (int i = 0; ok && i < CLASSES; i++)
         ok = split_class(&sort, sort.classes[i], error);
     ok = ok && move_slots(&sort, error);
