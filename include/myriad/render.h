@@ -110,6 +110,33 @@ MYR_API const void *myr_readback_pixels(myr_readback *readback, myr_error *error
 // Writes sRGB pixels as myr_image_write does, and linear ones as OpenEXR, on `threads`; 0 uses every core.
 MYR_API bool myr_readback_write(myr_readback *readback, const char *path, uint32_t threads, myr_error *error);
 
+// A film, whose frame N is the same on one device, byte for byte, whichever frames were drawn before it or by other
+// processes. To that end a frame is reached through some of those before it, which are drawn unseen. A rising run of
+// frames does that only at its start, and least if that is a multiple of MYR_SEQUENCE_BLOCK.
+typedef struct myr_sequence myr_sequence;
+
+enum { MYR_SEQUENCE_BLOCK = 16 };
+
+typedef struct myr_sequence_desc {
+    // Its camera, `interactive`, `cut`, `elapsed_seconds` and `target_milliseconds` are ignored. What it points to must
+    // outlive the sequence.
+    myr_frame_desc frame;
+    double fps; // frame N shows the time N / fps
+    // Puts the scene as it is at a time, and gives the camera. It is called for any times in any order, and what it
+    // does must depend on the time alone. It must not add or remove anything, or change emitters. NULL calls
+    // myr_scene_set_time and myr_scene_camera.
+    bool (*pose)(void *user, double seconds, myr_camera *camera, myr_error *error);
+    void *user;
+} myr_sequence_desc;
+
+// `renderer` must outlive the sequence, and nothing but `pose` may change the scene meanwhile. If the renderer is put
+// to another use in between, the next frame loads the scene onto the device again.
+MYR_API myr_sequence *myr_sequence_create(myr_renderer *renderer, const myr_sequence_desc *desc, myr_error *error);
+MYR_API void myr_sequence_destroy(myr_sequence *sequence);
+
+// As myr_render_into. The scene is left at the frame's time.
+MYR_API bool myr_sequence_render(myr_sequence *sequence, uint32_t number, myr_readback *readback, myr_error *error);
+
 // Times are totals over the frame's samples. Counts are those of one sample.
 typedef struct myr_frame_stats {
     double gpu_milliseconds;
@@ -128,7 +155,7 @@ typedef struct myr_frame_stats {
     myr_pass_time passes[MYR_MAX_PASSES];
     uint32_t allocations, pipelines;    // created on the device during the frame; 0 in a steady one
     uint32_t drawn_width, drawn_height; // before it was scaled up
-    uint32_t temporal_frames;           // since the last cut, with this one; 0 if it was not temporal
+    uint32_t temporal_frames;           // in its history, with this one;      0 if it was not temporal
     double exposure;                    // stops, with the automatic part
     double focus_distance;              // 0 with no depth of field
     double particle_milliseconds;       // stepping and drawing them

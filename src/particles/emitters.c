@@ -160,3 +160,38 @@ bool emitters_update(emitter_set *set, frame_context *context, const drawable_sc
             return false;
     return true;
 }
+
+bool emitters_step(emitter_set *set, frame_context *context, const drawable_scene *scene, const myr_frame_desc *desc,
+                   myr_error *error)
+{
+    // The air decides which kernel steps an emitter, and another might round otherwise.
+    particle_setting setting = {.has_air = scene->sky->has_sky || scene->sky->has_fog};
+    if (!emitters_update(set, context, scene, desc, setting, error))
+        return false;
+    context->frame.stage = PARTICLE_STAGE;
+    for (running_emitter *run = set->running.items; run < set->running.items + set->running.count; run++) {
+        if (run->pass.count > 0 && run->pass.work & PARTICLES_STEP) {
+            graph_pass pass = emitter_pass(run, context, PARTICLES_STEP);
+            graph_add(&context->frame, &pass);
+        }
+        run->pass.work = 0;
+    }
+    if (!run_declared_passes(context, error))
+        return false;
+    set->has_unfinished_steps = false;
+    return true;
+}
+
+double emitters_memory_of_scene(const drawable_scene *scene)
+{
+    const scene_particles *particles = scene->particles;
+    double seconds = 0;
+    for (size_t i = 0; scene->cell_count > 0 && i < particles->emitters.count; i++) {
+        const scene_emitter *source = &particles->emitters.items[i], *root = source;
+        while (root->desc.parent.id)
+            root = find_emitter(particles, root->desc.parent);
+        if (source->desc.scene_collision > 0 && !source->life)
+            seconds = fmax(seconds, (root->window + 2) / root->desc.steps_per_second);
+    }
+    return seconds;
+}

@@ -49,6 +49,13 @@ typedef struct particle_setting {
 // Brings the particles to the scene's time.
 bool emitters_update(emitter_set *set, frame_context *context, const drawable_scene *scene, const myr_frame_desc *desc,
                      particle_setting setting, myr_error *error);
+// The same for a frame that is not drawn.
+bool emitters_step(emitter_set *set, frame_context *context, const drawable_scene *scene, const myr_frame_desc *desc,
+                   myr_error *error);
+
+// The seconds for which particles can show how the scene stood when they hit it. May be 0 or infinite.
+double emitters_memory_of_scene(const drawable_scene *scene);
+
 void emitters_free(emitter_set *set, myr_device *device);
 
 // As myr_renderer_read_particles.

@@ -12,6 +12,7 @@ static const char *const names[POST_BUFFER_COUNT] = {
     [POST_PAST_MEANS] = "past pixel means",
     [POST_PAST_SLOPES] = "past pixel slopes",
     [POST_PAST_TRACKS] = "past pixel tracks",
+    [POST_SPARE] = "the spare history",
     [POST_LAYERS + LAYER_NEAR] = "the near layer",
     [POST_LAYERS + LAYER_FAR] = "the far layer",
     [POST_LAYERS + LAYER_BEHIND] = "the hidden layer",
@@ -24,11 +25,16 @@ static const char *const names[POST_BUFFER_COUNT] = {
     [POST_METER] = "the light meter",
 };
 
+static const char *name_of(int which)
+{
+    return names[which > POST_SPARE && which < POST_LAYERS ? POST_SPARE : which];
+}
+
 bool post_hold(post_buffers *buffers, myr_device *device, post_buffer which, uint64_t size, myr_error *error)
 {
     if (size)
         return gpu_buffer_reserve(device, &buffers->held[which], size,
-                                  which == POST_METER ? GPU_MEMORY_HOST : GPU_MEMORY_DEVICE, names[which], error);
+                                  which == POST_METER ? GPU_MEMORY_HOST : GPU_MEMORY_DEVICE, name_of(which), error);
     gpu_buffer_destroy(device, buffers->held[which]);
     buffers->held[which] = NULL;
     return true;
@@ -45,7 +51,7 @@ void post_import(post_buffers *buffers, graph *frame)
 {
     for (int which = 0; which < POST_BUFFER_COUNT; which++) {
         gpu_buffer *buffer = buffers->held[which];
-        buffers->resources[which] = buffer ? graph_import(frame, names[which], buffer, buffer->size) : 0;
+        buffers->resources[which] = buffer ? graph_import(frame, name_of(which), buffer, buffer->size) : 0;
     }
 }
 

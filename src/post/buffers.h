@@ -4,6 +4,8 @@
 #include "geometry/tiles.h"
 #include "post/layout.h"
 
+enum { HISTORY_PLANES = 4, HISTORY_BUFFERS = 2 * HISTORY_PLANES };
+
 typedef enum post_buffer {
     POST_SUMS,
     POST_DETAIL_SUMS,
@@ -17,7 +19,8 @@ typedef enum post_buffer {
     POST_PAST_MEANS,
     POST_PAST_SLOPES,
     POST_PAST_TRACKS,
-    POST_LAYERS, // and those up to LAYER_COUNT
+    POST_SPARE,                                 // the same eight, for a sequence's spare history
+    POST_LAYERS = POST_SPARE + HISTORY_BUFFERS, // and those up to LAYER_COUNT
     POST_REACHES = POST_LAYERS + LAYER_COUNT,
     POST_FOCUSED_DETAILS,
     POST_BLOOM,

@@ -59,11 +59,13 @@ void meter_read(meter *state, const post_buffers *buffers, const myr_frame_desc 
 {
     const myr_effects_desc *effects = &desc->effects;
     const uint32_t *readings = buffers->held[POST_METER]->mapped;
-    double luminance;
-    if (effects->auto_exposure && mean_luminance(readings, &luminance))
+    double luminance = 0;
+    state->saw_light = effects->auto_exposure && mean_luminance(readings, &luminance);
+    if (state->saw_light)
         state->wanted_stops = desc->exposure + log2(middle_grey) - luminance;
     double distance = focuses_itself(effects) ? median_distance(readings + (size_t)METER_COLUMNS * METER_ROWS) : 0;
-    if (distance > 0)
+    state->saw_surface = distance > 0;
+    if (state->saw_surface)
         state->wanted_distance = distance;
     else if (!state->has_distance)
         state->wanted_distance = dvec3_length(dvec3_sub(dvec3_load(desc->camera.target), dvec3_load(desc->camera.eye)));

@@ -7,6 +7,7 @@
 // Zero has seen nothing.
 typedef struct meter {
     bool has_light, has_distance; // what the last frame measured
+    bool saw_light, saw_surface;  // and whether it had anything to go by
     double wanted_stops, wanted_distance;
     double stops, distance; // as far as they have adapted
 } meter;

@@ -32,26 +32,47 @@ bool post_collects(const post_state *post)
            finish_steps(effects) & (FINISH_BLOOM | FINISH_DISTORTION | FINISH_ABERRATION);
 }
 
-static bool hold_pictures(post_state *post, myr_device *device, myr_error *error)
+static void swap_buffers(post_buffers *buffers, post_buffer first, post_buffer second, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        gpu_buffer *held = buffers->held[first + i];
+        buffers->held[first + i] = buffers->held[second + i];
+        buffers->held[second + i] = held;
+    }
+}
+
+static void pass_history_on(post_state *post, history_relay relay)
+{
+    if (post->desc.cut || relay == RELAY_NONE)
+        post->spare_frames = 0;
+    if (relay == RELAY_TAKE_SPARE && post->spare_frames > 0) {
+        swap_buffers(&post->buffers, POST_DETAILS, POST_SPARE, HISTORY_BUFFERS);
+        post->history_frames = post->spare_frames;
+        post->spare_frames = 0;
+    }
+    post->history_frames = post->desc.cut ? 1 : MAX(post->history_frames + 1, 1U);
+    post->spare_frames =
+        relay == RELAY_START_SPARE && !post->desc.cut ? 1 : post->spare_frames + (post->spare_frames > 0);
+    if (!post->desc.temporal)
+        return;
+    swap_buffers(&post->buffers, POST_DETAILS, POST_PAST_DETAILS, HISTORY_PLANES);
+    swap_buffers(&post->buffers, POST_SPARE, POST_SPARE + HISTORY_PLANES, HISTORY_PLANES);
+}
+
+static bool hold_pictures(post_state *post, myr_device *device, bool has_spare, myr_error *error)
 {
     uint64_t size = post_collects(post) ? plane_bytes((plane){0, post->desc.width, post->desc.height}) : 0;
     post_buffers *buffers = &post->buffers;
     bool is_temporal = post->desc.temporal;
-    for (post_buffer which = POST_DETAILS; which < POST_PAST_DETAILS; which++) {
-        post_buffer past = which + POST_PAST_DETAILS - POST_DETAILS;
-        if (is_temporal) {
-            gpu_buffer *written = buffers->held[which];
-            buffers->held[which] = buffers->held[past];
-            buffers->held[past] = written;
-        }
-        if (!post_hold(buffers, device, which, is_temporal || which == POST_DETAILS ? size : 0, error) ||
-            !post_hold(buffers, device, past, is_temporal ? size : 0, error))
+    for (uint32_t i = 0; i < HISTORY_BUFFERS; i++)
+        if (!post_hold(buffers, device, POST_DETAILS + i, is_temporal || i == 0 ? size : 0, error) ||
+            !post_hold(buffers, device, POST_SPARE + i, is_temporal && has_spare ? size : 0, error))
             return false;
-    }
     return post_hold(buffers, device, POST_LIGHT, size, error);
 }
 
-bool post_begin(post_state *post, frame_context *context, const myr_frame_desc *desc, bool is_linear, myr_error *error)
+bool post_begin(post_state *post, frame_context *context, const myr_frame_desc *desc, bool is_linear,
+                history_relay relay, myr_error *error)
 {
     const myr_effects_desc *effects = &desc->effects;
     const myr_frame_desc *last = &post->desc;
@@ -62,9 +83,11 @@ bool post_begin(post_state *post, frame_context *context, const myr_frame_desc *
     post->desc = *desc;
     post->show = show;
     post->is_linear = is_linear;
+    pass_history_on(post, relay);
     post_buffers *buffers = &post->buffers;
     myr_device *device = context->device;
-    return hold_pictures(post, device, error) && focus_hold(buffers, device, desc, effects->f_number > 0, error) &&
+    return hold_pictures(post, device, relay != RELAY_NONE, error) &&
+           focus_hold(buffers, device, desc, effects->f_number > 0, error) &&
            post_hold(buffers, device, POST_BLOOM, effects->bloom > 0 ? bloom_bytes(desc->width, desc->height) : 0,
                      error) &&
            finish_upload(&post->tables, buffers, context, effects, error);
@@ -92,30 +115,29 @@ static bool covers_every_sample(const post_state *post, const drawable_scene *sc
            (scene->sky->has_sky || scene->lights->environment.pixels);
 }
 
-static void declare_temporal(const post_state *post, const screen *on, graph_resource light)
+static void declare_temporal(const post_state *post, const screen *on, graph_resource light, post_buffer history,
+                             bool follows)
 {
     const post_buffers *buffers = &post->buffers;
-    const graph_resource *held = buffers->resources;
+    const graph_resource *next = buffers->resources + history, *past = next + HISTORY_PLANES;
     temporal_parameters parameters = {{post_address(buffers, POST_LIGHT), post->desc.width, post->desc.height},
-                                      planes_from(buffers, POST_DETAILS),
-                                      planes_from(buffers, POST_PAST_DETAILS),
+                                      planes_from(buffers, history),
+                                      planes_from(buffers, history + HISTORY_PLANES),
                                       enlarged(on->request, &post->desc),
                                       describe_lens(&post->desc),
                                       (float)on->request->picture_height / (float)post->desc.height,
-                                      post->exposure_change};
-    graph_add(
-        on->frame,
-        &(graph_pass){"temporal antialiasing",
-                      .uses = {SCREEN_USES(on), READS(light), READS(on->distances), READS(on->motion),
-                               READS(held[POST_PAST_DETAILS]), READS(held[POST_PAST_MEANS]),
-                               READS(held[POST_PAST_SLOPES]), READS(held[POST_PAST_TRACKS]), WRITES(held[POST_LIGHT]),
-                               WRITES(held[POST_DETAILS]), WRITES(held[POST_MEANS]), WRITES(held[POST_SLOPES]),
-                               WRITES(held[POST_TRACKS]), READS(on->unrest ? on->unrest : on->distances)},
-                      PARAMETERS(parameters),
-                      .kernel = {&shader_temporal_comp,
-                                 NULL,
-                                 {post->desc.tonemap, on->unrest != 0, covers_every_sample(post, on->scene)}},
-                      POST_GROUPS(parameters.area)});
+                                      follows ? post->exposure_change : 0};
+    graph_add(on->frame,
+              &(graph_pass){"temporal antialiasing",
+                            .uses = {SCREEN_USES(on), READS(light), READS(on->distances), READS(on->motion),
+                                     READS(past[0]), READS(past[1]), READS(past[2]), READS(past[3]),
+                                     WRITES(buffers->resources[POST_LIGHT]), WRITES(next[0]), WRITES(next[1]),
+                                     WRITES(next[2]), WRITES(next[3]), READS(on->unrest ? on->unrest : on->distances)},
+                            PARAMETERS(parameters),
+                            .kernel = {&shader_temporal_comp,
+                                       NULL,
+                                       {post->desc.tonemap, on->unrest != 0, covers_every_sample(post, on->scene)}},
+                            POST_GROUPS(parameters.area)});
 }
 
 // With one sample nothing is summed, but something must be bound.
@@ -172,8 +194,10 @@ bool post_declare_sample(post_state *post, const screen *on, graph_resource pict
         show_buffer(&source, on->distances, (shown_buffer){ITEM_FLOAT, .stride = 1});
     graph_resource light = source.shown ? source.shown : source.radiance;
     on->frame->stage = "antialiasing";
+    if (post->desc.temporal && post->spare_frames > 0) // first, as both write the light
+        declare_temporal(post, on, light, POST_SPARE, post->spare_frames > 1);
     if (post->desc.temporal)
-        declare_temporal(post, on, light);
+        declare_temporal(post, on, light, POST_DETAILS, true);
     else if (post_collects(post))
         declare_collection(post, on, light);
     else

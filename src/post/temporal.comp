@@ -279,11 +279,12 @@ void resolve(ivec2 pixel, ivec2 patch_corner)
     vec2 place = drawn_place(pixel);
     neighbourhood around = look_around(place - patch_corner);
     pixel_motion moved = unpack_motion(patch_motion[around.nearest_index]);
+    bool has_past = parameters.exposure_change > 0; // without one, nothing of the last frame may show
     // Rounding in the motion of what holds still would slowly blur it.
-    vec2 shift = length(moved.shift) < 0.004 ? vec2(0) : moved.shift / parameters.scale;
+    vec2 shift = !has_past || length(moved.shift) < 0.004 ? vec2(0) : moved.shift / parameters.scale;
     ivec2 origin = pixel + ivec2(round(shift));
     packed_history history = fetch_history(pixel + ivec2(floor(shift)), origin);
-    float kept = HAS_UNREST ? 1 - unrest_between(pixel, shift) : 1;
+    float kept = HAS_UNREST && has_past ? 1 - unrest_between(pixel, shift) : 1;
     measure_colors(around);
     pixel_track track =
         pixel_track(shift, around.nearest, 0, luminance(around.mean.rgb), around.thin_contrast, around.is_solid);
@@ -291,7 +292,7 @@ void resolve(ivec2 pixel, ivec2 patch_corner)
     vec2 confusions = vec2(confusion_at(parameters.lens, patch_distances[around.middle]));
     float past_share;
     vec3 past_light = vec3(0);
-    if (parameters.exposure_change > 0 && moved.distance >= 0 && holds(parameters.target, origin)) {
+    if (has_past && moved.distance >= 0 && holds(parameters.target, origin)) {
         judge(unpack_track(history.nearest_track), moved.distance, around, track);
         // What enters the picture has only the edge's history.
         if (!holds(parameters.target, pixel + ivec2(sign(shift) * ceil(abs(shift) - 0.25))))

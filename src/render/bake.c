@@ -38,7 +38,7 @@ bool bake_replaces_studio(const drawable_scene *scene)
     return false;
 }
 
-static bake_stamps present_stamps(const baker *state)
+static bake_stamps present_stamps(baker *state)
 {
     const drawable_scene *scene = state->scene;
     const ambient_light *ambient = &state->lights->ambient;
@@ -52,24 +52,33 @@ static bake_stamps present_stamps(const baker *state)
                           state->lights->sources.has_sun ? sun->intensity : 0};
     memcpy(distant + 7, sun->direction, sizeof sun->direction);
     memcpy(distant + 10, sun->color, sizeof sun->color);
-    return (bake_stamps){1 + scene->revision + scene->materials->revision,
-                         1 + scene->lamps->revision + scene->model_lamps->revision,
-                         XXH3_64bits(distant, sizeof distant) | 1};
+    bake_stamps now = {1 + scene->revision + scene->materials->revision,
+                       1 + scene->lamps->revision + scene->model_lamps->revision,
+                       XXH3_64bits(distant, sizeof distant) | 1};
+    if (!state->context->is_repeatable)
+        return now;
+    // Light that may have changed at any time is found again whenever its casters move, or they would cast as they
+    // stood in whichever frame saw the change.
+    state->first_distant = state->first_distant ? state->first_distant : now.distant;
+    if (scene->sky->has_sky || now.distant != state->first_distant)
+        now.distant += 2 * now.surfaces;
+    return now;
 }
 
-static bool follows_surfaces(const bake_target *target, bool gradual)
+static bool follows_surfaces(const bake_target *target, bool is_temporal)
 {
     myr_bake_update update = target->layout.region.update;
-    return update == MYR_BAKE_ALWAYS || (update == MYR_BAKE_AUTO && !gradual);
+    return update == MYR_BAKE_ALWAYS || (update == MYR_BAKE_AUTO && !is_temporal);
 }
 
 // The job's target is NULL if there is nothing to do.
-static bake_job plan_job(bake_target *target, bake_stamps now, bool gradual)
+static bake_job plan_job(bake_target *target, bake_stamps now, bool gradual, bool is_temporal)
 {
     bool is_new = target->stamps.surfaces == 0;
     if (!is_new && target->layout.region.update == MYR_BAKE_MANUAL)
         return (bake_job){0};
-    bake_job job = {.traces = is_new || (target->stamps.surfaces != now.surfaces && follows_surfaces(target, gradual)),
+    bake_job job = {.traces =
+                        is_new || (target->stamps.surfaces != now.surfaces && follows_surfaces(target, is_temporal)),
                     .gradual = gradual};
     job.finds_lamps = job.traces || target->stamps.lamps != now.lamps;
     job.finds_sun = job.traces || target->stamps.distant != now.distant;
@@ -92,7 +101,7 @@ static void abandon_job(baker *state)
     state->job.target = NULL;
 }
 
-static bool bake_at_once(baker *state, myr_error *error)
+static bool bake_at_once(baker *state, bool shows_volumes, myr_error *error)
 {
     bake_stamps now = present_stamps(state);
     size_t count = state->targets.count;
@@ -101,8 +110,8 @@ static bool bake_at_once(baker *state, myr_error *error)
     for (size_t i = 0; i < count; i++) {
         bake_target *target = &state->targets.items[i];
         // Smaller volumes and probes are lit by the volumes before them.
-        target->is_exact &= !volume_changed;
-        bake_job job = plan_job(target, now, false);
+        target->is_exact &= !volume_changed && (target->source.is_volume || !state->volumes_are_ahead);
+        bake_job job = plan_job(target, now, false, state->is_scripted);
         if (!job.target)
             continue;
         if (!begin_job(state, job, error))
@@ -115,21 +124,39 @@ static bool bake_at_once(baker *state, myr_error *error)
                 (state->context->frame.steps.count && !run_declared_passes(state->context, error)))
                 return false;
         }
-        if (target->source.is_volume)
+        if (target->source.is_volume && shows_volumes)
             show_volumes(state, target->index, 1, 1);
         volume_changed |= target->source.is_volume;
     }
     if (reports)
         report_progress(state->context->observer, "Baking light", 1);
     state->easing_frames = 0;
+    state->volumes_are_ahead = volume_changed && !shows_volumes;
     return true;
+}
+
+void baker_follow(baker *state, const bake_script *script)
+{
+    if (!state)
+        return;
+    state->is_scripted = script != NULL;
+    state->script = script ? *script : (bake_script){0};
+}
+
+static bool bake_by_script(baker *state, myr_error *error)
+{
+    bake_script script = state->script;
+    state->script = (bake_script){0};
+    if (script.pace > 0 && state->volume_count > 0)
+        show_volumes(state, 0, state->volume_count, script.pace);
+    return !script.relights || bake_at_once(state, script.shows_at_once, error);
 }
 
 static bool begin_next_job(baker *state, myr_error *error)
 {
     bake_stamps now = present_stamps(state);
     for (size_t tried = 0; tried < state->targets.count; tried++) {
-        bake_job job = plan_job(&state->targets.items[state->next_target], now, true);
+        bake_job job = plan_job(&state->targets.items[state->next_target], now, true, true);
         state->next_target = (uint32_t)((state->next_target + 1) % state->targets.count);
         if (job.target) {
             state->resting_frames = FRAMES_PER_JOB;
@@ -190,8 +217,13 @@ bool bake_update(baker **kept, lighting *lights, frame_context *context, const d
     state->lights = lights;
     state->interactive = desc->interactive;
     bool gradual = desc->interactive || (desc->temporal && !desc->cut);
-    bool renews = state->revision != scene->probes->revision || (!gradual && has_outgrown(state));
-    if ((renews && !make_targets(state, error)) || !(gradual && !renews ? bake_a_share : bake_at_once)(state, error)) {
+    bool renews =
+        state->revision != scene->probes->revision || (!gradual && !context->is_repeatable && has_outgrown(state));
+    bool baked = renews               ? make_targets(state, error) && bake_at_once(state, true, error)
+                 : state->is_scripted ? bake_by_script(state, error)
+                 : gradual            ? bake_a_share(state, error)
+                                      : bake_at_once(state, true, error);
+    if (!baked) {
         abandon_job(state);
         return false;
     }

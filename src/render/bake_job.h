@@ -59,7 +59,10 @@ struct baker {
     bake_job job;
     uint32_t next_target, resting_frames, easing_frames;
     bool has_warned;
-    bake_values values; // of the job
+    bool is_scripted, volumes_are_ahead; // the second, of the probes that they light
+    bake_script script;
+    uint64_t first_distant; // the stamp of the first light, in a sequence
+    bake_values values;     // of the job
     ARRAY(bake_lamp) lamps;
     gpu_buffer *lamp_list, *depths, *glows[2], *cells;
     // Of the frame in progress.

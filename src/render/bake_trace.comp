@@ -21,7 +21,10 @@ uvec2 next_fragment(uint index, float from, float way)
     uvec2 nearest = uvec2(0);
     for (uint item = fragment_heads[index]; item != 0;) {
         listed_fragment fragment = fragments[item - 1];
-        if (key_distance(fragment.depth) * way > from && (nearest.y == 0 || fragment.depth > nearest.y == way > 0))
+        bool is_nearer = nearest.y == 0 || fragment.depth > nearest.y == way > 0;
+        if (fragment.depth == nearest.y)
+            is_nearer = wins_tie(fragment.triangle_id, nearest.x);
+        if (key_distance(fragment.depth) * way > from && is_nearer)
             nearest = uvec2(fragment.triangle_id, fragment.depth);
         item = fragment.next;
     }

@@ -6,6 +6,8 @@ enum { GPU_SAMPLES = 16, CPU_SAMPLES = 4, METERED_HEIGHT = 128, METER_TRIES = 3 
 typedef struct drawing {
     picture_job job;
     myr_frame_desc desc;
+    uint32_t frame_number; // as in a view_request
+    bool is_finished;      // with its effects, and displayed
     double pixels_done;
     myr_error failure; // of delivering a tile
 } drawing;
@@ -31,7 +33,7 @@ static bool draw_tiles(drawing *work, uint32_t samples, view_consumer consumer, 
                             .picture_width = desc->width,
                             .picture_height = desc->height,
                             .sample_count = samples,
-                            .frame_number = desc->temporal ? job->state->temporal_frames : 0,
+                            .frame_number = work->frame_number,
                             .lod_error = desc->lod_error,
                             .interactive = desc->interactive,
                             .culling_camera = desc->culling_camera,
@@ -79,16 +81,21 @@ static void ignore_sample(void *user, const view_request *request)
     (void)user, (void)request;
 }
 
-// Meters a small picture; again if it was so dark or bright that half floats may have clipped it.
-static bool meter_afresh(const picture_job *job, const myr_frame_desc *desc, myr_error *error)
+// It is drawn again if it was so dark or bright that half floats may have clipped it.
+bool meter_picture(const picture_job *job, const myr_frame_desc *desc, meter *state, myr_error *error)
 {
-    meter *state = &job->state->meter;
     post_buffers *buffers = &job->state->post.buffers;
+    deferred_frame *deferred = &job->state->deferred;
+    const myr_camera last_camera = job->state->post.desc.width ? deferred->camera : desc->camera;
     drawing work = {*job, *desc};
+    post_choose_effects(&work.desc, false);
+    const myr_effects_desc *effects = &work.desc.effects;
+    if (!meter_hold(buffers, job->context->device, effects, error))
+        return false;
     uint32_t shrink = MAX(MIN(desc->width, desc->height) / METERED_HEIGHT, 1U);
     work.desc.width = DIVIDE_UP(desc->width, shrink);
     work.desc.height = DIVIDE_UP(desc->height, shrink);
-    work.desc.show = desc->effects.auto_exposure ? "radiance" : "depth";
+    work.desc.show = effects->auto_exposure ? "radiance" : "depth";
     work.desc.temporal = false;
     *state = (meter){0};
     for (int tries = 0; tries == 0 || (tries < METER_TRIES && fabs(state->stops - work.desc.exposure) > 8); tries++) {
@@ -96,9 +103,20 @@ static bool meter_afresh(const picture_job *job, const myr_frame_desc *desc, myr
         if (!draw_tiles(&work, 1, (view_consumer){declare_metered_sample, ignore_sample}, error))
             return false;
         meter_read(state, buffers, &work.desc);
-        meter_adapt(state, &desc->effects, 0);
+        meter_adapt(state, effects, 0);
     }
+    deferred->camera = last_camera; // for the motion of the picture itself
     return true;
+}
+
+bool update_baked_light(const picture_job *job, const myr_frame_desc *frame, myr_error *error)
+{
+    if (job->scene->probes->regions.count == 0 || !view_needs_lights(find_view(frame->show)))
+        return true;
+    myr_frame_desc desc = *frame;
+    desc.show = "shadow"; // a view with lights and no particles
+    return deferred_prepare(&job->state->deferred, job->context, job->scene, &desc, &(view_request){0}, error) &&
+           run_declared_passes(job->context, error);
 }
 
 static bool settle_exposure_and_focus(const picture_job *job, myr_frame_desc *desc, myr_error *error)
@@ -113,7 +131,7 @@ static bool settle_exposure_and_focus(const picture_job *job, myr_frame_desc *de
     }
     bool is_still = !desc->temporal && desc->elapsed_seconds == 0;
     desc->cut |= (effects->auto_exposure && !state->has_light) || (focuses_itself(effects) && !state->has_distance);
-    if ((is_still || desc->cut) && !meter_afresh(job, desc, error))
+    if ((is_still || desc->cut) && !meter_picture(job, desc, state, error))
         return false;
     meter_adapt(state, effects, desc->elapsed_seconds);
     desc->exposure += effects->auto_exposure ? (float)state->stops : 0;
@@ -121,8 +139,7 @@ static bool settle_exposure_and_focus(const picture_job *job, myr_frame_desc *de
     return true;
 }
 
-// The motion of pixels accounts for any smaller change.
-static bool camera_jumped(const myr_camera *from, const myr_camera *to, box bounds)
+bool camera_jumped(const myr_camera *from, const myr_camera *to, box bounds)
 {
     dvec3 eye = dvec3_load(to->eye);
     double travel = dvec3_length(dvec3_sub(eye, dvec3_load(from->eye)));
@@ -167,7 +184,7 @@ static bool declare_sample(void *user, const view_request *request, const geomet
         !post_declare_sample(post, &on, piece, error))
         return false;
     bool is_last_tile = kept.left + kept.width == work->desc.width && kept.top + kept.height == work->desc.height;
-    if (!work->desc.temporal || !is_last_tile)
+    if (!work->desc.temporal || !is_last_tile || !work->is_finished)
         return true;
     post_declare_effects(post, frame);
     return declare_band(job, band_from(&post->desc, 0), error);
@@ -179,7 +196,7 @@ static void finish_sample(void *user, const view_request *request)
     const picture_job *job = &work->job;
     double done =
         work->pixels_done + (double)tile_pixels(request->kept) * (request->sample_index + 1) / request->sample_count;
-    if (!request->interactive)
+    if (!request->interactive && !(job->context->is_repeatable && work->desc.temporal)) // that sequence reports
         report_progress(job->context->observer, "Rendering", done / ((double)work->desc.width * work->desc.height));
     if (!is_last_sample(request))
         return;
@@ -220,43 +237,68 @@ static void choose_drawn_size(picture_state *state, myr_frame_desc *desc)
     desc->height = height;
 }
 
-bool draw_picture(const picture_job *job, const myr_frame_desc *frame, myr_error *error)
+static bool is_linear(const picture_job *job)
 {
+    return job->readback->format == MYR_PIXELS_LINEAR;
+}
+
+// `work` has the frame with its final exposure and focus.
+static bool draw_exposed(drawing *work, const picture_cue *cue, myr_error *error)
+{
+    const picture_job *job = &work->job;
     picture_state *state = job->state;
     myr_frame_stats *stats = &job->context->stats;
-    const myr_frame_desc *last = &state->post.desc;
-    bool is_linear = job->readback->format == MYR_PIXELS_LINEAR;
-    drawing work = {*job, *frame};
-    myr_frame_desc *desc = &work.desc;
-    desc->temporal &= desc->samples <= 1;
-    desc->cut |= !last->width || desc->temporal != last->temporal ||
-                 camera_jumped(&last->camera, &desc->camera, job->scene->bounds);
-    post_choose_effects(desc, is_linear);
-    myr_frame_desc metered = *desc;
-    if (!settle_exposure_and_focus(job, desc, error) || !post_begin(&state->post, job->context, desc, is_linear, error))
+    myr_frame_desc *desc = &work->desc, whole = *desc;
+    whole.cut = cue->forgets;
+    if (!post_begin(&state->post, job->context, &whole, is_linear(job), cue->relay, error))
         return false;
     choose_drawn_size(state, desc);
     job->context->frame.keeps_sizes = desc->temporal && desc->target_milliseconds > 0;
-    state->temporal_frames = desc->cut ? 1 : MAX(state->temporal_frames + 1, 1U);
+    work->frame_number = desc->temporal ? cue->frame_number : 0;
     uint32_t usual_samples = gpu_get_traits(job->context->device)->is_cpu ? CPU_SAMPLES : GPU_SAMPLES;
     stats->samples = desc->samples ? desc->samples : desc->interactive || desc->temporal ? 1 : usual_samples;
-    stats->temporal_frames = desc->temporal ? state->temporal_frames : 0;
+    stats->temporal_frames = desc->temporal ? state->post.history_frames : 0;
     stats->drawn_width = desc->width;
     stats->drawn_height = desc->height;
     stats->exposure = desc->exposure;
     stats->focus_distance = desc->effects.f_number > 0 ? desc->effects.focus_distance : 0;
-    if (!draw_tiles(&work, stats->samples, (view_consumer){declare_sample, finish_sample}, error))
+    if (!draw_tiles(work, stats->samples, (view_consumer){declare_sample, finish_sample}, error))
         return false;
-    if (work.failure.status != MYR_OK) {
-        *error = work.failure;
+    if (work->failure.status != MYR_OK) {
+        *error = work->failure;
         return false;
     }
-    if (post_collects(&state->post) && !display_bands(job, error))
+    return !work->is_finished || !post_collects(&state->post) || display_bands(job, error);
+}
+
+bool draw_cued_picture(const picture_job *job, const myr_frame_desc *frame, const picture_cue *cue, myr_error *error)
+{
+    drawing work = {*job, *frame, .is_finished = job->delivers};
+    post_choose_effects(&work.desc, is_linear(job));
+    return draw_exposed(&work, cue, error);
+}
+
+bool draw_picture(const picture_job *job, const myr_frame_desc *frame, myr_error *error)
+{
+    picture_state *state = job->state;
+    const myr_frame_desc *last = &state->post.desc;
+    drawing work = {*job, *frame, .is_finished = true};
+    myr_frame_desc *desc = &work.desc;
+    desc->temporal &= desc->samples <= 1;
+    desc->cut |= !last->width || desc->temporal != last->temporal ||
+                 camera_jumped(&last->camera, &desc->camera, job->scene->bounds);
+    post_choose_effects(desc, is_linear(job));
+    myr_frame_desc metered = *desc;
+    if (!settle_exposure_and_focus(job, desc, error))
+        return false;
+    desc->cut = desc->temporal ? desc->cut : frame->cut; // what a still keeps is exact, from any camera
+    picture_cue cue = {desc->cut ? 1 : MAX(state->post.history_frames + 1, 1U), RELAY_NONE, desc->cut};
+    if (!draw_exposed(&work, &cue, error))
         return false;
     metered.exposure = desc->exposure;
     if (needs_meter(&metered.effects))
         meter_read(&state->meter, &state->post.buffers, &metered);
     if (!desc->cut && desc->target_milliseconds > 0)
-        resolution_follow(&state->resolution, stats->gpu_milliseconds, desc->target_milliseconds);
+        resolution_follow(&state->resolution, job->context->stats.gpu_milliseconds, desc->target_milliseconds);
     return true;
 }

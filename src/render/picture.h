@@ -13,7 +13,6 @@ typedef struct picture_state {
     post_state post;
     meter meter;
     resolution_control resolution;
-    uint32_t temporal_frames; // since the last cut
 } picture_state;
 
 typedef struct picture_job {
@@ -24,5 +23,26 @@ typedef struct picture_job {
     bool delivers;          // otherwise the picture stays on the device
 } picture_job;
 
+// What a sequence decides for a picture, in place of the frames before it.
+typedef struct picture_cue {
+    uint32_t frame_number; // picks the sample point and the noise; from 1
+    history_relay relay;
+    bool forgets; // the antialiasing's history. The frame's `cut` is for everything else
+} picture_cue;
+
+// Its exposure, focus and cuts follow from the last picture.
 bool draw_picture(const picture_job *job, const myr_frame_desc *frame, myr_error *error);
+
+// The frame's exposure and focus distance are final. A temporal picture that is not delivered only adds to the history.
+bool draw_cued_picture(const picture_job *job, const myr_frame_desc *frame, const picture_cue *cue, myr_error *error);
+
+// Meters a small still of the frame, and adopts the result.
+bool meter_picture(const picture_job *job, const myr_frame_desc *frame, meter *reading, myr_error *error);
+
+// As a picture of the frame would, without drawing one.
+bool update_baked_light(const picture_job *job, const myr_frame_desc *frame, myr_error *error);
+
+// Whether the motion of pixels cannot account for the change.
+bool camera_jumped(const myr_camera *from, const myr_camera *to, box bounds);
+
 void picture_state_free(picture_state *state, myr_device *device);

@@ -4,17 +4,6 @@
 #include "base/jobs.h"
 #include "render/anatomy.h"
 #include "render/pick.h"
-#include "render/picture.h"
-
-struct myr_renderer {
-    myr_scene *scene;
-    myr_renderer_desc desc;
-    uint32_t list_limit;
-    frame_context context; // its geometry is made by the first frame, and again after a failure
-    picture_state pictures;
-    myr_readback *readback; // for myr_render
-    myr_frame_anatomy anatomy;
-};
 
 myr_frame_desc myr_frame_default_desc(void)
 {
@@ -95,7 +84,7 @@ static bool check_series(const myr_frame_desc *desc, myr_error *error)
     return true;
 }
 
-static bool check_frame(const myr_frame_desc *desc, myr_error *error)
+bool check_frame(const myr_frame_desc *desc, myr_error *error)
 {
     if (desc->width == 0 || desc->height == 0 || MAX(desc->width, desc->height) > MYR_MAX_IMAGE_SIDE)
         return FAIL(error, MYR_ERROR_LIMIT, "the picture is %ux%u; each side must be from 1 to %d", desc->width,
@@ -127,14 +116,15 @@ static bool begin_frame(myr_renderer *renderer, const myr_frame_desc *desc, draw
             geometry_limit_lists(context->geometry, renderer->list_limit);
         gpu_begin(context->commands);
     }
+    renderer->frames_begun++;
     context->observer = &renderer->desc.observer;
     scene_set_viewer(renderer->scene, dvec3_load(desc->camera.eye));
     return scene_prepare(renderer->scene, scene, error) &&
            geometry_begin_frame(context->geometry, scene, context->commands, error);
 }
 
-// Uploads that were recorded but never run leave the GPU's copy of the scene incomplete.
-static void abandon_frame(myr_renderer *renderer)
+// It follows any failure, as uploads that were recorded but never run leave the GPU's copy of the scene incomplete.
+void renderer_forget(myr_renderer *renderer)
 {
     gpu_begin(renderer->context.commands);
     graph_reset(&renderer->context.frame);
@@ -151,8 +141,7 @@ static void note_graph(void *user, const graph *frame, const gpu_commands *comma
     renderer->context.seconds_waiting += clock_seconds() - start;
 }
 
-static bool measure_frame(myr_renderer *renderer, const myr_frame_desc *desc, myr_readback *readback, bool delivers,
-                          myr_error *error)
+bool renderer_run(myr_renderer *renderer, const myr_frame_desc *desc, frame_work work, myr_error *error)
 {
     double start = clock_seconds();
     frame_context *context = &renderer->context;
@@ -160,14 +149,15 @@ static bool measure_frame(myr_renderer *renderer, const myr_frame_desc *desc, my
     gpu_counts before = gpu_get_counts(context->device);
     *stats = (myr_frame_stats){0};
     context->time_passes = desc->time_passes;
+    context->is_repeatable = work.is_repeatable;
     context->seconds_waiting = 0;
     context->watcher = desc->time_passes ? note_graph : NULL;
     context->watcher_user = renderer;
     anatomy_clear(&renderer->anatomy);
     drawable_scene scene;
-    picture_job job = {&renderer->pictures, context, &scene, readback, delivers};
-    if (!begin_frame(renderer, desc, &scene, error) || !draw_picture(&job, desc, error)) {
-        abandon_frame(renderer);
+    picture_job job = {&renderer->pictures, context, &scene, work.readback, work.delivers};
+    if (!begin_frame(renderer, desc, &scene, error) || !work.run(work.user, &job, desc, error)) {
+        renderer_forget(renderer);
         return false;
     }
     gpu_counts after = gpu_get_counts(context->device);
@@ -179,13 +169,19 @@ static bool measure_frame(myr_renderer *renderer, const myr_frame_desc *desc, my
     return true;
 }
 
+static bool draw_plainly(void *user, const picture_job *job, const myr_frame_desc *frame, myr_error *error)
+{
+    (void)user;
+    return draw_picture(job, frame, error);
+}
+
 bool myr_render(myr_renderer *renderer, const myr_frame_desc *frame, myr_image *image, myr_error *error)
 {
     myr_image picture = {frame->width, frame->height};
     bool ok = check_frame(frame, error) &&
               (!image || ALLOCATE_BIG(picture.pixels, (size_t)frame->width * frame->height * 4, error)) &&
               readback_begin(renderer->readback, frame->width, frame->height, picture.pixels, error) &&
-              measure_frame(renderer, frame, renderer->readback, image != NULL, error);
+              renderer_run(renderer, frame, (frame_work){draw_plainly, NULL, renderer->readback, image != NULL}, error);
     if (!ok)
         myr_image_free(&picture);
     if (image)
@@ -206,17 +202,24 @@ bool myr_renderer_pick(myr_renderer *renderer, const myr_frame_desc *frame, doub
     context->watcher = NULL;
     bool ok = begin_frame(renderer, frame, &scene, error) && pick_surface(context, frame, x, y, pick, error);
     if (!ok)
-        abandon_frame(renderer);
+        renderer_forget(renderer);
     context->stats = kept;
     return ok;
 }
 
-bool myr_render_into(myr_renderer *renderer, const myr_frame_desc *frame, myr_readback *readback, myr_error *error)
+bool renderer_begin_readback(const myr_renderer *renderer, const myr_frame_desc *frame, myr_readback *readback,
+                             myr_error *error)
 {
     if (!readback || readback->device != renderer->context.device)
         return FAIL(error, MYR_ERROR_ARGUMENT, "the readback must be one of the renderer's device");
-    readback->is_whole = check_frame(frame, error) &&
-                         readback_begin(readback, frame->width, frame->height, NULL, error) &&
-                         measure_frame(renderer, frame, readback, true, error);
+    readback->is_whole = false;
+    return check_frame(frame, error) && readback_begin(readback, frame->width, frame->height, NULL, error);
+}
+
+bool myr_render_into(myr_renderer *renderer, const myr_frame_desc *frame, myr_readback *readback, myr_error *error)
+{
+    if (!renderer_begin_readback(renderer, frame, readback, error))
+        return false;
+    readback->is_whole = renderer_run(renderer, frame, (frame_work){draw_plainly, NULL, readback, true}, error);
     return readback->is_whole;
 }

@@ -76,6 +76,22 @@ static box cell_bounds(const instance_set *set, uint32_t index)
     return cell->slot_count > 0 ? box_in_world(set, box_around(cell->center, cell->extent)) : EMPTY_BOX;
 }
 
+static void include_cell(instance_set *set, uint32_t index)
+{
+    const scene_change *restless = set->states.items[index].restless;
+    set->bounds = box_union(set->bounds, cell_bounds(set, index));
+    for (int kind = 0; kind < RESTLESS_KINDS; kind++)
+        change_list_add(&set->changes.restless[kind],
+                        (scene_change){box_in_world(set, restless[kind].bounds), restless[kind].travel});
+}
+
+static void exclude_cells(instance_set *set)
+{
+    set->bounds = EMPTY_BOX;
+    for (int kind = 0; kind < RESTLESS_KINDS; kind++)
+        set->changes.restless[kind].count = 0;
+}
+
 static void publish_cell(instance_set *set, uint32_t index, bool just_sorted)
 {
     const instance_cell *cell = &set->cells.items[index];
@@ -88,10 +104,7 @@ static void publish_cell(instance_set *set, uint32_t index, bool just_sorted)
     set->loose_count += state->loose;
     state->dirty = false;
     set->cell_revisions.items[index] = set->cell_revision = set->revision;
-    set->bounds = box_union(set->bounds, cell_bounds(set, index));
-    for (int kind = 0; kind < RESTLESS_KINDS; kind++)
-        change_list_add(&set->changes.restless[kind],
-                        (scene_change){box_in_world(set, state->restless[kind].bounds), state->restless[kind].travel});
+    include_cell(set, index);
 }
 
 static bool refit(instance_set *set, bool just_sorted, uint32_t threads, myr_error *error)
@@ -119,9 +132,7 @@ static bool sort_and_refit(instance_set *set, uint32_t threads, myr_error *error
         set->states.items[cell] = (cell_state){0};
     }
     set->loose_count = set->changes_since_sort = 0;
-    set->bounds = EMPTY_BOX;
-    for (int kind = 0; kind < RESTLESS_KINDS; kind++)
-        set->changes.restless[kind].count = 0;
+    exclude_cells(set);
     return refit(set, true, threads, error);
 }
 
@@ -155,4 +166,21 @@ bool instances_update(instance_set *set, uint32_t threads, myr_error *error)
     set->drawn_slots = set->used_slots;
     set->is_stirred = false;
     return true;
+}
+
+bool instances_update_in_place(instance_set *set, uint32_t threads, myr_error *error)
+{
+    set->changes_since_sort = 0;
+    return instances_update(set, threads, error);
+}
+
+void instances_forget_past(instance_set *set)
+{
+    if (set->measured_revision == set->cell_revision)
+        return;
+    set->measured_revision = set->cell_revision;
+    set->revision++; // for what is laid out by the bounds
+    exclude_cells(set);
+    for (uint32_t cell = 0; cell < set->cells.count; cell++)
+        include_cell(set, cell);
 }

@@ -38,6 +38,7 @@ typedef struct instance_set {
     size_t used_slots, live_count, loose_count, changes_since_sort;
     size_t drawn_slots;               // later ones were added since the last update, so no renderer has seen them
     uint64_t revision, cell_revision; // the second is the highest of `cell_revisions`
+    uint64_t measured_revision;       // the `cell_revision` at the last instances_forget_past
     bool is_stirred;                  // something other than a cell has changed since the last update
     troupe cast;
     change_log changes;
@@ -84,6 +85,12 @@ void instances_stir_restless(instance_set *set, restlessness kind);
 
 // Refits the cells that changed, and sorts again once enough changes have paid for it.
 bool instances_update(instance_set *set, uint32_t threads, myr_error *error);
+
+// The same, but every slot keeps its place.
+bool instances_update_in_place(instance_set *set, uint32_t threads, myr_error *error);
+
+// Follows an update. The bounds and the restless boxes no longer hold where things have been.
+void instances_forget_past(instance_set *set);
 
 // The exact box around the meshes' boxes, in world coordinates. Visits every slot.
 box instances_measure(const instance_set *set);

@@ -25,19 +25,31 @@ static pack *build_entry(const model *source, const char *key, const char *entry
     return built;
 }
 
+// `entry` is NULL if there is no cache.
+static pack *generate_and_build(const recipe *plan, const char *key, const char *entry, const char *name,
+                                const myr_load_desc *desc, myr_error *error)
+{
+    model source;
+    myr_error ignored;
+    if (!generate_model(plan, desc->threads, &source, error))
+        return NULL;
+    pack *built = entry ? build_entry(&source, key, entry, name, desc, &ignored) : NULL;
+    if (!built)
+        return pack_from_model(&source, name, desc, error);
+    model_free(&source);
+    return built;
+}
+
 pack *generate_pack(const recipe *plan, const char *name, const myr_load_desc *desc, myr_error *error)
 {
     char key[PATH_MAX], entry[PATH_MAX];
     myr_error ignored; // without a cache, the model is only slower to load
     spell_recipe(key, plan, sizeof *plan);
     bool has_cache = !desc->no_cache && cache_entry_path(entry, key, desc, &ignored);
-    pack *result = has_cache ? cache_open(entry, name) : NULL;
-    model source;
-    if (result || !generate_model(plan, desc->threads, &source, error))
-        return result;
-    if (!has_cache || !(result = build_entry(&source, key, entry, name, desc, &ignored)))
-        return pack_from_model(&source, name, desc, error);
-    model_free(&source);
+    cache_lock lock = {0};
+    pack *result = has_cache ? cache_open_or_lock(entry, name, &desc->observer, &lock) : NULL;
+    result = result ? result : generate_and_build(plan, key, has_cache ? entry : NULL, name, desc, error);
+    cache_unlock(&lock);
     return result;
 }
 
