@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "outputs.h"
 #include "settings.h"
+#include "stop.h"
 
 #include <stdlib.h>
 
@@ -25,6 +26,7 @@ int build_command(int argc, char **argv)
     if (has_extension(input, ".json"))
         return usage_error(argv[0], "%s: a pack holds one model; build the scene file's models one by one", input);
     myr_error error;
+    stop_on_signals();
     if (!check_output(output, input, &error) || !myr_build_pack(input, output, &load, &error))
         return report_failure(&error);
     return EXIT_SUCCESS;

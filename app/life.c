@@ -5,6 +5,7 @@
 #include "life_explore.h"
 #include "sequence.h"
 #include "settings.h"
+#include "stop.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -234,6 +235,7 @@ static int run(life_job *job, const char *command)
                job->explored ? (uint32_t[]){THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT} : default_picture_settings().size,
                sizeof job->picture.size);
     plan_steps(job);
+    stop_on_signals();
     myr_error error;
     bool ok = check_outputs(job, &error) && (job->explored ? run_exploration : run_sequence)(job, &error) &&
               (!job->print_link || print_link(&job->system.rules, &error));

@@ -5,14 +5,13 @@
 #include "scene_settings.h"
 #include "sequence.h"
 #include "settings.h"
+#include "stop.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-// Enough for one round of the sample points, or on the CPU driver for twice the samples of a still.
-enum { GPU_WARM_UP_FRAMES = 16, CPU_WARM_UP_FRAMES = 8 };
 enum { SECONDS_OF_PARTICLES = 5 }; // in a sequence that nothing else gives a length
 
 typedef struct render_job {
@@ -25,12 +24,13 @@ typedef struct render_job {
     device_settings device_choice;
     myr_load_desc load;
 
-    bool plays;           // a plain still shows the rest pose
+    bool is_film;         // its pictures are frames of a sequence, even if there is only one
     myr_frame_desc frame; // the last that was drawn, or before that all but its camera
     progress_line progress;
     myr_scene *scene;
     myr_device *device;
     myr_renderer *renderer;
+    myr_sequence *film;
 } render_job;
 
 static const char *hierarchy_name(uint32_t index)
@@ -59,7 +59,7 @@ static void settle_hierarchy(render_job *job)
     bool has_lod_error = !isnan(job->picture.lod_error);
     if (!has_lod_error)
         job->picture.lod_error = default_picture_settings().lod_error;
-    if (job->load.hierarchy == MYR_HIERARCHY_AUTO && (shows_levels || has_lod_error || sequence_is_moving(&job->out)))
+    if (job->load.hierarchy == MYR_HIERARCHY_AUTO && (shows_levels || has_lod_error || job->is_film))
         job->load.hierarchy = MYR_HIERARCHY_ALWAYS;
 }
 
@@ -78,15 +78,13 @@ static int check_usage(const render_job *job, const char *command)
     return fault ? usage_error(command, "%s", fault) : EXIT_SUCCESS;
 }
 
-// A turn leaves out the frame that would repeat its first; a camera path or an animation goes up to its
-// last key, whose time was rounded.
-static double default_frame_count(const render_job *job)
+// A camera path or an animation goes up to its last key, whose time was rounded.
+static double scene_frame_count(const render_job *job)
 {
-    double turn = job->camera.turntable_seconds;
     double duration = myr_scene_duration(job->scene);
     if (duration == 0 && myr_scene_emitter_at(job->scene, 0).id)
         duration = SECONDS_OF_PARTICLES;
-    return turn > 0 ? round(turn * job->out.fps) : floor(duration * job->out.fps + 1e-3) + 1;
+    return floor(duration * job->out.fps + 1e-3) + 1;
 }
 
 // With no device the work is in vain, so this does not wait for a long build to end. Nothing is left half written.
@@ -107,20 +105,49 @@ static void describe_frames(render_job *job)
     apply_effect_settings(&job->effects, &job->picture, job->scene, frame);
     frame->time_passes = job->out.stats_path || job->explain_folder;
     // History would smear the views that are not of light.
-    frame->temporal = sequence_is_moving(&job->out) && !frame->samples && strcmp(frame->show, "final") == 0;
+    frame->temporal = job->is_film && !frame->samples && strcmp(frame->show, "final") == 0;
+}
+
+static bool pose_scene(void *user, double seconds, myr_camera *camera, myr_error *error)
+{
+    render_job *job = user;
+    bool plays = job->is_film || job->scene_choice.animation; // a plain still shows the rest pose
+    if (plays && !myr_scene_set_time(job->scene, seconds, error))
+        return false;
+    double aspect = (double)job->frame.width / job->frame.height;
+    *camera = job->frame.camera = choose_camera(&job->camera, job->scene, aspect, seconds);
+    return true;
+}
+
+static bool open_scene(render_job *job, myr_error *error)
+{
+    job->scene = myr_scene_open(job->input, &job->load, error);
+    if (!job->scene)
+        return false;
+    sequence_default_frames(&job->out, scene_frame_count(job));
+    return apply_scene_settings(&job->scene_choice, job->scene, error);
 }
 
 static bool start_renderer(render_job *job, myr_error *error)
 {
-    if (!job->scene || !apply_scene_settings(&job->scene_choice, job->scene, error))
-        return false;
     describe_frames(job);
     myr_renderer_desc desc = {.geometry_memory = (uint64_t)job->device_choice.memory_mib << 20,
                               .observer = job->load.observer};
-    if (sequence_is_moving(&job->out)) // the sequence's progress has the line
+    if (sequence_count(&job->out) > 1) // the sequence's progress has the line
         desc.observer.progress = NULL;
-    job->renderer = myr_renderer_create(job->device, job->scene, &desc, error);
-    return job->renderer != NULL;
+    myr_sequence_desc film = {job->frame, job->out.fps, pose_scene, job};
+    return (job->renderer = myr_renderer_create(job->device, job->scene, &desc, error)) &&
+           (!job->is_film || (job->film = myr_sequence_create(job->renderer, &film, error)));
+}
+
+static void close_scene(render_job *job)
+{
+    myr_sequence_destroy(job->film);
+    myr_renderer_destroy(job->renderer);
+    myr_scene_destroy(job->scene);
+    job->film = NULL;
+    job->renderer = NULL;
+    job->scene = NULL;
 }
 
 // Starting a driver takes about as long as reading a large pack, so the two overlap.
@@ -130,59 +157,38 @@ static bool open_scene_and_device(render_job *job, myr_error *error)
     bool threaded = pthread_create(&thread, NULL, open_device_or_exit, job) == 0;
     if (!threaded)
         open_device_or_exit(job);
-    job->scene = myr_scene_open(job->input, &job->load, error);
+    bool opened = job->scene || open_scene(job, error);
     if (threaded)
         pthread_join(thread, NULL);
-    if (job->scene)
-        sequence_default_frames(&job->out, default_frame_count(job));
-    return start_renderer(job, error);
+    return opened && start_renderer(job, error);
 }
 
-static bool pose_frame(render_job *job, double seconds, myr_error *error)
+// A still that is explained is drawn twice, so that its times are not those of loading and compiling.
+static bool draw_still(render_job *job, myr_readback *readback, myr_error *error)
 {
-    if (job->plays && !myr_scene_set_time(job->scene, seconds, error))
+    myr_frame_desc *frame = &job->frame;
+    if (!pose_scene(job, 0, &frame->camera, error) || !myr_render_into(job->renderer, frame, readback, error))
         return false;
-    job->frame.camera = choose_camera(&job->camera, job->scene, (double)job->frame.width / job->frame.height, seconds);
-    return true;
+    myr_frame_desc again = *frame;
+    again.cut = true;
+    return !job->explain_folder || myr_render_into(job->renderer, &again, readback, error);
 }
 
-// `step` is how many frames have passed since the last one, or 0 if this starts afresh. `readback` may be NULL.
-static bool draw_frame(render_job *job, uint32_t number, uint32_t step, myr_readback *readback, myr_error *error)
+static bool draw_frame(render_job *job, uint32_t number, myr_readback *readback, myr_error *error)
 {
-    myr_frame_desc *desc = &job->frame;
-    bool needs_last_frame = strcmp(desc->show, "motion") == 0 && step != 1 && number > 0;
-    if (needs_last_frame &&
-        !(pose_frame(job, (number - 1) / job->out.fps, error) && myr_render(job->renderer, desc, NULL, error)))
-        return false;
-    if (!pose_frame(job, number / job->out.fps, error))
-        return false;
-    desc->elapsed_seconds = step / job->out.fps;
-    desc->cut = step == 0 || (desc->temporal && step > 1);
-    uint32_t warm_up = myr_device_get_info(job->device)->is_cpu ? CPU_WARM_UP_FRAMES : GPU_WARM_UP_FRAMES;
-    // The renderer also cuts by itself, where the camera jumps.
-    do {
-        if (!(readback ? myr_render_into(job->renderer, desc, readback, error)
-                       : myr_render(job->renderer, desc, NULL, error)))
-            return false;
-        desc->cut = false;
-    } while (desc->temporal && myr_renderer_stats(job->renderer)->temporal_frames < warm_up);
-    return true;
+    return job->film ? myr_sequence_render(job->film, number, readback, error) : draw_still(job, readback, error);
 }
 
 // A big cached pack is checked only as it is read, so damage may come to light in any frame.
-static bool draw_frame_or_rebuild(render_job *job, uint32_t number, uint32_t step, myr_readback *readback,
-                                  myr_error *error)
+static bool draw_frame_or_rebuild(render_job *job, uint32_t number, myr_readback *readback, myr_error *error)
 {
-    if (draw_frame(job, number, step, readback, error))
+    if (draw_frame(job, number, readback, error))
         return true;
     if (error->status != MYR_ERROR_CACHE)
         return false;
     say("warning: %s", error->message);
-    myr_renderer_destroy(job->renderer);
-    myr_scene_destroy(job->scene);
-    job->renderer = NULL;
-    job->scene = myr_scene_open(job->input, &job->load, error);
-    return start_renderer(job, error) && draw_frame(job, number, 0, readback, error);
+    close_scene(job);
+    return open_scene(job, error) && start_renderer(job, error) && draw_frame(job, number, readback, error);
 }
 
 static bool note_stats(render_job *job, uint32_t number, myr_error *error)
@@ -190,25 +196,36 @@ static bool note_stats(render_job *job, uint32_t number, myr_error *error)
     return !job->out.stats_path || sequence_add_stats(&job->out, number, last_frame_to_json(job->renderer), error);
 }
 
+// For a page that has no output to go with it.
+static bool draw_first_frame_unseen(render_job *job, myr_error *error)
+{
+    uint32_t first = 0;
+    frame_list frames = job->out.frames;
+    next_frame(&frames, &first);
+    myr_readback *readback = myr_readback_create(job->device, MYR_PIXELS_SRGB, 0, 0, error);
+    bool ok = readback && draw_frame_or_rebuild(job, first, readback, error) && note_stats(job, first, error);
+    myr_readback_destroy(readback);
+    return ok;
+}
+
 static bool draw_frames(render_job *job, myr_error *error)
 {
     sequence *out = &job->out;
     double total = (double)sequence_count(out);
     frame_list frames = out->frames;
-    for (uint32_t frame, last = 0, done = 0; sequence_next(out, &frames, &frame); last = frame, done++) {
-        show_progress(&job->progress, "Rendering", done / total);
+    uint32_t done = 0;
+    for (uint32_t frame; sequence_next(out, &frames, &frame); done++) {
+        if (total > 1)
+            show_progress(&job->progress, "Rendering", done / total);
         myr_readback *readback = sequence_next_readback(out, job->device, error);
-        if (!readback || !draw_frame_or_rebuild(job, frame, done && frame > last ? frame - last : 0, readback, error))
+        if (!readback || !draw_frame_or_rebuild(job, frame, readback, error))
             return false;
         sequence_add_readback(out, frame);
         if (!note_stats(job, frame, error))
             return false;
     }
     show_progress(&job->progress, "Rendering", 1);
-    uint32_t first;
-    frames = out->frames;
-    if (total == 0 && job->explain_folder && next_frame(&frames, &first) &&
-        !(draw_frame_or_rebuild(job, first, 0, NULL, error) && note_stats(job, first, error)))
+    if (done == 0 && job->explain_folder && !draw_first_frame_unseen(job, error))
         return false;
     if (out->stats_path)
         out->graph = graph_to_json(myr_renderer_anatomy(job->renderer));
@@ -216,21 +233,32 @@ static bool draw_frames(render_job *job, myr_error *error)
            explain_frame(job->explain_folder, job->input, job->device, job->renderer, &job->frame, error);
 }
 
+// Only what it takes to tell is opened if every output is there already.
+static bool draw_missing_frames(render_job *job, myr_error *error)
+{
+    sequence *out = &job->out;
+    double turn = job->camera.turntable_seconds;
+    bool has_first = out->output && sequence_keeps(out, 0);
+    if (!sequence_is_moving(out) || (has_first && is_video(out->output)))
+        sequence_default_frames(out, 1);
+    else if (turn > 0) // without the frame that would repeat the first
+        sequence_default_frames(out, round(turn * out->fps));
+    if (!out->frames.rest && has_first && !open_scene(job, error))
+        return false;
+    if (out->frames.rest && !job->explain_folder && sequence_count(out) == 0)
+        return true;
+    return load_effect_files(&job->effects, error) && open_scene_and_device(job, error) && draw_frames(job, error);
+}
+
 static int run(render_job *job)
 {
     myr_error error;
-    sequence *out = &job->out;
-    job->plays = out->frames.rest || sequence_is_moving(out) || job->scene_choice.animation;
-    if (!sequence_is_moving(out))
-        sequence_default_frames(out, 1);
-    bool done_already = out->frames.rest && !out->stats_path && !job->explain_folder && sequence_count(out) == 0;
-    bool ok = sequence_open(out, job->input, job->picture.size, &error) &&
+    stop_on_signals();
+    bool ok = sequence_open(&job->out, job->input, job->picture.size, &error) &&
               (!job->explain_folder || explain_prepare(job->explain_folder, job->input, &error)) &&
-              load_effect_files(&job->effects, &error) &&
-              (done_already || (open_scene_and_device(job, &error) && draw_frames(job, &error)));
-    myr_renderer_destroy(job->renderer);
-    myr_scene_destroy(job->scene);
-    ok = sequence_close(out, ok, job->device, &error);
+              draw_missing_frames(job, &error);
+    close_scene(job);
+    ok = sequence_close(&job->out, ok, job->device, &error);
     myr_device_destroy(job->device);
     free_effect_files(&job->effects);
     return ok ? EXIT_SUCCESS : report_failure(&error);
@@ -262,6 +290,7 @@ int render_command(int argc, char **argv)
         return line.exit_code;
     job.input = line.operands[0];
     job.scene_choice.unit_metres = job.effects.given.unit_metres;
+    job.is_film = job.out.frames.rest || sequence_is_moving(&job.out);
     settle_hierarchy(&job);
     int exit_code = check_usage(&job, argv[0]);
     return exit_code == EXIT_SUCCESS ? run(&job) : exit_code;

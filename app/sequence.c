@@ -1,10 +1,11 @@
 #include "sequence.h"
 
 #include "json_output.h"
+#include "stop.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #define SEQUENCE(field) .offset = offsetof(sequence, field)
 
@@ -45,19 +46,22 @@ void sequence_default_frames(sequence *out, double count)
         out->frames = first_frames(sequence_is_moving(out) ? (uint32_t)fmin(fmax(count, 1), MAX_FRAME_NUMBER) : 1);
 }
 
-static bool is_kept(const sequence *out, uint32_t frame)
+// A machine that loses power may leave its last files empty.
+bool sequence_keeps(const sequence *out, uint32_t frame)
 {
     if (!out->skip_existing)
         return false;
     char path[PATH_MAX];
     frame_path(path, out->output, frame);
-    return access(path, F_OK) == 0;
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size > 0;
 }
 
 bool sequence_next(const sequence *out, frame_list *frames, uint32_t *frame)
 {
+    // Another worker's video must not cut short the one that is under way.
     while (out->output && next_frame(frames, frame))
-        if (!is_kept(out, *frame))
+        if (out->video.path || !sequence_keeps(out, *frame))
             return true;
     return false;
 }
@@ -71,6 +75,15 @@ uint64_t sequence_count(const sequence *out)
     return count;
 }
 
+static bool start_video(sequence *out, const uint32_t size[2], myr_error *error)
+{
+    stop_defer();
+    bool started = video_open(&out->video, out->output, size[0], size[1], out->fps, error);
+    stop_also(out->video.encoder);
+    stop_allow();
+    return started;
+}
+
 bool sequence_open(sequence *out, const char *input, const uint32_t size[2], myr_error *error)
 {
     out->frame_stats = json_array();
@@ -80,8 +93,7 @@ bool sequence_open(sequence *out, const char *input, const uint32_t size[2], myr
     if (out->stats_path && !check_output(out->stats_path, input, error))
         return false;
     return !out->output || (check_output(out->output, input, error) &&
-                            (!is_video(out->output) || is_kept(out, 0) ||
-                             video_open(&out->video, out->output, size[0], size[1], out->fps, error)));
+                            (!is_video(out->output) || sequence_keeps(out, 0) || start_video(out, size, error)));
 }
 
 myr_readback *sequence_next_readback(sequence *out, myr_device *device, myr_error *error)

@@ -34,6 +34,9 @@ int sequence_check_usage(const sequence *out, const char *command);
 // Unless the user chose the frames: `count` of them, or one for a still.
 void sequence_default_frames(sequence *out, double count);
 
+// Whether --skip-existing leaves the frame's file as it is.
+bool sequence_keeps(const sequence *out, uint32_t frame);
+
 // Moves to the next frame that has to be drawn.
 bool sequence_next(const sequence *out, frame_list *frames, uint32_t *frame);
 uint64_t sequence_count(const sequence *out);

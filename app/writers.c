@@ -1,5 +1,7 @@
 #include "writers.h"
 
+#include "stop.h"
+
 #include <malloc.h>
 #include <math.h>
 #include <sched.h>
@@ -19,12 +21,19 @@ void writers_open(writer_pool *pool, const uint32_t size[2], myr_pixel_format fo
     pool->video = video;
 }
 
-static bool write_picture(writer *job)
+static bool write_file(writer *job)
+{
+    uint32_t threads = job != job->pool->writers; // a lone picture has the cores to itself
+    stop_defer();
+    bool written = job->image.pixels ? myr_image_write(&job->image, job->path, &job->error)
+                                     : myr_readback_write(job->readback, job->path, threads, &job->error);
+    stop_allow();
+    return written;
+}
+
+static bool add_to_video(writer *job)
 {
     const writer_pool *pool = job->pool;
-    if (!pool->video) // a lone picture has the cores to itself
-        return job->image.pixels ? myr_image_write(&job->image, job->path, &job->error)
-                                 : myr_readback_write(job->readback, job->path, job != pool->writers, &job->error);
     myr_image picture = job->image;
     if (!picture.pixels)
         picture = (myr_image){pool->size[0], pool->size[1], (uint8_t *)myr_readback_pixels(job->readback, &job->error)};
@@ -34,7 +43,7 @@ static bool write_picture(writer *job)
 static void *run_writer(void *argument)
 {
     writer *job = argument;
-    job->failed = !write_picture(job);
+    job->failed = !(job->pool->video ? add_to_video(job) : write_file(job));
     myr_image_free(&job->image);
     return NULL;
 }
