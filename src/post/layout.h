@@ -54,6 +54,11 @@ SHARED_STRUCT(finish_settings) {
     float vignette, brightness, contrast;
 };
 
+SHARED_STRUCT(settled_output_parameters) {
+    finish_settings finish;
+    uint64_t unsettled; // the list of geometry/settled_layout.h
+};
+
 SHARED_STRUCT(display_parameters) {
     finish_settings finish;
     plane source;

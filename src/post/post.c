@@ -178,12 +178,26 @@ static void declare_output(const post_state *post, const screen *on, graph_resou
                                        POST_GROUPS(settings.area)});
 }
 
+static void declare_settled_output(const post_state *post, const screen *on, graph_resource picture)
+{
+    settled_output_parameters parameters = {
+        describe_finish(&post->buffers, &post->desc, on->request->kept, post->backdrop), on->settled.list_address};
+    on->frame->stage = "display";
+    graph_add(on->frame,
+              &(graph_pass){"display",
+                            .uses = {SCREEN_USES(on), READS(on->settled.records), READS(on->settled.list),
+                                     WRITES(picture), FINISH_USES(&post->buffers)},
+                            PARAMETERS(parameters), .kernel = {&shader_output_settled_comp, NULL, {steps_of(post)}},
+                            POST_GROUPS(parameters.finish.area)});
+}
+
 bool post_declare_sample(post_state *post, const screen *on, graph_resource picture, myr_error *error)
 {
     post->backdrop = on->backdrop;
     const myr_effects_desc *effects = &post->desc.effects;
     myr_device *device = on->context->device;
-    uint64_t summed = on->request->sample_count > 1 ? tile_pixels(on->request->area) : 0;
+    bool has_samples = on->settled.is_all_light && !post_collects(post); // so that they need no sums
+    uint64_t summed = on->request->sample_count > 1 && !has_samples ? tile_pixels(on->request->area) : 0;
     if (!post_hold(&post->buffers, device, POST_SUMS, summed * sizeof(vec4), error) ||
         !post_hold(&post->buffers, device, POST_DETAIL_SUMS, post_collects(post) ? summed * sizeof(vec4) : 0, error))
         return false;
@@ -200,8 +214,10 @@ bool post_declare_sample(post_state *post, const screen *on, graph_resource pict
         declare_temporal(post, on, light, POST_DETAILS, true);
     else if (post_collects(post))
         declare_collection(post, on, light);
-    else
+    else if (!has_samples)
         declare_output(post, on, light, picture);
+    else if (on->request->sample_index + 1 == on->request->sample_count)
+        declare_settled_output(post, on, picture);
     return true;
 }
 
