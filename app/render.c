@@ -40,8 +40,9 @@ static const char *hierarchy_name(uint32_t index)
 }
 
 static const option hierarchy_options[] = {
-    {"--hierarchy", "WHEN", "Build a big mesh's levels of detail (default: auto, which skips them for a first picture)",
-     parse_choice, .offset = offsetof(myr_load_desc, hierarchy), .choice = hierarchy_name},
+    {"--hierarchy", "WHEN",
+     "Build a big model's levels of detail (default: auto, which skips them for a first picture)", parse_choice,
+     .offset = offsetof(myr_load_desc, hierarchy), .choice = hierarchy_name},
     {0},
 };
 

@@ -201,7 +201,7 @@ static void describe_look(const running_emitter *run, const myr_frame_desc *fram
 static bool measure_texture(running_emitter *run, const drawable_scene *scene, myr_error *error)
 {
     myr_texture texture = run->source->texture;
-    if (!texture.id || (texture.id == run->measured.id && texture.model.id == run->measured.model.id))
+    if (!texture.id || memcmp(&texture, &run->measured, sizeof texture) == 0)
         return true;
     pack_pixels pixels = {0};
     if (texture.model.id && !pack_read_image(scene->models[texture.model.id - 1], texture.id - 1, &pixels, error))
