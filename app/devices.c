@@ -7,7 +7,7 @@
 
 int devices_command(int argc, char **argv)
 {
-    command_line line = {.usage = "", .summary = "Lists the devices by the index that --device takes."};
+    command_line line = {.usage = "", .summary = "Lists the devices by the index or UUID that --device takes."};
     if (!parse_command_line(&line, argc, argv))
         return line.exit_code;
     myr_device_info devices[MYR_MAX_DEVICES];
@@ -20,6 +20,8 @@ int devices_command(int argc, char **argv)
         const myr_device_info *device = &devices[i];
         printf("%u  %s: %s, %.1f GiB, %s\n", i, device->name, device->is_cpu ? "CPU" : "GPU",
                (double)device->memory / (1 << 30), device->driver);
+        if (device->uuid[0])
+            printf("   %s\n", device->uuid);
         if (device->unusable[0])
             printf("   unusable: %s\n", device->unusable);
         has_gpu |= !device->is_cpu;

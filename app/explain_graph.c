@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { ROW = 20, COLUMN = 15, NAMES_WIDTH = 290, HEADINGS_HEIGHT = 140, HEADINGS_OVERHANG = 90 };
+enum { ROW = 20, COLUMN = 18, NAMES_WIDTH = 290, HEADINGS_HEIGHT = 140, HEADINGS_OVERHANG = 90 };
 
 #define FOR_EACH_PASS(pass, anatomy)                                                                                   \
     for (const myr_frame_pass *(pass) = (anatomy)->passes; (pass) < (anatomy)->passes + (anatomy)->pass_count; (pass)++)

@@ -71,10 +71,10 @@ static void a_sequence_is_temporal_and_clean_from_its_first_frame(void **state)
     RUN(0, "render", TURNING, "20,27", "-o", "rough##.png", "--samples", "1");
     assert_true(error_between("turn20.png", "exact20.png") < 0.5 * error_between("rough20.png", "exact20.png"));
     assert_true(error_between("turn27.png", "exact27.png") < 0.5 * error_between("rough27.png", "exact27.png"));
-    RUN(0, "render", SCENE, SMALL, "--no-effects", "--turntable", "1", "--fps", "9", "--frames", "8-9", "-o",
+    RUN(0, "render", SCENE, SMALL, "--no-effects", "--turntable", "1", "--fps", "8", "--frames", "7-8", "-o",
         "jump##.png");
     RUN(0, "render", TURNING, "0", "-o", "start##.png");
-    assert_true(error_between("jump09.png", "start00.png") < 0.5);
+    assert_true(error_between("jump08.png", "start00.png") < 0.5);
     json_t *stats = json_load_file("turn.json", 0, NULL), *frames = json_object_get(stats, "frames");
     assert_int_equal(json_array_size(frames), 8);
     for (size_t i = 0; i < 8; i++) {
@@ -155,7 +155,9 @@ static void the_anatomy_page_stands_alone_and_agrees_with_the_statistics(void **
             json_unpack(json_array_get(passes, i), "{ss sF si}", "name", &name, "ms", &time, "runs", &runs), 0);
         snprintf(row, sizeof row, "<td>%s<td", name);
         assert_contains(page, row);
-        snprintf(row, sizeof row, "<td>%.*f&nbsp;ms<td>%d<td>", time < 10 ? 3 : 1, time, runs);
+        snprintf(row, sizeof row, "<td>%.*f&nbsp;ms<td>%d<td>", time < 10 ? 3 : 1, time - 1e-9, runs);
+        if (!strstr(page, row)) // a time halfway between two may be rounded either way
+            snprintf(row, sizeof row, "<td>%.*f&nbsp;ms<td>%d<td>", time < 10 ? 3 : 1, time + 1e-9, runs);
         assert_contains(page, row);
     }
     json_decref(stats);

@@ -217,6 +217,13 @@ static visit plan_visit(myr_sequence *sequence, route way, int64_t number, bool 
                    .cue = {.relay = relay, .forgets = is_jump || (is_anchor && number == way.drawn)}};
 }
 
+// Every run of a period has the same sample points, so that a spare history agrees with the one that it replaces.
+static uint32_t noise_number(const myr_sequence *sequence, uint32_t number)
+{
+    number %= NOISE_FRAMES;
+    return number / sequence->period * MYR_SEQUENCE_BLOCK + number % sequence->period + 1;
+}
+
 // `readback` is given in any case, as its format bears on the history.
 static bool pass_frame(myr_sequence *sequence, route way, int64_t number, myr_readback *readback, bool is_wanted,
                        myr_error *error)
@@ -237,7 +244,7 @@ static bool pass_frame(myr_sequence *sequence, route way, int64_t number, myr_re
     uint32_t repeats = frame.temporal && is_jump && plan.draws ? sequence->period - 1
                                                                : number == 0 && plan.draws && shows_motion(sequence);
     for (;; repeats--) {
-        plan.cue.frame_number = (plan.number - repeats) % NOISE_FRAMES + 1;
+        plan.cue.frame_number = noise_number(sequence, plan.number - repeats);
         frame_work work = {make_visit, &plan, readback, .delivers = is_wanted && repeats == 0, .is_repeatable = true};
         if (!renderer_run(sequence->renderer, &frame, work, error))
             return false;
