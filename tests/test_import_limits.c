@@ -196,7 +196,7 @@ static void an_exr_window_is_bounded_by_the_size_of_the_file(void **state)
 static void what_gltf_shares_is_counted_for_each_use(void **state)
 {
     (void)state;
-    // Accessors 1 and 2 are zeros that take no room in the file.
+    // Accessors 1 to 3 are zeros that take no room in the file.
     static const struct {
         const char *members, *list, *item, *cause;
     } cases[] = {
@@ -207,6 +207,10 @@ static void what_gltf_shares_is_counted_for_each_use(void **state)
         {"'nodes':[{'mesh':0}]", "animations",
          "'samplers':[{'input':2,'output':1}],'channels':[{'sampler':0,'target':{'node':0,'path':'scale'}}]",
          "would unpack"},
+        {ONE_MESH("'attributes':{'POSITION':1,'JOINTS_0':0}") ",'skins':[{'joints':[0]}],'animations':[{'samplers':[{"
+                                                              "'input':3,'output':0}],'channels':[{'sampler':0,'target'"
+                                                              ":{'node':0,'path':'scale'}}]}]",
+         "nodes", "'mesh':0,'skin':0", "would unpack"},
         {"", "bufferViews",
          "'extensions':{'EXT_meshopt_compression':{'buffer':0,'byteLength':60000,'mode':'ATTRIBUTES','byteStride':12,"
          "'count':4e6}}",
@@ -218,6 +222,7 @@ static void what_gltf_shares_is_counted_for_each_use(void **state)
         writer_view(&writer, padding, sizeof padding, "");
         writer_append(&writer, "accessors", "'componentType':5126,'type':'VEC3','count':3000000");
         writer_append(&writer, "accessors", "'componentType':5126,'type':'SCALAR','count':3000000");
+        writer_append(&writer, "accessors", "'componentType':5126,'type':'SCALAR','count':3");
         writer_set(&writer, cases[i].members);
         for (int copy = 0; copy < 100; copy++)
             writer_append(&writer, cases[i].list, cases[i].item);

@@ -120,6 +120,12 @@ bool gltf_allow_shapes(const gltf *document, myr_error *error)
             mesh_sizes[index] += primitive_size(document, dom_at(primitives, k), variant_count);
         size += mesh_sizes[index];
     }
+    // Each placement that bends is posed once, for the model's bounds. Its positions are about a quarter of its mesh.
+    const model *result = document->result;
+    for (size_t i = 0; i < result->deformers.count; i++) {
+        uint32_t shape = result->placements.items[result->deformers.items[i].placement].mesh;
+        size += mesh_sizes[document->shapes.items[shape].mesh] / 4;
+    }
     free(mesh_sizes);
     return allowance_take(&document->input->others->allowance, size, error);
 }
