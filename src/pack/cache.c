@@ -59,12 +59,12 @@ bool cache_entry_path(char entry[PATH_MAX], const char *model_path, const myr_lo
            FAIL(error, MYR_ERROR_LIMIT, "%.200s: the path is too long", folder);
 }
 
-static file_state state_of(const char *path)
+static file_state state_of(folder_memo *folders, const char *path)
 {
     struct stat status;
     char found[PATH_MAX];
     snprintf(found, sizeof found, "%s", path);
-    if (!path_match_case(found) || stat(found, &status) != 0)
+    if (!folder_memo_match(folders, found) || stat(found, &status) != 0)
         return (file_state){.builder_version = BUILDER_VERSION, .size = -1};
     return (file_state){BUILDER_VERSION, status.st_size, status.st_mtim, status.st_ctim};
 }
@@ -72,7 +72,9 @@ static file_state state_of(const char *path)
 bool cache_stamp_add(cache_stamp *stamp, const char *path, myr_error *error)
 {
     char absolute[PATH_MAX];
-    file_state state = state_of(path);
+    folder_memo folders = {0};
+    file_state state = state_of(&folders, path);
+    folder_memo_free(&folders);
     size_t size = sizeof state;
     return absolute_path(absolute, path, error) && ARRAY_APPEND(*stamp, &state, size, error) &&
            ARRAY_APPEND(*stamp, absolute, strlen(absolute) + 1, error);
@@ -82,16 +84,17 @@ static bool stamp_is_current(bytes stamp)
 {
     if (stamp.size == 0 || stamp.data[stamp.size - 1] != '\0')
         return false;
-    for (size_t at = 0; at < stamp.size;) {
-        if (stamp.size - at <= sizeof(file_state))
-            return false;
+    folder_memo folders = {0};
+    size_t at = 0;
+    while (stamp.size - at > sizeof(file_state)) {
         const char *path = (const char *)stamp.data + at + sizeof(file_state);
-        file_state state = state_of(path);
+        file_state state = state_of(&folders, path);
         if (memcmp(&state, stamp.data + at, sizeof state) != 0)
-            return false;
+            break;
         at += sizeof state + strlen(path) + 1;
     }
-    return true;
+    folder_memo_free(&folders);
+    return at == stamp.size;
 }
 
 pack *cache_open(const char *entry, const char *model_path)
