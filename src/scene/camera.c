@@ -103,7 +103,7 @@ myr_camera aim_model_camera(const myr_scene *scene, myr_camera camera)
     dvec3 flattened = {forward.x, forward.y / 16, forward.z};
     double reach =
         dvec3_dot(dvec3_sub(box_center(scene_bounds(scene)), eye), flattened) / dvec3_dot(forward, flattened);
-    if (reach > dvec3_length(box_size(scene_bounds(scene))) / 1000)
+    if (reach > box_diagonal(scene_bounds(scene)) / 1000)
         dvec3_store(camera.target, dvec3_add(eye, dvec3_scale(forward, reach)));
     bool is_level = camera.up[1] > 0.01 && fabs(dvec3_cross(forward, dvec3_load(camera.up)).y) < 1e-4 * camera.up[1];
     if (is_level)

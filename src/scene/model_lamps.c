@@ -7,12 +7,12 @@ static const double LARGEST_BULB = 0.25;
 // Models are made for viewers that cast no shadows, so a lamp often sits inside an opaque bulb.
 static double find_clearance(const pack *source, dvec3 position)
 {
-    double largest = LARGEST_BULB * dvec3_length(box_size(source->bounds)), clearance = INFINITY;
+    double largest = LARGEST_BULB * box_diagonal(source->bounds), clearance = INFINITY;
     for (uint32_t i = 0; i < source->placement_count; i++) {
         const placement *placed = &source->placements[i];
         box around = transform_box(
             &placed->transform, box_around(source->meshes[placed->mesh].center, source->meshes[placed->mesh].extent));
-        if (distance_to_box(position, around) == 0 && dvec3_length(box_size(around)) <= largest)
+        if (distance_to_box(position, around) == 0 && box_diagonal(around) <= largest)
             clearance = MIN(clearance, distance_across_box(position, around));
     }
     return isfinite(clearance) ? clearance : 0;

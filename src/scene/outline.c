@@ -84,7 +84,7 @@ static void include_slot(survey *walk, const myr_scene *scene, size_t slot)
     walk->source = scene->packs.items[owner];
     walk->transform = slot_transform(set, slot, dvec3_add(set->origin, slot_translation(set, slot)));
     box bounds = set->mesh_bounds.items[placed->mesh_index];
-    double tolerance = TOLERANCE * dvec3_length(box_size(bounds));
+    double tolerance = TOLERANCE * box_diagonal(bounds);
     walk->margin = walk->has_margins ? tolerance * placed->max_scale : 0;
     uint32_t mesh_index = placed->mesh_index - scene->slots.items[owner].first_mesh;
     myr_error ignored; // the renderer reports a damaged page
@@ -139,5 +139,5 @@ double outline_lowest(const myr_scene *scene, box bounds)
     tighten(&sides, scene, false);
     double gap = -sides.reaches[0];
     // A smaller gap may be the coarse level's, and the box right.
-    return bounds.min.y + (gap > TOLERANCE * dvec3_length(box_size(bounds)) ? gap : 0);
+    return bounds.min.y + (gap > TOLERANCE * box_diagonal(bounds) ? gap : 0);
 }

@@ -91,7 +91,7 @@ bool gather_emitting_triangles(const myr_scene *scene, scene_emitter *emitter, m
     if (scene->count_only)
         return true;
     dvec3 middle = box_center(emitter->shape_bounds);
-    if (!emitter->desc.parent.id && dvec3_length(middle) > FAR_OUT * dvec3_length(box_size(emitter->shape_bounds)))
+    if (!emitter->desc.parent.id && dvec3_length(middle) > FAR_OUT * box_diagonal(emitter->shape_bounds))
         emitter->mesh_origin = middle;
     gathering walk = {emitter, scene->packs.items[emitter->desc.model.id - 1]};
     bool ok = gather_model(&walk, 0, error);
@@ -101,11 +101,6 @@ bool gather_emitting_triangles(const myr_scene *scene, scene_emitter *emitter, m
         return FAIL(error, MYR_ERROR_LIMIT,
                     "the emitter's model has over %d triangles at its coarsest; give it a hierarchy", MAX_TRIANGLES);
     return ok && share_out_area(emitter, error);
-}
-
-static box box_sum(box a, box b)
-{
-    return (box){dvec3_add(a.min, b.min), dvec3_add(a.max, b.max)};
 }
 
 // Around the flights from the origin under gravity and drag. Particles that live for ever are followed for a second.
@@ -127,8 +122,7 @@ static box flight_bounds(const myr_emitter_desc *desc, const myr_transform *axes
             reach = box_include(reach, place = dvec3_add(place, dvec3_scale(velocity, dt)));
         }
     }
-    double size = desc->size_in_pixels ? 0 : desc->size[1];
-    return box_sum(reach, (box){{-size, -size, -size}, {size, size, size}});
+    return box_widen(reach, desc->size_in_pixels ? 0 : desc->size[1]);
 }
 
 static box emitter_bounds(const scene_particles *particles, const scene_emitter *emitter)

@@ -34,11 +34,6 @@ typedef struct subject {
     box stored, morphs; // around its clusters, and around what its targets or frames add to them
 } subject;
 
-static box box_sum(box a, box b)
-{
-    return (box){dvec3_add(a.min, b.min), dvec3_add(a.max, b.max)};
-}
-
 static box table_box(deformation_box stored)
 {
     bool is_empty = stored.extent.x < 0 || stored.extent.y < 0 || stored.extent.z < 0;
@@ -84,11 +79,6 @@ static myr_transform joint_pose(const subject *it, uint32_t joint)
     return attachment_pose(&it->in->source->motion.joints[it->bent->first_joint + joint], it->in->nodes);
 }
 
-static box moved_box(const myr_transform *transform, box bounds)
-{
-    return box_is_empty(bounds) ? bounds : transform_box(transform, bounds);
-}
-
 // Dividing the joints by one that is squashed, or far smaller than the rest, would lose their precision.
 static myr_transform steady_carrier(myr_transform joint, double largest_scale)
 {
@@ -108,7 +98,7 @@ static bool pose_skin(const subject *it, myr_transform *carrier, box *bounds, my
         if (!check_transform(&joint, error))
             return false;
         largest_scale = MAX(largest_scale, transform_max_scale(&joint));
-        *bounds = box_union(*bounds, moved_box(&joint, box_sum(table_box(it->joint_boxes[i]), it->morphs)));
+        *bounds = box_union(*bounds, transform_box(&joint, box_sum(table_box(it->joint_boxes[i]), it->morphs)));
         if (it->joint_boxes[i].extent.x >= 0 &&
             (it->joint_boxes[largest].extent.x < 0 ||
              vec3_length(it->joint_boxes[i].extent) > vec3_length(it->joint_boxes[largest].extent)))
@@ -187,7 +177,7 @@ static uint32_t write_weights(const subject *it, vec4 *rows)
 // The margin covers the shaders' rounding.
 static void store_box(box bounds, double margin, vec3 *center, vec3 *extent)
 {
-    box_to_floats(box_sum(bounds, (box){{-margin, -margin, -margin}, {margin, margin, margin}}), center, extent);
+    box_to_floats(box_widen(bounds, margin), center, extent);
 }
 
 static void describe_bending(const subject *it, const myr_transform *carrier, mesh_pose *pose, vec4 *rows)
@@ -198,7 +188,7 @@ static void describe_bending(const subject *it, const myr_transform *carrier, me
     double margin = 4 * FLT_EPSILON * (dvec3_length(moved.places.min) + dvec3_length(moved.places.max));
     store_box(moved.places, margin, &pose->center, &pose->extent);
     store_box(moved.shifts, margin, &pose->shift_center, &pose->shift_extent);
-    double radius = dvec3_length(box_size(it->stored)) / 2;
+    double radius = box_diagonal(it->stored) / 2;
     pose->reach = vec3_length(pose->shift_center) + vec3_length(pose->shift_extent);
     pose->stretch = (float)moved.stretch;
     pose->flex = radius > 0 ? (float)(FULL_FLEX * sqrt(MIN(vec3_length(pose->shift_extent) / radius, 1)) / radius) : 0;

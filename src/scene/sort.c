@@ -50,11 +50,6 @@ typedef struct census {
     double size, octave;
 } census;
 
-static double box_diagonal(box bounds)
-{
-    return dvec3_length(box_size(bounds));
-}
-
 static int octave_of(double size)
 {
     return size > 0 ? ilogb(size) : -128;

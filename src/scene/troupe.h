@@ -1,6 +1,7 @@
 // The actors and poses of a scene (see motion_layout.h), with what a renderer needs to tell how they changed.
 #pragma once
 
+#include "base/boxes.h"
 #include "base/runs.h"
 #include "scene/layout.h"
 
@@ -42,11 +43,6 @@ void troupe_dismiss(troupe *cast, uint32_t index);
 
 // The actor's present state, for the caller to change.
 actor_state *troupe_direct(troupe *cast, uint32_t index, uint64_t revision);
-
-static inline box box_around(vec3 center, vec3 extent)
-{
-    return (box){dvec3_sub(dvec3_from(center), dvec3_from(extent)), dvec3_add(dvec3_from(center), dvec3_from(extent))};
-}
 
 // In 2^-RATE_BITS laps a second.
 int32_t lap_rate(double laps_per_second);
