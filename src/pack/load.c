@@ -117,8 +117,15 @@ static pack *open_or_build(const char *path, const myr_load_desc *desc, myr_erro
         return pack_open_file(path, path, error);
     char entry[PATH_MAX];
     myr_error ignored;
-    pack *cached = !desc->no_cache && cache_entry_path(entry, path, desc, &ignored) ? cache_open(entry, path) : NULL;
-    return cached ? cached : import_and_build(path, *desc, error);
+    cache_lock lock = {0};
+    pack *result = NULL;
+    // What does without a hierarchy is wanted at once.
+    if (!desc->no_cache && cache_entry_path(entry, path, desc, &ignored))
+        result = desc->hierarchy == MYR_HIERARCHY_NEVER ? cache_open(entry, path)
+                                                        : cache_open_or_lock(entry, path, &desc->observer, &lock);
+    result = result ? result : import_and_build(path, *desc, error);
+    cache_unlock(&lock);
+    return result;
 }
 
 pack *pack_load(const char *path, const myr_load_desc *desc, myr_error *error)
