@@ -32,7 +32,6 @@ struct geometry {
     gpu_buffer *summary;
     uint32_t capacities[LIST_COUNT], capacity_limits[LIST_COUNT];
     depth_history history;
-    bool has_thin; // points or lines
     // Of the sample that was last declared.
     uint32_t features, missing_pages;
     bool interactive;
@@ -79,10 +78,6 @@ void geometry_limit_lists(geometry *stage, uint32_t items)
 
 bool geometry_begin_frame(geometry *stage, const drawable_scene *scene, gpu_commands *commands, myr_error *error)
 {
-    for (uint32_t added = stage->scene.model_count; added < scene->model_count; added++)
-        for (uint32_t i = 0; i < scene->models[added]->mesh_count; i++)
-            stage->has_thin |=
-                scene->models[added]->meshes[i].point_count || scene->models[added]->meshes[i].line_count;
     stage->scene = *scene;
     return store_update(&stage->store, scene, commands, error);
 }
@@ -143,7 +138,7 @@ static void attach_scene(const geometry *stage, geometry_view *view)
     view->triangle_capacity = stage->capacities[list_of_large_triangles(stage)];
     view->block_capacity = stage->capacities[LIST_BLOCKS];
     view->fragment_capacity = stage->capacities[LIST_FRAGMENTS];
-    view->thin_margin = stage->has_thin ? view->thin_scale : 0;
+    view->thin_margin = stage->store.has_thin ? view->thin_scale : 0;
     view->view_shift = view_shift(stage);
     view->instances = stage->store.instances->address;
     view->cells = stage->store.cells->address;
@@ -161,7 +156,7 @@ static bool begin_sample(geometry *stage, bool interactive, uint32_t features, g
     const gpu_traits *traits = gpu_get_traits(stage->device);
     stage->interactive = interactive;
     stage->features = features | stage->store.motion.features | (traits->is_cpu ? FEATURE_CPU : 0) |
-                      (stage->store.has_alpha ? FEATURE_ALPHA : 0) | (stage->has_thin ? FEATURE_THIN : 0);
+                      (stage->store.has_alpha ? FEATURE_ALPHA : 0) | (stage->store.has_thin ? FEATURE_THIN : 0);
     if (!streamer_update(stage->stream, &stage->scene, !interactive, commands, error))
         return false;
     uint32_t pages = streamer_get_state(stage->stream).pages;
@@ -319,6 +314,11 @@ bool geometry_review(geometry *stage, gpu_commands *commands, geometry_verdict *
                   (double)streamer_get_state(stage->stream).budget / (1 << 20));
     }
     return true;
+}
+
+uint64_t geometry_pool_appetite(const geometry *stage)
+{
+    return streamer_get_state(stage->stream).appetite;
 }
 
 uint32_t geometry_missing_pages(const geometry *stage)

@@ -57,3 +57,6 @@ uint32_t geometry_missing_pages(const geometry *stage);
 
 // Lowers the most items that any list may hold, as a small device would.
 void geometry_limit_lists(geometry *stage, uint32_t items);
+
+// The bytes of the page pool after it next grows.
+uint64_t geometry_pool_appetite(const geometry *stage);

@@ -80,6 +80,13 @@ static tile with_margin(const view_request *request, bool is_cramped)
                   MIN(kept.top + kept.height + margin, request->picture_height) - top};
 }
 
+static bool splits_to_save_memory(const frame_context *context, const view_request *request)
+{
+    uint32_t half = MAX(request->kept.width, request->kept.height) / 2;
+    return context->most_tile_pixels && tile_pixels(request->area) > context->most_tile_pixels &&
+           half >= SMALLEST_TILE_SIDE + DIVIDE_UP(request->margin, 2);
+}
+
 // Splitting cannot help a tile whose margin alone is too dense. From then on the view is cramped, and margins are
 // narrow.
 static bool draw_area(frame_context *context, view_request request, const view_consumer *consumer, bool *is_cramped,
@@ -87,7 +94,8 @@ static bool draw_area(frame_context *context, view_request request, const view_c
 {
     tile area = request.area = with_margin(&request, *is_cramped);
     uint64_t most_pixels = gpu_get_traits(context->device)->max_bound_bytes / LARGEST_BYTES_PER_PIXEL;
-    if (MAX(area.width, area.height) <= TILE_MAX_SIDE && tile_pixels(area) <= most_pixels) {
+    if (MAX(area.width, area.height) <= TILE_MAX_SIDE && tile_pixels(area) <= most_pixels &&
+        !splits_to_save_memory(context, &request)) {
         bool finished;
         if (!draw_tile(context, request, consumer, &finished, error))
             return false;

@@ -17,6 +17,7 @@ typedef struct frame_context {
     depth_target waiting[DEPTH_VIEWS_AT_ONCE];
     uint32_t waiting_count;
     bool *waiting_coarse;
+    uint64_t most_tile_pixels; // 0, or a cap that saves memory and never costs a tile its margin
     bool time_passes;
     bool is_repeatable; // a frame of a myr_sequence
     double seconds_waiting;
