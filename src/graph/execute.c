@@ -6,10 +6,17 @@
 
 enum { SHORTEST_KEPT_RUN = 4 };
 
+static void free_block_buffers(graph *frame, myr_device *device)
+{
+    for (size_t i = 0; i < frame->blocks.count; i++) {
+        gpu_buffer_destroy(device, frame->blocks.items[i].buffer);
+        frame->blocks.items[i].buffer = NULL;
+    }
+}
+
 void graph_free(graph *frame, myr_device *device)
 {
-    for (size_t i = 0; i < frame->blocks.count; i++)
-        gpu_buffer_destroy(device, frame->blocks.items[i].buffer);
+    free_block_buffers(frame, device);
     free(frame->steps.items);
     free(frame->uses.items);
     free(frame->order.items);
@@ -155,14 +162,25 @@ static bool record_run(graph *frame, size_t first, size_t end, uint32_t *work, c
     return true;
 }
 
-bool graph_execute(graph *frame, myr_device *device, gpu_commands *commands, bool time_passes, myr_error *error)
+static bool reserve_blocks(graph *frame, myr_device *device, myr_error *error)
 {
-    if (!graph_compile(frame, error))
-        return false;
     for (size_t i = 0; i < frame->blocks.count; i++) {
         graph_block *block = &frame->blocks.items[i];
         if (block->busy_until &&
             !gpu_buffer_reserve(device, &block->buffer, block->size, GPU_MEMORY_DEVICE, block->name, error))
+            return false;
+    }
+    return true;
+}
+
+bool graph_execute(graph *frame, myr_device *device, gpu_commands *commands, bool time_passes, myr_error *error)
+{
+    if (!graph_compile(frame, error))
+        return false;
+    // Blocks keep the largest size that any graph gave them, which may be what leaves no room for this one.
+    if (!reserve_blocks(frame, device, error)) {
+        free_block_buffers(frame, device);
+        if (!reserve_blocks(frame, device, error))
             return false;
     }
     gpu_barrier(commands);
