@@ -63,7 +63,7 @@ bool declare_unsettled_pixels(settling *state, screen *on, myr_error *error)
         return false;
     settled->list_address = state->list->address;
     if (on->request->sample_index > 0)
-        declare_step(on, "settle pixels", SETTLE_CHECK, (graph_use){0});
+        declare_step(on, "settle pixels", SETTLE_CHECK, (graph_use)READS(on->geometry.visibility));
     return true;
 }
 
