@@ -1,5 +1,7 @@
 #include "geometry/camera.h"
 
+#include "base/boxes.h"
+
 enum { SMALLEST_REGION_SIDE = 32, JITTER_PERIOD = 16 };
 
 bool tile_split(tile *first, tile *second)
@@ -81,12 +83,6 @@ static uvec2 jittered_point(uint32_t frame_number)
     return (uvec2){(2 * column + 1) * SUBPIXELS / (2 * JITTER_PERIOD), (2 * row + 1) * SUBPIXELS / (2 * JITTER_PERIOD)};
 }
 
-static vec4 scaled_row(dvec3 axis, double scale, double constant)
-{
-    vec3 scaled = vec3_from(dvec3_scale(axis, scale));
-    return (vec4){scaled.x, scaled.y, scaled.z, (float)constant};
-}
-
 static void set_lens(geometry_view *view, const view_request *request, box bounds)
 {
     const myr_camera *camera = &request->camera;
@@ -94,7 +90,7 @@ static void set_lens(geometry_view *view, const view_request *request, box bound
     double nearest, farthest;
     camera_depth_range(camera, bounds, &nearest, &farthest);
     // Coarse levels of detail may reach a little outside the bounds.
-    farthest = MAX(farthest, 0) + (box_is_empty(bounds) ? 1 : dvec3_length(box_size(bounds)) / 4) + 1e-20;
+    farthest = MAX(farthest, 0) + (box_is_empty(bounds) ? 1 : box_diagonal(bounds) / 4) + 1e-20;
     double height = request->picture_height, focal_length, near;
     view->orthographic = camera->ortho_height > 0;
     if (view->orthographic) {

@@ -71,6 +71,13 @@ typedef struct camera_axes {
     dvec3 right, up, forward;
 } camera_axes;
 
+// A row of a projection.
+static inline vec4 scaled_row(dvec3 axis, double scale, double constant)
+{
+    vec3 scaled = vec3_from(dvec3_scale(axis, scale));
+    return (vec4){scaled.x, scaled.y, scaled.z, (float)constant};
+}
+
 bool camera_check(const myr_camera *camera, myr_error *error);
 camera_axes camera_get_axes(const myr_camera *camera);
 

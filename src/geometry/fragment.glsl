@@ -1,4 +1,5 @@
 // What the rasterisers do with a covered sample. Include queue.glsl first.
+#include "base/golden.glsl"
 #include "geometry/material.glsl"
 
 layout(binding = 3) restrict buffer Visibility
@@ -41,8 +42,7 @@ float coverage_threshold(uint layer, ivec2 pixel)
     layer = hash(layer);
     uint stride = view.sample_count % 2 == 0 && bitCount(view.sample_count) == 1 ? layer >> 8 | 1 : 1;
     uint stratum = (view.sample_index * stride + layer + hash(place.y << 16 | place.x)) % view.sample_count;
-    uint turns = place.x * 3242174889u + place.y * 2447445414u + view.frame_number * 2654435769u + layer;
-    return (stratum + float(turns >> 8) / (1 << 24)) / view.sample_count;
+    return (stratum + lattice_noise(place, view.frame_number, layer)) / view.sample_count;
 }
 
 // From 0 to 1 over the samples that a fading instance covers, and more over the rest.

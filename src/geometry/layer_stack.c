@@ -1,16 +1,13 @@
 #include "geometry/layer_stack.h"
 
+#include "base/curves.h"
+
 _Static_assert(STACK_LAYERS == MYR_MAX_LAYERS && PROJECT_TOP == MYR_PROJECT_TOP && PROJECT_UV == MYR_PROJECT_UV,
                "shaders read the public numbers");
 
 enum { SCALE_HIGH_BITS = 12 };
 
 static const double NO_SLOPE_LIMIT = 1e6;
-
-static float fraction(double value)
-{
-    return (float)(value - floor(value));
-}
 
 static pattern_scale scale_pattern(double size, dvec3 origin)
 {
@@ -20,7 +17,7 @@ static pattern_scale scale_pattern(double size, dvec3 origin)
     high = ldexp(high, exponent - SCALE_HIGH_BITS);
     return (pattern_scale){(float)high,
                            (float)(scale - high),
-                           {fraction(origin.x * scale), fraction(origin.y * scale), fraction(origin.z * scale)}};
+                           {fract(origin.x * scale), fract(origin.y * scale), fract(origin.z * scale)}};
 }
 
 static layer_rule make_rule(double low, double high, double fade)

@@ -4,6 +4,7 @@
 #include "geometry/view.glsl"
 
 #include "base/color.glsl"
+#include "base/golden.glsl"
 #include "geometry/screen_layout.h"
 #include "gpu/buffers.glsl"
 
@@ -73,8 +74,7 @@ float key_distance(uint key)
 // From 0 to 1, and evenly spread over neighbouring pixels and over the samples of one.
 float pixel_noise(uvec2 pixel, uint turn)
 {
-    uvec2 place = picture_place(pixel);
-    return float(place.x * 3242174889u + place.y * 2447445414u + turn * 2654435769u >> 8) / (1 << 24);
+    return lattice_noise(picture_place(pixel), turn, 0);
 }
 
 // Blue for little, through green, to red for 1.

@@ -1,5 +1,7 @@
 #include "light/cascades.h"
 
+#include "base/boxes.h"
+
 // A map is centred on one of this many steps across itself, and is two steps wider than what it must cover.
 enum { STEPS_PER_MAP = 16 };
 
@@ -128,9 +130,7 @@ static void find_range(const cascade_request *request, double *near, double *far
 {
     const myr_camera *camera = &request->camera;
     // Coarse levels of detail, points and lines reach a little outside the bounds.
-    double slack = dvec3_length(box_size(request->bounds)) / 256;
-    box bounds = {dvec3_sub(request->bounds.min, (dvec3){slack, slack, slack}),
-                  dvec3_add(request->bounds.max, (dvec3){slack, slack, slack})};
+    box bounds = box_widen(request->bounds, box_diagonal(request->bounds) / 256);
     if (camera->ortho_height > 0) {
         camera_depth_range(camera, bounds, near, far);
         clip_to_bounds(camera, aspect_of(request), bounds, near, far);
@@ -251,8 +251,8 @@ static uint32_t aim_maps(const cascade_request *request, cascade *planned, uint3
     for (uint32_t i = 0; i < count; i++) {
         sphere slice = slice_sphere(request, planned[i].start, planned[i].end);
         // A model that is seen whole gets one map, even if its nearest slice could have a slightly finer one.
-        *whole = slice.radius * (i == 0 && planned->start > 0 ? lone_map_bonus : 1) >=
-                 dvec3_length(box_size(request->bounds)) / 2;
+        *whole =
+            slice.radius * (i == 0 && planned->start > 0 ? lone_map_bonus : 1) >= box_diagonal(request->bounds) / 2;
         if (*whole) {
             cover_scene(&planned[i], request);
             planned[i].blend_from = planned[count - 1].blend_from;
@@ -266,7 +266,7 @@ static uint32_t aim_maps(const cascade_request *request, cascade *planned, uint3
 
 uint32_t plan_cascades(const cascade_request *request, cascade planned[CASCADE_LIMIT])
 {
-    if (request->most == 0 || box_is_empty(request->bounds) || dvec3_length(box_size(request->bounds)) == 0)
+    if (request->most == 0 || box_is_empty(request->bounds) || box_diagonal(request->bounds) == 0)
         return 0;
     double near, far;
     find_range(request, &near, &far);

@@ -2,6 +2,7 @@
 // lowest and highest surfaces. Each upright slice through the point keeps a bit for each band of the sky that is hidden
 // (Therrien, Levesque and Gilet, "Screen Space Indirect Lighting with Visibility Bitmask", 2023).
 #version 460
+#include "base/golden.glsl"
 #include "base/maths.glsl"
 #include "geometry/screen_layout.h"
 #include "gpu/buffers.glsl"
@@ -70,7 +71,7 @@ void main()
         float azimuth = of_room ? (slice + twist) * (2 * PI / ROOM_SLICES)
                                 : key_azimuth + ((slice - ROOM_SLICES + twist) / KEY_SLICES - 0.5) * key_width;
         float share = open_share(start, azimuth, of_room ? vec2(0, 1) : key_window * key_window,
-                                 fract((turn + 0.5) / turns + slice * 0.618034));
+                                 fract((turn + 0.5) / turns + slice * GOLDEN_RATIO));
         open += share * (of_room ? vec2(1.0 / ROOM_SLICES, 0) : vec2(0, 1.0 / KEY_SLICES));
     }
     shares[texel.y * parameters.floor.side + texel.x] = packUnorm2x16(open);

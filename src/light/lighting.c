@@ -26,14 +26,6 @@ static bool upload_reflectance(lighting *lights, frame_context *context, myr_err
     return lights->has_reflectance;
 }
 
-static void use_sun(light_sources *sources, const myr_sun *sun)
-{
-    sources->has_sun = true;
-    sources->sun = *sun;
-    sources->sun_radius = sun->angular_diameter / 2 * RADIANS_PER_DEGREE;
-    sources->sun_is_key = false;
-}
-
 bool lighting_update(lighting *lights, frame_context *context, const drawable_scene *scene, const myr_frame_desc *desc,
                      const light_sources *sources, myr_error *error)
 {

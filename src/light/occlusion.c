@@ -26,15 +26,13 @@ static uvec2 search_effort(const myr_device *device, const myr_frame_desc *desc)
     return desc->temporal || desc->interactive || is_slow ? (uvec2){2, 4} : (uvec2){3, 6};
 }
 
-bool occlusion_update(occlusion_state *occlusion, frame_context *context, const drawable_scene *scene,
-                      const myr_frame_desc *desc, myr_error *error)
+void occlusion_update(occlusion_state *occlusion, const frame_context *context, const drawable_scene *scene,
+                      const myr_frame_desc *desc, bool is_needed)
 {
-    (void)error;
     myr_occlusion_desc wanted = scene->lamps->occlusion_is_set ? scene->lamps->occlusion : myr_occlusion_default_desc();
-    uint32_t show = find_view(desc->show);
-    if (wanted.strength == 0 || (show != SHOW_OCCLUSION && !view_needs_radiance(show))) {
+    if (wanted.strength == 0 || !is_needed) {
         occlusion_free(occlusion, context->device);
-        return true;
+        return;
     }
     float side = (float)MIN(desc->width, desc->height), pixels = MIN(side / (wanted.radius > 0 ? 2 : 6), MOST_PIXELS);
     uvec2 effort = search_effort(context->device, desc);
@@ -51,7 +49,6 @@ bool occlusion_update(occlusion_state *occlusion, frame_context *context, const 
                                    .texels = desc->temporal ? occlusion->earlier_texels : occlusion->texels,
                                    .earlier_texels = desc->temporal ? occlusion->texels : occlusion->earlier_texels,
                                    .earlier_size = follows ? occlusion->size : (uvec2){0}};
-    return true;
 }
 
 static uint32_t samples_per_search(const screen *on)

@@ -92,7 +92,7 @@ vec2 search_noise(uvec2 texel)
 {
     uvec2 cell = (texel + uvec2(view.left, view.top) / 2) % 3;
     uint number = (cell.x * 3 + cell.y * 4) % 9;
-    vec2 drift = vec2((uvec2(3242174889u, 2447445414u) * parameters.turn + (1u << 31)) >> 8) / (1 << 24);
+    vec2 drift = vec2((PLASTIC_WORDS * parameters.turn + (1u << 31)) >> 8) / (1 << 24);
     return vec2((number + drift.x) / 9, fract(float(number * 4) / 9 + drift.y));
 }
 
@@ -102,7 +102,7 @@ float find_openness(receiver at, vec2 noise)
     float longest = min(at.radius, parameters.search_pixels);
     vec2 sums = vec2(0);
     for (uint slice = 0; slice < parameters.slices; slice++) {
-        float angle = (slice + noise.x) * PI / parameters.slices, phase = fract(noise.y + slice * 0.618034);
+        float angle = (slice + noise.x) * PI / parameters.slices, phase = fract(noise.y + slice * GOLDEN_RATIO);
         vec3 across = first * cos(angle) + second * sin(angle);
         vec2 heading = normalize(across.xy - at.from_center * (at.widening * across.z));
         vec2 normal = vec2(dot(at.normal, across), max(dot(at.normal, at.to_viewer), 0.01));

@@ -14,8 +14,8 @@ typedef struct occlusion_state {
     uvec2 size, earlier_size;
 } occlusion_state;
 
-bool occlusion_update(occlusion_state *occlusion, frame_context *context, const drawable_scene *scene,
-                      const myr_frame_desc *desc, myr_error *error);
+void occlusion_update(occlusion_state *occlusion, const frame_context *context, const drawable_scene *scene,
+                      const myr_frame_desc *desc, bool is_needed);
 
 // Sets the screen's occlusion, unless it is off.
 bool declare_occlusion(occlusion_state *occlusion, screen *on, myr_error *error);

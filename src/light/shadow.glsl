@@ -1,4 +1,5 @@
 // Looking up the sun's shadow maps. They hold only what the view that they were planned for can see.
+#include "base/golden.glsl"
 #include "light/shadow_filter.glsl"
 
 layout(constant_id = SHADOW_CONSTANT) const uint SHADOWS = 0;
@@ -7,8 +8,7 @@ layout(constant_id = SHADOW_CONSTANT) const uint SHADOWS = 0;
 
 const uint SEARCH_TAPS = 12, PENUMBRA_TAPS = 16;
 const float NARROWEST_PENUMBRA = 1.5; // texels; the tent filter blurs about as much
-const float GOLDEN_RATIO = 0.618034;
-const float SEARCH_TURN = 0.414214; // no multiple of the golden ratio, or every sample would search the same way
+const float SEARCH_TURN = 0.414214;   // no multiple of the golden ratio, or every sample would search the same way
 
 // Where two cascades overlap, `noise` chooses. cascade_count if there is none.
 uint cascade_at(vec3 position, float noise)
@@ -103,7 +103,7 @@ float filter_penumbra(shadow_cascade cascade, vec3 place, vec2 slope, float nois
 
 // Texels that span several pixels show as steps along an edge. Moving the filter about, over a pixel's samples or
 // frames, smooths them away.
-vec2 wander(float texels_per_pixel, float noise)
+vec2 filter_shift(float texels_per_pixel, float noise)
 {
     bool is_averaged = view.sample_count > 1 || view.frame_number > 0;
     return heading_after(noise) * (is_averaged ? clamp(0.5 / texels_per_pixel - 0.75, 0.0, 1.25) : 0);
@@ -133,7 +133,7 @@ float sun_visibility(vec3 position, vec3 normal, float uncertainty, float noise)
         lit = filter_penumbra(cascade, place, slope, noise, radius);
     else
         lit = filter_shadow(cascade.map, cascade.side, vec3(place.xy, place.z * cascade.depth_per_texel),
-                            slope * cascade.depth_per_texel, tilt.xy, wander(texels_per_pixel, noise));
+                            slope * cascade.depth_per_texel, tilt.xy, filter_shift(texels_per_pixel, noise));
     return mix(1, lit, shadow_strength(position));
 }
 

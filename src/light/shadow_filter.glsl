@@ -24,12 +24,12 @@ float retreat_from_contact(ShadowTexels texels, uint side, vec3 place, vec2 slop
 // A tent filter over 4x4 texels. Each is compared with the receiver's own plane there, so a slope needs no bias, and
 // none that is farther than the receiver shades it. `place` is the column, the row and the depth as the map stores it,
 // `slope` that depth's change per texel, and `lean` the part of the receiver's normal that lies across the map.
-// `wander` moves the filter where no caster is close.
-float filter_shadow(uint64_t map, uint side, vec3 place, vec2 slope, vec2 lean, vec2 wander)
+// `shift` moves the filter where no caster is close.
+float filter_shadow(uint64_t map, uint side, vec3 place, vec2 slope, vec2 lean, vec2 shift)
 {
     ShadowTexels texels = ShadowTexels(map);
     float retreat = retreat_from_contact(texels, side, place, slope, lean);
-    vec2 middle = place.xy + lean * retreat + wander * max(1 - retreat, 0.0);
+    vec2 middle = place.xy + lean * retreat + shift * max(1 - retreat, 0.0);
     middle = clamp(middle, SHADOW_FILTER_REACH, side - SHADOW_FILTER_REACH);
     vec2 corner = floor(middle - 1.5);
     vec4 columns = corner.x + vec4(0.5, 1.5, 2.5, 3.5), rows = corner.y + vec4(0.5, 1.5, 2.5, 3.5);

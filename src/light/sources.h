@@ -1,6 +1,7 @@
 // The distant lights of a frame: the scene's own, or those that a sky or the studio puts in their place.
 #pragma once
 
+#include "base/maths.h"
 #include "gpu/gpu.h"
 #include "myriad/light.h"
 
@@ -17,3 +18,11 @@ typedef struct light_sources {
     bool is_studio;
     bool sun_is_key; // the sun only casts the shadows of the studio's key light
 } light_sources;
+
+static inline void use_sun(light_sources *sources, const myr_sun *sun)
+{
+    sources->has_sun = true;
+    sources->sun = *sun;
+    sources->sun_radius = sun->angular_diameter / 2 * RADIANS_PER_DEGREE;
+    sources->sun_is_key = false;
+}

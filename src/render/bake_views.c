@@ -60,11 +60,6 @@ static bool declare_surfels(void *user, const view_request *request, const geome
     return true;
 }
 
-static void ignore_sample(void *user, const view_request *request)
-{
-    (void)user, (void)request;
-}
-
 static bool draw_surfels(baker *state, view_request request, uint32_t turn, myr_error *error)
 {
     request.sample_count = 1;
@@ -72,7 +67,7 @@ static bool draw_surfels(baker *state, view_request request, uint32_t turn, myr_
     request.interactive = state->interactive && state->job.gradual;
     state->values.turn = turn;
     state->values.eye = vec3_from(dvec3_sub(dvec3_load(request.camera.eye), state->job.target->origin));
-    return draw_view(state->context, request, &(view_consumer){declare_surfels, ignore_sample, state}, error);
+    return draw_view(state->context, request, &(view_consumer){declare_surfels, NULL, state}, error);
 }
 
 // A Fibonacci lattice on the upper hemisphere.

@@ -18,8 +18,9 @@ void deferred_free(deferred_frame *state, myr_device *device)
 static bool update_lights(deferred_frame *state, frame_context *context, const drawable_scene *scene,
                           const myr_frame_desc *desc, myr_error *error)
 {
-    light_sources sources = {scene->lights->has_sun, scene->lights->sun,
-                             scene->lights->sun.angular_diameter / 2 * RADIANS_PER_DEGREE};
+    light_sources sources = {0};
+    if (scene->lights->has_sun)
+        use_sun(&sources, &scene->lights->sun);
     if (!sky_update(&state->sky, context, scene, desc, &sources, error))
         return false;
     if (!sources.has_sun && !sources.sky && !scene->lights->environment.pixels && !lamps_replace_studio(scene->lamps) &&
@@ -37,13 +38,13 @@ bool deferred_prepare(deferred_frame *state, frame_context *context, const drawa
     state->camera = desc->camera;
     state->has_camera = true;
     if (!decals_update(&state->decals, context, scene, desc, error) ||
-        !occlusion_update(&state->occlusion, context, scene, desc, error) ||
         (view_needs_lights(show) && !update_lights(state, context, scene, desc, error)) ||
         (view_needs_radiance(show) &&
          !particles_update(&state->particles, &state->lights, &state->sky, context, scene, desc, error)))
         return false;
-    if (view_needs_lights(show) && !state->lights.sources.is_studio && !state->lights.ambient.features)
-        occlusion_free(&state->occlusion, context->device); // there is no light for it to keep out
+    bool is_lit_from_around = state->lights.sources.is_studio || state->lights.ambient.features;
+    occlusion_update(&state->occlusion, context, scene, desc,
+                     show == SHOW_OCCLUSION || (view_needs_radiance(show) && is_lit_from_around));
     // Glass looks at pixels that themselves look at others.
     request->margin = MAX(state->occlusion.margin, state->sky.margin) +
                       refraction_margin(geometry_store(context->geometry), desc->height);

@@ -6,8 +6,7 @@
 
 static vec4 row_from(dvec3 axis, double scale, dvec3 offset)
 {
-    vec3 scaled = vec3_from(dvec3_scale(axis, scale));
-    return (vec4){scaled.x, scaled.y, scaled.z, (float)(dvec3_dot(axis, offset) * scale)};
+    return scaled_row(axis, scale, dvec3_dot(axis, offset) * scale);
 }
 
 static surface_parameters describe_surfaces(const screen *on, const myr_camera *previous)
