@@ -190,18 +190,24 @@ box player_sweep(const myr_scene *scene, const player *performing)
                : EMPTY_BOX;
 }
 
-bool player_pose(myr_scene *scene, player *performing, bool only_moving, myr_error *error)
+bool player_sweep_clip(myr_scene *scene, player *performing, myr_error *error)
+{
+    pose_inputs in = gather_inputs(scene, performing);
+    uint32_t clip = due_clip(scene, performing);
+    return !performing->nodes || clip == NO_CLIP ||
+           sweep_clip(&in, performing, &scene->models.items[performing->model_id - 1].motion, clip, error);
+}
+
+bool player_work_out_poses(const myr_scene *scene, player *performing, bool only_moving, myr_error *error)
 {
     pose_inputs in = gather_inputs(scene, performing);
     uint32_t clip = due_clip(scene, performing);
     double seconds = due_seconds(scene, performing);
-    model_motion *motion = &scene->models.items[performing->model_id - 1].motion;
-    if (performing->nodes && ((clip != NO_CLIP && !sweep_clip(&in, performing, motion, clip, error)) ||
-                              !move_placements(&in, performing, clip, seconds, &EMPTY_BOX, error)))
+    if (performing->nodes && !move_placements(&in, performing, clip, seconds, &EMPTY_BOX, error))
         return false;
     performing->shown_clip = clip;
     performing->shown_seconds = seconds;
-    troupe *cast = &scene->instances.cast;
+    const troupe *cast = &scene->instances.cast;
     for (uint32_t i = 0; performing->first_pose && i < in.source->placement_count; i++) {
         posed_placement placed = performing->placements
                                      ? performing->placements[i]
@@ -210,8 +216,26 @@ bool player_pose(myr_scene *scene, player *performing, bool only_moving, myr_err
             continue;
         mesh_pose *pose = &cast->poses.items[performing->first_pose + i];
         pose_describe(&in, i, &placed, pose, cast->rows.items);
-        cast->features |= pose->kinds;
-        cast->pose_revision = instances_stir(&scene->instances);
+        performing->new_kinds |= pose->kinds;
+        performing->has_new_poses = true;
     }
+    return true;
+}
+
+void player_publish_poses(myr_scene *scene, player *performing)
+{
+    troupe *cast = &scene->instances.cast;
+    cast->features |= performing->new_kinds;
+    if (performing->has_new_poses)
+        cast->pose_revision = instances_stir(&scene->instances);
+    performing->new_kinds = 0;
+    performing->has_new_poses = false;
+}
+
+bool player_pose(myr_scene *scene, player *performing, myr_error *error)
+{
+    if (!player_sweep_clip(scene, performing, error) || !player_work_out_poses(scene, performing, false, error))
+        return false;
+    player_publish_poses(scene, performing);
     return true;
 }

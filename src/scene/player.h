@@ -15,7 +15,9 @@ typedef struct player {
     playback_timing timing;
     uint32_t shown_clip;
     double shown_seconds;
-    bool is_due; // it is being posed anew
+    bool is_due;        // it is being posed anew
+    bool has_new_poses; // that are not yet published
+    uint32_t new_kinds; // of those
     // These are NULL for a model that the host does not animate.
     node_pose *nodes;
     float *weights;
@@ -47,8 +49,13 @@ void player_unequip(myr_scene *scene, const player *performing);
 // Whether the scene's time calls for another pose than the one it shows.
 bool player_is_behind(const myr_scene *scene, const player *performing);
 
-// Works out the poses of the placements that move, or of all. After a failure they are sound but out of date.
-bool player_pose(myr_scene *scene, player *performing, bool only_moving, myr_error *error);
+// Poses all its placements for the scene's time. After a failure they are sound but out of date.
+bool player_pose(myr_scene *scene, player *performing, myr_error *error);
+
+// The three steps of that. The second may run for several players at once.
+bool player_sweep_clip(myr_scene *scene, player *performing, myr_error *error);
+bool player_work_out_poses(const myr_scene *scene, player *performing, bool only_moving, myr_error *error);
+void player_publish_poses(myr_scene *scene, player *performing);
 
 // Around the whole motion of the clip that it shows, in the model; empty in the default pose.
 box player_sweep(const myr_scene *scene, const player *performing);

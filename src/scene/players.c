@@ -1,4 +1,7 @@
+#include "base/jobs.h"
 #include "scene/state.h"
+
+enum { PLAYERS_PER_JOB = 64 };
 
 void players_free(myr_scene *scene)
 {
@@ -81,7 +84,7 @@ static player *hire_player(myr_scene *scene, uint32_t model_id, const playback_t
         return NULL;
     }
     hired->timing = *timing;
-    bool is_ready = player_equip(scene, hired, error) && player_pose(scene, hired, false, error);
+    bool is_ready = player_equip(scene, hired, error) && player_pose(scene, hired, error);
     hired->users = 1;
     if (is_ready)
         return motion->newest = hired;
@@ -196,24 +199,41 @@ void players_remove_instance(myr_scene *scene, uint32_t first_part)
     players->performer_indices.items[removed->first_part] = (uint32_t)(removed - players->performers.items);
 }
 
+static bool pose_due_players(void *context, size_t job, uint32_t worker, myr_error *error)
+{
+    (void)worker;
+    const myr_scene *scene = context;
+    for (size_t i = job * PLAYERS_PER_JOB; i < MIN((job + 1) * PLAYERS_PER_JOB, scene->players.all.count); i++) {
+        player *performing = scene->players.all.items[i];
+        if (performing->is_due && !(performing->is_due = player_work_out_poses(scene, performing, true, error)))
+            return false;
+    }
+    return true;
+}
+
 // Poses the players that are behind, and moves their instances along.
 static bool catch_up(myr_scene *scene, myr_error *error)
 {
     scene_players *players = &scene->players;
-    bool any = false, posed = true;
+    bool any = false;
     for (size_t i = 0; i < players->all.count; i++) {
         player *performing = players->all.items[i];
         any |= performing->is_due = performing->users > 0 && player_is_behind(scene, performing);
+        if (performing->is_due && !player_sweep_clip(scene, performing, error))
+            return false;
     }
-    for (size_t i = 0; any && i < players->performers.count; i++) {
+    if (!any)
+        return true;
+    for (size_t i = 0; i < players->performers.count; i++) {
         const performer *next = &players->performers.items[i];
         if (next->follows->is_due && !remember_parts(scene, next->first_part, true, error))
             return false;
     }
-    for (size_t i = 0; any && i < players->all.count; i++)
-        if (players->all.items[i]->is_due)
-            posed = players->all.items[i]->is_due = posed && player_pose(scene, players->all.items[i], true, error);
-    for (size_t i = 0; any && i < players->performers.count; i++) {
+    bool posed = parallel_for(scene->desc.threads, DIVIDE_UP(players->all.count, PLAYERS_PER_JOB), pose_due_players,
+                              scene, error);
+    for (size_t i = 0; i < players->all.count; i++)
+        player_publish_poses(scene, players->all.items[i]);
+    for (size_t i = 0; i < players->performers.count; i++) {
         const performer *next = &players->performers.items[i];
         if (next->follows->is_due)
             place_parts(scene, next->first_part, &next->transform, true);
@@ -289,7 +309,7 @@ static bool refresh_players(myr_scene *scene, uint32_t model_id, myr_error *erro
     for (size_t i = 0; i < scene->players.all.count; i++) {
         player *performing = scene->players.all.items[i];
         if (performing->model_id == model_id && performing->users > 0 &&
-            (!player_equip(scene, performing, error) || !player_pose(scene, performing, false, error)))
+            (!player_equip(scene, performing, error) || !player_pose(scene, performing, error)))
             return false;
     }
     return true;
