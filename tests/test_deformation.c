@@ -414,6 +414,28 @@ static void a_draco_skin_moves_as_the_plain_one_does(void **state)
         stage_close(&sets[i]);
 }
 
+// A change of time poses the players in batches on several threads; giving one its playback poses it alone.
+static void a_crowd_that_time_moves_is_one_that_was_posed_in_turn(void **state)
+{
+    myr_image pictures[2];
+    for (int in_turn = 0; in_turn < 2; in_turn++) {
+        theatre play = open_theatre(*state, "LINEAR");
+        set_time(&play, in_turn ? 0.6 : 0);
+        for (int i = 0; i < 200; i++) {
+            int column = i % 20, row = i / 20;
+            myr_transform place = moved_and_scaled((dvec3){column * 0.2 - 1.9, row * 0.4 - 1, 0}, 0.15);
+            play_as(&play, stage_place(&play.set, play.puppet, place), NULL, i * 0.013, 1);
+        }
+        set_time(&play, 0.6);
+        pictures[in_turn] = take_picture(&play.set);
+        stage_close(&play.set);
+    }
+    assert_true(covered_pixels(pictures) > SIDE * SIDE / 16);
+    assert_int_equal(differing_pixels(pictures, pictures + 1, 1), 0);
+    myr_image_free(pictures);
+    myr_image_free(pictures + 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -430,6 +452,7 @@ int main(void)
         cmocka_unit_test(motion_vectors_follow_moves_through_sorting_for_each_renderer),
         cmocka_unit_test(motion_vectors_follow_skins_frames_and_wind),
         cmocka_unit_test(a_draco_skin_moves_as_the_plain_one_does),
+        cmocka_unit_test(a_crowd_that_time_moves_is_one_that_was_posed_in_turn),
     };
     return cmocka_run_group_tests(tests, device_setup, device_teardown);
 }
