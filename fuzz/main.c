@@ -57,6 +57,7 @@ static int open_guarded(file_opener *real, const char *path, bytes *file, myr_er
     {                                                                                                                  \
         return open_guarded(__real_##name##_open, path, file, error);                                                  \
     }                                                                                                                  \
+    bool __wrap_##name(const char *path, bytes *file, myr_error *error);                                               \
     bool __wrap_##name(const char *path, bytes *file, myr_error *error)                                                \
     {                                                                                                                  \
         int descriptor = __wrap_##name##_open(path, file, error);                                                      \

@@ -16,7 +16,8 @@ static bool replay(const char *path, myr_error *error)
             break;
     }
     bytes file;
-    assert_true(target->name && file_map(path, &file, error));
+    assert_non_null(target->name);
+    assert_true(file_map(path, &file, error));
     bool accepted = fuzz_run(target, file, error);
     file_unmap(&file);
     return accepted;
