@@ -1,5 +1,6 @@
 #include "light/studio.h"
 
+#include "base/boxes.h"
 #include "geometry/depth_views.h"
 #include "geometry/screen_layout.h"
 #include "scene/outline.h"
@@ -125,8 +126,7 @@ bool studio_update(studio_state *studio, frame_context *context, const drawable_
 {
     myr_device *device = context->device;
     studio->painted = 0;
-    if (!sources->is_studio || desc->transparent || box_is_empty(scene->bounds) ||
-        dvec3_length(box_size(scene->bounds)) == 0)
+    if (!sources->is_studio || desc->transparent || box_is_empty(scene->bounds) || box_diagonal(scene->bounds) == 0)
         return true;
     box bounds = standing_bounds(studio, scene);
     if (desc->camera.eye[1] <= bounds.min.y)
