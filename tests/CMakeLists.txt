@@ -9,9 +9,8 @@ target_compile_definitions(test_support PUBLIC
   MYRIAD_PROGRAM="${PROJECT_BINARY_DIR}/myriad" MYRIAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC myriad_internal PkgConfig::CMOCKA)
 
-# The fuzz targets without libFuzzer, to replay its findings.
+# The fuzz targets, to replay findings. Nothing links main.c, which is here to be checked and linted.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/fuzz/*.c)
-list(REMOVE_ITEM fuzz_sources ${PROJECT_SOURCE_DIR}/fuzz/main.c)
 add_library(fuzz_targets STATIC ${fuzz_sources})
 target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/fuzz)
 target_link_libraries(fuzz_targets PRIVATE test_support myriad_commands)
