@@ -5,8 +5,10 @@
 
 #include <assimp/cexport.h>
 #include <assimp/cimport.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 // A 2 by 1 rectangle of two triangles, one red and one textured, placed twice in a world with +Z up.
 static const char collada[] =
@@ -155,6 +157,27 @@ static void only_regular_files_are_opened(void **state)
     assert_int_equal(remove(scratch_path("paint.png")), 0);
 }
 
+static void ignore_signal(int number)
+{
+    (void)number;
+}
+
+static void the_signals_of_a_host_do_not_disturb_reading(void **state)
+{
+    (void)state;
+    const char *path = write_collada();
+    assert_int_equal(sigaction(SIGALRM, &(struct sigaction){.sa_handler = ignore_signal}, NULL), 0);
+    signal(SIGCHLD, SIG_IGN);
+    ualarm(2000, 2000);
+    for (int i = 0; i < 5; i++) {
+        model result = load(path);
+        assert_int_equal(result.placements.count, 2);
+        model_free(&result);
+    }
+    ualarm(0, 0);
+    signal(SIGCHLD, SIG_DFL);
+}
+
 static void unknown_and_truncated_files_are_refused(void **state)
 {
     (void)state;
@@ -194,6 +217,7 @@ int main(void)
         cmocka_unit_test(vertex_colours_are_the_whole_colour),
         cmocka_unit_test(a_3mf_has_z_up_and_srgb_colours),
         cmocka_unit_test(only_regular_files_are_opened),
+        cmocka_unit_test(the_signals_of_a_host_do_not_disturb_reading),
         cmocka_unit_test(unknown_and_truncated_files_are_refused),
         cmocka_unit_test(an_off_file_cut_in_its_last_face_is_refused),
     };

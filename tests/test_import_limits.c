@@ -346,7 +346,7 @@ static void the_program_names_a_mapped_file_that_is_cut(void **state)
     save_repeated("loud.mtl", "newmtl a\n", "Kd unreadable number #\n", 100, "");
     assert_ok(myr_build_pack(scratch_text("loud.obj", "mtllib loud.mtl\nusemtl a\n" CORNERS "f 1 2 3\n"), pack, NULL,
                              &error));
-    int ends[2], status;
+    int ends[2] = {0}, status = 0;
     assert_true(pipe(ends) == 0 && fcntl(ends[0], F_SETPIPE_SZ, 4096) == 4096);
     pid_t child = fork();
     if (child == 0) {

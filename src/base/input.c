@@ -97,20 +97,14 @@ bool folder_memo_match(folder_memo *memo, char *path)
     return exists && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-bool path_match_case(char *path)
-{
-    folder_memo memo = {0};
-    bool matched = folder_memo_match(&memo, path);
-    folder_memo_free(&memo);
-    return matched;
-}
-
 bool path_find(char path[PATH_MAX], const char *file, const char *name, myr_error *error)
 {
-    for (uint32_t attempt = 0; path_candidate(path, file, name, attempt); attempt++)
-        if (path_match_case(path))
-            return true;
-    return path_beside(path, file, name, error);
+    folder_memo memo = {0};
+    bool is_found = false;
+    for (uint32_t attempt = 0; !is_found && path_candidate(path, file, name, attempt); attempt++)
+        is_found = folder_memo_match(&memo, path);
+    folder_memo_free(&memo);
+    return is_found || path_beside(path, file, name, error);
 }
 
 static bool fail_changed(const char *path, myr_error *error)

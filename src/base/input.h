@@ -11,16 +11,14 @@
 // it stands, with slashes for backslashes. The others have fewer and fewer of its folders, and are relative to `file`.
 bool path_candidate(char path[PATH_MAX], const char *file, const char *name, uint32_t attempt);
 
-// Whether `path` is a regular file in some letter case. Respells the parts that do not exist as they are written.
-bool path_match_case(char *path);
-
 // The folders that were listed last, so that a thousand misses in one cost a single listing. Zero is empty.
 typedef struct folder_memo {
     ARRAY(char) listings[8]; // the folder's path and then its names, each with a terminator
     uint32_t next;
 } folder_memo;
 
-// The same, for one of many paths. It does not see a file in another case that appeared after its folder was listed.
+// Whether `path` is a regular file in some letter case. Respells the parts that do not exist as they are written, by
+// the listings in `memo` where it has them.
 bool folder_memo_match(folder_memo *memo, char *path);
 void folder_memo_free(folder_memo *memo);
 

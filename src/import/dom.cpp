@@ -44,8 +44,8 @@ static dom_value copy_value(dom_document &document, element source, const char *
         value.kind = DOM_OBJECT;
         simdjson::dom::object members = source;
         dom_value *first = make_items(document, members, value), *next = first;
-        for (simdjson::dom::key_value_pair member : members)
-            *next++ = copy_value(document, member.value, member.key.data());
+        for (auto member = members.begin(); member != members.end(); ++member)
+            *next++ = copy_value(document, member.value(), member.key_c_str());
         if (value.size > FEW_MEMBERS)
             std::stable_sort(first, next, key_is_before);
     } else if (source.is_array()) {
@@ -74,7 +74,6 @@ static dom_value copy_value(dom_document &document, element source, const char *
 
 dom_document *dom_parse(const uint8_t *text, size_t size, const char **cause)
 {
-    *cause = nullptr;
     try {
         simdjson::dom::document parsed;
         simdjson::dom::parser parser;
@@ -88,6 +87,7 @@ dom_document *dom_parse(const uint8_t *text, size_t size, const char **cause)
     } catch (const simdjson::simdjson_error &failure) {
         *cause = failure.error() == simdjson::MEMALLOC ? nullptr : simdjson::error_message(failure.error());
     } catch (const std::bad_alloc &) {
+        *cause = nullptr;
     }
     return nullptr;
 }

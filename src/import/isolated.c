@@ -22,8 +22,16 @@ typedef struct channel {
 
 static bool pass_bytes(const channel *end, void *data, size_t size)
 {
-    return size == 0 || (end->sends ? fwrite(data, size, 1, end->stream) : fread(data, size, 1, end->stream)) == 1 ||
-           FAIL(end->error, MYR_ERROR_FORMAT, "its reader stopped early");
+    for (size_t done = 0; done < size;) {
+        char *rest = (char *)data + done;
+        clearerr(end->stream);
+        // NOLINTNEXTLINE(clang-analyzer-unix.Stream): a pipe has no position to lose
+        done += end->sends ? fwrite(rest, 1, size - done, end->stream) : fread(rest, 1, size - done, end->stream);
+        // One of the host's signals may cut a wait short.
+        if (done < size && (feof(end->stream) || errno != EINTR))
+            return FAIL(end->error, MYR_ERROR_FORMAT, "its reader stopped early");
+    }
+    return true;
 }
 
 #define PASS(end, value) pass_bytes(end, &(value), sizeof(value))
@@ -163,7 +171,8 @@ static bool receive(int pipe_end, const reader_input *input, model *result, bool
         close(pipe_end);
         return FAIL(error, MYR_ERROR_MEMORY, "out of memory");
     }
-    bool answered = PASS(&end, *is_read) && (*is_read ? pass_model(&end, result) : PASS(&end, *error));
+    bool answered =
+        pass_bytes(&end, is_read, sizeof *is_read) && (*is_read ? pass_model(&end, result) : PASS(&end, *error));
     fclose(end.stream);
     if (answered && !*is_read && error->status == MYR_ERROR_MEMORY)
         error_set(error, MYR_ERROR_LIMIT, "reading it takes more memory than the %.0f MiB that its size allows",
