@@ -13,8 +13,9 @@
 // Base colour is the diffuse colour, `specular_color` the reflectance head-on, and 1 - `roughness` the glossiness. The
 // specular colour's texture scales the last two, by its colour and its alpha.
 #define MATERIAL_SPECULAR_GLOSSINESS 32u
-#define MATERIAL_POINTS 64u // its triangles are (a, a, a), and draw as discs
-#define MATERIAL_LINES 128u // its triangles are (a, b, b), and draw a pixel wide
+#define MATERIAL_POINTS 64u      // its triangles are (a, a, a), and draw as discs
+#define MATERIAL_LINES 128u      // its triangles are (a, b, b), and draw a pixel wide
+#define MATERIAL_NO_NORMALS 256u // its points are lit as the surface that they form in the picture
 
 #define TEXTURE_BASE_COLOR 0         // sRGB, with alpha
 #define TEXTURE_EMISSIVE 1           // sRGB

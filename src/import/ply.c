@@ -265,8 +265,12 @@ static bool add_materials(const ply_reader *reader, const reader_input *input, m
     }
     single_mesh_settle_colors(result);
     mesh *only = reader->target;
-    if (only->kind == MESH_POINTS)
-        result->materials.items[only->material].flags |= material_flags_for(MESH_POINTS, has_real_normals(only));
+    if (only->kind == MESH_POINTS) {
+        // With neither normals nor colours, an unlit cloud would be a bare silhouette.
+        bool has_normals = has_real_normals(only), is_bare = !has_normals && !only->colors && !only->uvs[0];
+        result->materials.items[only->material].flags |=
+            material_flags_for(MESH_POINTS, has_normals || is_bare) | (is_bare ? MATERIAL_NO_NORMALS : 0);
+    }
     return true;
 }
 
