@@ -52,6 +52,17 @@ static inline bool lanes_any(lane_bits a)
     return a[0] | a[1];
 }
 
+// Bit i is set if lane i is.
+static inline uint32_t lanes_mask(lane_bits a)
+{
+#ifdef __SSE__
+    return (uint32_t)__builtin_ia32_movmskps((lanes)a);
+#else
+    a &= (lane_bits){1, 2, 4, 8};
+    return (uint32_t)(a[0] | a[1] | a[2] | a[3]);
+#endif
+}
+
 static inline float lanes_dot(lanes a, lanes b)
 {
     return lanes_sum(a * b);

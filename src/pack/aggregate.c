@@ -1,6 +1,7 @@
 #include "pack/aggregate.h"
 
 #include "base/boxes.h"
+#include "base/lanes.h"
 #include "pack/grid.h"
 
 #define MIN_LOOSE_SHARE 0.1F // a few specks beside a solid surface cover nothing worth the error of growing them
@@ -9,7 +10,14 @@
 #define MIN_SCALE 0.8F
 #define MAX_SCALE 2.0F
 
-enum { MASK_SIDE = 128, MASK_WORDS = MASK_SIDE / 64, ROUNDS = 3 };
+enum { MASK_SIDE = 128, ROUNDS = 3 };
+
+typedef uint64_t mask_row __attribute__((vector_size(MASK_SIDE / 8)));
+
+typedef struct silhouette {
+    mask_row rows[MASK_SIDE + 3]; // the last stay empty
+    mask_row bits_below[MASK_SIDE + 1];
+} silhouette;
 
 // The axes of an icosahedron, which are spread evenly.
 static const vec3 views[] = {{0, 0.5257F, 0.8507F},  {0, -0.5257F, 0.8507F}, {0.5257F, 0.8507F, 0},
@@ -35,52 +43,65 @@ static vec3 scaled_position(vec3 position, const part *owner, const framing *fra
     return vec3_add(position, vec3_scale(vec3_sub(position, owner->center), CLAMP(scale - 1, -most, most)));
 }
 
-// The first pixel at or after a coordinate.
-static int pixel_from(float coordinate)
+// The first pixel at or after each coordinate.
+static lane_bits pixels_from(lanes coordinates)
 {
-    return MASK_SIDE - (int)(MASK_SIDE - CLAMP(coordinate, 0, MASK_SIDE));
+    lanes inside = lanes_min(lanes_select(coordinates > 0, coordinates, lanes_all(0)), lanes_all(MASK_SIDE));
+    return MASK_SIDE - __builtin_convertvector(MASK_SIDE - inside, lane_bits);
 }
 
-static uint64_t bits_below(int count)
+static float slope(vec2 from, vec2 to)
 {
-    return count >= 64 ? UINT64_MAX : ((uint64_t)1 << MAX(count, 0)) - 1;
+    return (to.x - from.x) / (to.y - from.y + 1e-9F);
 }
 
-static void fill_triangle(uint64_t mask[MASK_SIDE][MASK_WORDS], vec2 a, vec2 b, vec2 c)
+// Takes four rows at a time, so that most triangles need no branch that depends on their size.
+static void fill_triangle(silhouette *seen, vec2 a, vec2 b, vec2 c)
 {
     vec2 low = a.y < b.y ? a : b, high = a.y < b.y ? b : a, middle = c.y < low.y ? low : c.y > high.y ? high : c;
     low = c.y < low.y ? c : low;
     high = c.y > high.y ? c : high;
-    for (int row = pixel_from(low.y), end = pixel_from(high.y); row < end; row++) {
-        float y = (float)row;
-        vec2 from = y < middle.y ? low : middle, to = y < middle.y ? middle : high;
-        int one = pixel_from(low.x + (high.x - low.x) * (y - low.y) / (high.y - low.y + 1e-9F));
-        int other = pixel_from(from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y + 1e-9F));
-        for (int word = 0; word < MASK_WORDS; word++)
-            mask[row][word] |= bits_below(one - 64 * word) ^ bits_below(other - 64 * word);
+    float whole = slope(low, high), lower = slope(low, middle), upper = slope(middle, high);
+    lane_bits range = pixels_from((lanes){low.y, high.y});
+    for (int row = range[0]; row < range[1]; row += 4) {
+        lane_bits rows = (lane_bits){0, 1, 2, 3} + row, inside = rows < range[1];
+        lanes y = __builtin_convertvector(rows, lanes);
+        lanes slopes = lanes_select(y < middle.y, lanes_all(lower), lanes_all(upper));
+        lane_bits one = pixels_from(low.x + whole * (y - low.y)) & inside;
+        lane_bits other = pixels_from(middle.x + slopes * (y - middle.y)) & inside;
+        for (int i = 0; i < 4; i++)
+            seen->rows[row + i] |= seen->bits_below[one[i]] ^ seen->bits_below[other[i]];
     }
 }
 
 // The pixels that the small parts cover in all views, with the loose ones scaled.
-static float measure_coverage(const patch *source, const part_table *table, const framing *frame, float scale)
+HOT_CLONES static float measure_coverage(const patch *source, const part_table *table, const framing *frame,
+                                         float scale)
 {
+    vec3 offsets[GROUP_VERTICES];
+    for (uint32_t v = 0; v < source->vertex_count; v++)
+        offsets[v] =
+            vec3_sub(scaled_position(source->vertices[v].position, &table->parts[table->labels[v]], frame, scale),
+                     frame->center);
+    silhouette seen = {0};
+    for (int i = 0; i < MASK_SIDE; i++)
+        seen.bits_below[i + 1] =
+            seen.bits_below[i] | (mask_row){(uint64_t)(i < 64) << i % 64, (uint64_t)(i >= 64) << i % 64};
     int covered = 0;
     for (const vec3 *view = views; view < views + COUNT_OF(views); view++) {
         vec3 across = vec3_normalize(vec3_cross(*view, (vec3){0.3F, 0.5F, 0.1F}));
         across = vec3_scale(across, MASK_SIDE / (2 * frame->radius));
         vec3 up = vec3_cross(*view, across);
         vec2 points[GROUP_VERTICES];
-        for (uint32_t v = 0; v < source->vertex_count; v++) {
-            vec3 at = scaled_position(source->vertices[v].position, &table->parts[table->labels[v]], frame, scale);
-            at = vec3_sub(at, frame->center);
-            points[v] = (vec2){vec3_dot(at, across) + MASK_SIDE / 2.0F, vec3_dot(at, up) + MASK_SIDE / 2.0F};
-        }
-        uint64_t mask[MASK_SIDE][MASK_WORDS] = {0};
+        for (uint32_t v = 0; v < source->vertex_count; v++)
+            points[v] =
+                (vec2){vec3_dot(offsets[v], across) + MASK_SIDE / 2.0F, vec3_dot(offsets[v], up) + MASK_SIDE / 2.0F};
+        memset(seen.rows, 0, sizeof seen.rows);
         for (const uint32_t *at = source->indices; at < source->indices + 3 * source->triangle_count; at += 3)
             if (table->parts[table->labels[at[0]]].area <= frame->max_area)
-                fill_triangle(mask, points[at[0]], points[at[1]], points[at[2]]);
-        for (int i = 0; i < MASK_SIDE * MASK_WORDS; i++)
-            covered += __builtin_popcountll(mask[i / MASK_WORDS][i % MASK_WORDS]);
+                fill_triangle(&seen, points[at[0]], points[at[1]], points[at[2]]);
+        for (int row = 0; row < MASK_SIDE; row++)
+            covered += __builtin_popcountll(seen.rows[row][0]) + __builtin_popcountll(seen.rows[row][1]);
     }
     return (float)covered;
 }

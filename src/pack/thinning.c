@@ -14,6 +14,7 @@
 // Flakes side by side in a plane are tiles of a surface, where gaps would show.
 #define TILE_COSINE 0.99F
 #define TILE_COST 4.0F
+#define NOWHERE ((vec3){INFINITY, 0, 0})
 
 enum { MIN_FLAKES = 4, MAX_FLAKE_TRIANGLES = 8 };
 
@@ -65,11 +66,19 @@ static float find_flakes(thinning *work)
     return area;
 }
 
+static void set_center(thinning *work, size_t index, vec3 center)
+{
+    wide3 *block = &work->centers[index / 4];
+    block->x[index % 4] = center.x;
+    block->y[index % 4] = center.y;
+    block->z[index % 4] = center.z;
+}
+
 void thinning_load(thinning *work, const patch *source, float grid_step)
 {
     work->source = source;
     work->grid_step = grid_step;
-    work->count = work->triangle_count = 0;
+    work->count = work->triangle_count = work->merges = 0;
     work->has_many_parts = !source->hints && label_parts(source, &work->table) >= MIN_FLAKES;
     if (!work->has_many_parts)
         return;
@@ -84,6 +93,8 @@ void thinning_load(thinning *work, const patch *source, float grid_step)
             add_triangle(work, &work->flakes[work->numbers[work->table.labels[source->indices[3 * t]]]], t);
     for (flake *at = work->flakes; at < work->flakes + work->count; at++)
         at->own_area = at->is_quad ? at->own_area : at->area;
+    for (uint32_t i = 0; i < DIVIDE_UP(work->count, 4) * 4; i++)
+        set_center(work, i, i < work->count ? work->flakes[i].center : NOWHERE);
 }
 
 static float radius_at_area(const flake *grown, float area)
@@ -100,16 +111,28 @@ static float merged_squared_error(const flake *kept, const flake *gone, float sq
     return (1 - share) * of_kept + share * of_gone + share * (1 - share) * squared_distance;
 }
 
+static float area_cost(const flake *kept, float area)
+{
+    return AREA_COST * area / (kept->triangle_count > 2 ? 2 : 1);
+}
+
 static float shape_cost(const flake *kept, float area)
 {
     float growth = radius_at_area(kept, area) - kept->radius;
-    return MAX(AREA_COST * area / (kept->triangle_count > 2 ? 2 : 1), square(growth) / 2);
+    return MAX(area_cost(kept, area), square(growth) / 2);
 }
 
-static float merge_cost(const flake *kept, const flake *gone, float squared_distance)
+// May give any cost that is not below `enough`, if the true one is not.
+static float merge_cost(const flake *kept, const flake *gone, float squared_distance, float enough)
 {
-    float cost = MAX(merged_squared_error(kept, gone, squared_distance), DISTANCE_COST * squared_distance);
-    return MAX(cost, shape_cost(kept, kept->area + gone->area));
+    float area = kept->area + gone->area, share = gone->area / area;
+    float moved =
+        (1 - share) * kept->squared_error + share * gone->squared_error + share * (1 - share) * squared_distance;
+    float cost = MAX(MAX(moved, DISTANCE_COST * squared_distance), area_cost(kept, area));
+    if (cost >= enough)
+        return cost;
+    float error = merged_squared_error(kept, gone, squared_distance), shape = shape_cost(kept, area);
+    return MAX(cost, MAX(error, shape));
 }
 
 static bool are_tiles(const flake *a, const flake *b)
@@ -124,25 +147,36 @@ static void find_partner(thinning *work, flake *kept)
 {
     float least = kept->is_quad && !kept->changed ? shape_cost(kept, kept->area) : INFINITY;
     uint32_t own = (uint32_t)(kept - work->flakes), partner = own, nearest = own;
-    float nearest_squared = INFINITY;
+    float nearest_squared = INFINITY, reach = INFINITY; // squared: what is beyond it can be neither
+    wide3 center = wide3_all(lanes_from(kept->center));
     // Those next in the list are near, which soon rules out most others.
-    for (uint32_t i = 1, other = own; i < work->count; i++) {
-        other = other + 1 < work->count ? other + 1 : 0;
-        const flake *gone = &work->flakes[other];
-        vec3 apart = vec3_sub(gone->center, kept->center);
-        float squared = vec3_dot(apart, apart);
-        if (squared < nearest_squared && gone->triangle_count) {
-            nearest = other;
-            nearest_squared = squared;
+    for (uint32_t blocks = DIVIDE_UP(work->count, 4), i = 0, block = own / 4; i < blocks; i++) {
+        wide3 apart = wide3_sub(work->centers[block], center);
+        lanes distances = wide3_dot(apart, apart);
+        for (uint32_t near = lanes_mask(distances < reach); near; near &= near - 1) {
+            uint32_t other = 4 * block + __builtin_ctz(near);
+            const flake *gone = &work->flakes[other];
+            float squared = distances[other % 4];
+            if (other == own)
+                continue;
+            nearest = squared < nearest_squared ? other : nearest;
+            nearest_squared = MIN(nearest_squared, squared);
+            float cost = gone->material == kept->material ? merge_cost(kept, gone, squared, least) : INFINITY;
+            partner = cost < least ? other : partner;
+            least = MIN(least, cost);
+            reach = MAX(nearest_squared, least / DISTANCE_COST);
         }
-        if (DISTANCE_COST * squared >= least || !gone->triangle_count || gone->material != kept->material)
-            continue;
-        float cost = merge_cost(kept, gone, squared);
-        partner = cost < least ? other : partner;
-        least = MIN(least, cost);
+        block = block + 1 < blocks ? block + 1 : 0;
     }
     kept->cost = least * (are_tiles(kept, &work->flakes[nearest]) ? TILE_COST : CLOUD_COST);
     kept->partner = (uint16_t)partner;
+    kept->searched_at = work->merges + 1;
+}
+
+// Others have only gone or grown since, so the partner is about the best there is while neither of the two changes.
+static bool has_partner(const thinning *work, const flake *kept)
+{
+    return kept->searched_at > MAX(kept->changed_at, work->flakes[kept->partner].changed_at);
 }
 
 static void merge_with_partner(thinning *work, flake *kept)
@@ -153,6 +187,7 @@ static void merge_with_partner(thinning *work, flake *kept)
         work->triangle_count--;
     }
     kept->changed = true;
+    kept->changed_at = gone->changed_at = ++work->merges;
     if (gone == kept)
         return;
     vec3 apart = vec3_sub(gone->center, kept->center);
@@ -163,16 +198,18 @@ static void merge_with_partner(thinning *work, flake *kept)
     work->triangle_count -= gone->triangle_count;
     gone->triangle_count = 0;
     gone->cost = INFINITY;
+    set_center(work, kept - work->flakes, kept->center);
+    set_center(work, kept->partner, NOWHERE);
 }
 
-float thin_flakes(thinning *work, uint32_t triangle_count, float error_limit)
+HOT_CLONES float thin_flakes(thinning *work, uint32_t triangle_count, float error_limit)
 {
     float worst = 0, limit = square(error_limit / work->grid_step);
     // Costs start as lower bounds, and are brought up to date when their turn comes.
     for (float allowed = 0; allowed <= limit && allowed < INFINITY && work->triangle_count > triangle_count;) {
         float least = INFINITY;
         for (flake *at = work->flakes; at < work->flakes + work->count && work->triangle_count > triangle_count; at++) {
-            if (at->cost <= allowed)
+            if (at->cost <= allowed && !has_partner(work, at))
                 find_partner(work, at);
             if (at->cost <= allowed) {
                 worst = MAX(worst, at->cost);

@@ -4,6 +4,7 @@
 // itself, so the error is the root mean square of how far the surface moves.
 #pragma once
 
+#include "base/lanes.h"
 #include "pack/connected.h"
 
 enum { MAX_FLAKES = GROUP_VERTICES / 3, NO_FLAKE = 0xffff };
@@ -18,6 +19,7 @@ typedef struct flake {
     float cost; // squared, of merging with `partner`
     uint32_t material;
     uint16_t partner, label, triangle_count; // no triangles once it is merged into another
+    uint16_t searched_at, changed_at;        // in merges so far, from 1
     uint16_t largest;                        // triangle
     bool is_quad, changed;                   // a quad keeps only its largest triangle when changed
 } flake;
@@ -28,8 +30,10 @@ typedef struct thinning {
     bool has_many_parts; // if not, the table has only labels
     part_table table;
     flake flakes[MAX_FLAKES];
+    wide3 centers[MAX_FLAKES / 4];    // theirs again, for searching; infinite where there is none
     uint16_t numbers[GROUP_VERTICES]; // by label: a flake, or NO_FLAKE
     uint32_t count, triangle_count;
+    uint16_t merges;
 } thinning;
 
 // Finds none if they are only a few specks beside a surface, or in a deformable mesh.
