@@ -8,6 +8,7 @@
 #include "pack/surface.h"
 
 enum { MAX_ATTRIBUTE_BLOCKS = 4 }; // normal, texture coordinates, colour, motion
+enum { FACET_WEDGES = 3 };
 
 typedef struct appearance {
     quadric shapes[GROUP_VERTICES];   // of positions
@@ -28,6 +29,16 @@ void appearance_load(appearance *look, surface *shape, const patch *source, uint
 static inline float appearance_shape_error(const appearance *look, lanes step, uint32_t hub)
 {
     return quadric_value(&look->shapes[hub], step) / look->shapes[hub].weight;
+}
+
+// Whether the position has many normals and no other attributes, as where faces are flat. Its shading then takes long
+// to judge, and says little about which way it should go that its shape does not.
+static inline bool appearance_is_faceted(const appearance *look, uint32_t position)
+{
+    uint32_t wedge = look->first_wedge[position];
+    for (int i = 1; i < FACET_WEDGES && wedge != NO_LINK; i++)
+        wedge = look->next_wedge[wedge];
+    return wedge != NO_LINK && look->block_count == 1;
 }
 
 // The change in shading as a squared distance: an attribute's error times the size of the area that has it.

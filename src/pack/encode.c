@@ -81,7 +81,9 @@ static void put_triangles(encoder *work)
 {
     const build_cluster *source = work->source;
     uint8_t triangle_with[CLUSTER_MAX_VERTICES][CLUSTER_MAX_VERTICES];
-    memset(triangle_with, NO_NUMBER, source->vertex_count * sizeof triangle_with[0]);
+    for (uint32_t v = 0; v < source->vertex_count; v++)
+        if (source->first_wedges[v] == v)
+            memset(triangle_with[v], NO_NUMBER, sizeof triangle_with[v]);
     memset(work->position_numbers, NO_NUMBER, sizeof work->position_numbers);
     for (uint32_t t = 0; t < source->triangle_count; t++) {
         const uint8_t *corners = source->corners + 3 * t, *first = source->first_wedges;

@@ -15,6 +15,8 @@
 // keeps triangles even where nothing else decides.
 #define PEAK_FACTOR 1.8F
 #define LENGTH_FACTOR 1e-5F
+// A guess at the cost of shading between facets, from that of shape. More is quicker, but leaves larger errors.
+#define FACET_SHADING_SHARE 0.3F
 
 // The queue has a bucket for each leading 8 + 3 bits of a squared error from 2^-48 up: steps of 4% in the error.
 enum { BUCKET_SHIFT = 20, FIRST_BUCKET = (127 - 48) << 3, BUCKET_COUNT = 56 << 3 };
@@ -81,18 +83,20 @@ static inline float shading_cost(const simplifier *work, const fan *around, uint
     return cost * cap / (cost + cap + 1e-30F);
 }
 
-static inline float estimate(const simplifier *work, const fan *around, uint32_t target)
+static inline float estimate(const simplifier *work, const fan *around, uint32_t target, bool is_faceted)
 {
     lanes step = work->shape.points[target] - work->shape.points[around->hub];
     float squared_length = lanes_dot(step, step);
-    return PEAK_FACTOR * appearance_shape_error(&work->look, step, around->hub) + LENGTH_FACTOR * squared_length +
-           shading_cost(work, around, target, squared_length);
+    float shape = PEAK_FACTOR * appearance_shape_error(&work->look, step, around->hub);
+    return shape + LENGTH_FACTOR * squared_length +
+           (is_faceted ? FACET_SHADING_SHARE * shape : shading_cost(work, around, target, squared_length));
 }
 
 // Ranks are a cost's bits above a target, so that comparing them needs no branch.
-static inline void consider(const simplifier *work, const fan *around, uint32_t target, uint64_t ranks[2])
+static inline void consider(const simplifier *work, const fan *around, uint32_t target, bool is_faceted,
+                            uint64_t ranks[2])
 {
-    float cost = fabsf(estimate(work, around, target));
+    float cost = fabsf(estimate(work, around, target, is_faceted));
     uint32_t bits;
     memcpy(&bits, &cost, sizeof bits);
     uint64_t rank = (uint64_t)bits << 32 | target, worse = rank == ranks[0] ? UINT64_MAX : MAX(rank, ranks[0]);
@@ -104,10 +108,11 @@ static inline void consider(const simplifier *work, const fan *around, uint32_t 
 static void propose(const simplifier *work, const fan *around, proposal best[2])
 {
     uint64_t none = (uint64_t)INFINITY_BITS << 32, ranks[2] = {none, none};
+    bool is_faceted = appearance_is_faceted(&work->look, around->hub);
     for (uint32_t i = 0; i < around->count; i++)
-        consider(work, around, around->blades[i].next, ranks);
+        consider(work, around, around->blades[i].next, is_faceted, ranks);
     for (uint32_t i = 0; work->shape.on_border[around->hub] && i < around->count; i++)
-        consider(work, around, around->blades[i].prior, ranks);
+        consider(work, around, around->blades[i].prior, is_faceted, ranks);
     for (int i = 0; i < 2; i++) {
         uint32_t bits = (uint32_t)(ranks[i] >> 32);
         best[i].target = (uint32_t)ranks[i];
