@@ -16,6 +16,7 @@ enum {
     MESH_OVERHEAD = 32,      // the cost of a mesh, in triangles
     FEW_CLUSTERS = 64,       // the last levels reach the writer together, so that they can share a page
     BATCH_COST = 16384,      // in triangles
+    JOB_CHUNKS = 8,          // of a mesh that one job builds, which holds all its groups until the end
 };
 
 typedef struct job {
@@ -102,6 +103,31 @@ static bool choose_grid(const builder *work, uint32_t index, mesh_grid *grid, my
            hints_create(work->source, index, &grid->hints, error);
 }
 
+// Leaves what remains of the chunk in the clusters of `levels`.
+static bool build_first_levels(const mesh_chunks *chunks, uint32_t chunk, hierarchy *levels, myr_error *error)
+{
+    bool done = chunks_load(chunks, chunk, &levels->clusters, error);
+    while (done && levels->clusters.count > 0 && levels->level < CHUNK_LEVELS)
+        done = hierarchy_advance(levels, false, error);
+    chunks_unpin(chunks, &levels->clusters);
+    return done;
+}
+
+static bool build_chunks_in_turn(const mesh_chunks *chunks, hierarchy *levels, myr_error *error)
+{
+    hierarchy empty = *levels;
+    bool done = true;
+    for (uint32_t chunk = 0; done && chunk < chunks->count; chunk++) {
+        hierarchy part = empty;
+        done = build_first_levels(chunks, chunk, &part, error) &&
+               ARRAY_APPEND(levels->clusters, part.clusters.items, part.clusters.count, error);
+        part.clusters.count = done ? 0 : part.clusters.count;
+        cluster_list_free(&part.clusters);
+    }
+    levels->level = CHUNK_LEVELS;
+    return done;
+}
+
 static bool build_small_mesh(const builder *work, uint32_t index, group_list *groups, uint32_t worker, myr_error *error)
 {
     mesh_grid grid = {0};
@@ -109,8 +135,9 @@ static bool build_small_mesh(const builder *work, uint32_t index, group_list *gr
     hierarchy levels = {
         .mesh = index, .grid = &grid, .groups = groups, .threads = 1, .simplifiers = work->simplifiers + worker};
     bool done = choose_grid(work, index, &grid, error) &&
-                chunks_divide(&chunks, &work->source->meshes.items[index], &grid, 1, 1, error) &&
-                (chunks.count == 0 || chunks_load(&chunks, 0, &levels.clusters, error));
+                chunks_divide(&chunks, &work->source->meshes.items[index], &grid, JOB_CHUNKS, 1, error) &&
+                (chunks.count > 1 ? build_chunks_in_turn(&chunks, &levels, error)
+                                  : chunks.count == 0 || chunks_load(&chunks, 0, &levels.clusters, error));
     while (done && levels.clusters.count > 0)
         done = hierarchy_advance(&levels, true, error);
     cluster_list_free(&levels.clusters);
@@ -138,10 +165,7 @@ static bool build_chunk(void *context, size_t index, uint32_t worker, myr_error 
                         .groups = &chunk->groups,
                         .threads = 1,
                         .simplifiers = work->simplifiers + worker};
-    bool done = chunks_load(&work->chunks, work->first_chunk + (uint32_t)index, &levels.clusters, error);
-    while (done && levels.clusters.count > 0 && levels.level < CHUNK_LEVELS)
-        done = hierarchy_advance(&levels, false, error);
-    chunks_unpin(&work->chunks, &levels.clusters);
+    bool done = build_first_levels(&work->chunks, work->first_chunk + (uint32_t)index, &levels, error);
     chunk->remaining = levels.clusters;
     return done && finish_job(work, chunk, error);
 }
@@ -221,9 +245,12 @@ static bool build_large_mesh(builder *work, uint32_t index, myr_error *error)
     return done;
 }
 
-static bool is_large(const mesh *source)
+// A mesh of a few chunks cannot keep many threads busy, so in a model with enough else to do it is one job. The number
+// of threads has no say, as it would change the bytes.
+static bool is_large(const builder *work, const mesh *source)
 {
-    return mesh_item_count(source) > CHUNK_TRIANGLES;
+    size_t items = mesh_item_count(source), chunks = DIVIDE_UP(items, CHUNK_TRIANGLES);
+    return chunks > JOB_CHUNKS || (chunks > 1 && (double)(2 * chunks * items) > work->work_total);
 }
 
 static bool build_small_meshes(builder *work, myr_error *error)
@@ -231,7 +258,7 @@ static bool build_small_meshes(builder *work, myr_error *error)
     const mesh *meshes = work->source->meshes.items;
     for (uint32_t m = 0; m < work->source->meshes.count;) {
         job batch = {.first_mesh = m};
-        for (; m < work->source->meshes.count && !is_large(&meshes[m]) && batch.work < BATCH_COST; m++)
+        for (; m < work->source->meshes.count && !is_large(work, &meshes[m]) && batch.work < BATCH_COST; m++)
             batch.work += mesh_item_count(&meshes[m]) + MESH_OVERHEAD;
         batch.end_mesh = m;
         if (batch.work == 0)
@@ -258,7 +285,7 @@ bool pack_build_in_regions(const model *source, const myr_load_desc *desc, uint3
     bool done = ALLOCATE(work.simplifiers, work.threads, error) && (work.writer = writer_create(sink, error)) &&
                 writer_add_images(work.writer, source, false, work.threads, error) && build_small_meshes(&work, error);
     for (uint32_t m = 0; done && m < source->meshes.count; m++)
-        done = !is_large(&source->meshes.items[m]) || build_large_mesh(&work, m, error);
+        done = !is_large(&work, &source->meshes.items[m]) || build_large_mesh(&work, m, error);
     done = done && writer_finish(work.writer, source, work.threads, stamp, error);
     if (done)
         report_progress(work.observer, BUILDING_TASK, 1);

@@ -1,6 +1,8 @@
-// First pictures of models with several meshes.
+// Big models of several meshes: their first pictures, and their hierarchies.
+#include "pack/build.h"
 #include "pack/hull.h"
 #include "pack/preview.h"
+#include "pack/reader.h"
 #include "support/cut.h"
 #include "support/shapes.h"
 #include "support/test.h"
@@ -96,6 +98,40 @@ static void much_repeated_meshes_need_a_hierarchy(void **state)
     assert_false(is_big_model(&source));
 }
 
+static bytes build_bytes(const model *source, uint32_t threads)
+{
+    myr_error error;
+    pack_sink sink = {0};
+    assert_ok(pack_build(source, &(myr_load_desc){.threads = threads}, (bytes){0}, &sink, &error));
+    return (bytes){sink.memory.items, sink.memory.count};
+}
+
+static void chunks_of_one_job_meet_without_cracks(void **state)
+{
+    (void)state;
+    myr_error error;
+    model source = {0};
+    for (int i = 0; i < 4; i++)
+        shape_add_to_model(&source, shape_sphere(74, 0.1F)); // of two chunks
+    bytes alone = build_bytes(&source, 1), together = build_bytes(&source, 3);
+    assert_int_equal(alone.size, together.size);
+    assert_memory_equal(alone.data, together.data, alone.size);
+    free((void *)alone.data);
+    pack *built;
+    assert_ok(built = pack_open_memory(together, "balls", &error));
+    decoded_pack decoded = decode_pack(built);
+    for (int exponent = -30; exponent <= 6; exponent += exponent < -10 ? 20 : 2) {
+        triangle_list cut =
+            select_cut(&decoded, (cut_desc){.mesh = 2, .error = ldexpf(1, exponent), .eye = &(vec3){1.8F, 1.2F, 0.3F}});
+        assert_int_equal(count_open_edges(&cut), 0);
+        assert_true(exponent > -30 || cut.count == 12 * 74 * 74);
+        assert_true(exponent < 6 || (cut.count >= 4 && cut.count <= 100));
+        free(cut.items);
+    }
+    decoded_pack_free(&decoded);
+    model_free(&source);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +139,7 @@ int main(void)
         cmocka_unit_test(a_preview_keeps_to_the_limits),
         cmocka_unit_test(each_mesh_has_its_share_of_the_hull),
         cmocka_unit_test(much_repeated_meshes_need_a_hierarchy),
+        cmocka_unit_test(chunks_of_one_job_meet_without_cracks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
