@@ -53,7 +53,8 @@ static inline uint8_t widen_end(uint32_t value, uint32_t bits)
 
 static inline void pass_ends(bit_stream *stream, bc7_block *block, const mode_layout *layout)
 {
-    uint32_t fields[4][4] = {0}, parities[4] = {0}, ends = layout->subsets * 2, extra = layout->parity_bits > 0;
+    uint32_t fields[4][4] = {0}, parities[4] = {0}, ends = layout->subsets == 2 ? 4 : 2,
+             extra = layout->parity_bits > 0;
     for (uint32_t channel = 0; channel < 4; channel++)
         for (uint32_t end = 0, bits = layout->end_bits[channel]; bits && end < ends; end++)
             fields[end][channel] = pass_bits(stream, block->ends[end / 2][end % 2][channel] >> (8 - bits), bits);
