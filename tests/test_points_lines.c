@@ -154,6 +154,41 @@ static void long_lines_are_whole(void **state)
     stage_close(&set);
 }
 
+// The points are spread evenly over a ball of radius 1 about (0, 0, -2).
+static void a_cloud_with_no_normals_or_colours_is_lit_as_its_surface(void **state)
+{
+    enum { COUNT = 30000 };
+    const char *path = scratch_path("ball.ply");
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fprintf(file,
+            "ply\nformat ascii 1.0\nelement vertex %d\nproperty float x\nproperty float y\nproperty float z\n"
+            "end_header\n",
+            COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        double y = (2 * i + 1.0) / COUNT - 1, ring = sqrt(1 - y * y), angle = i * M_PI * (3 - sqrt(5));
+        fprintf(file, "%f %f %f\n", ring * cos(angle), y, ring * sin(angle) - 2);
+    }
+    fclose(file);
+    stage set = stage_open(*state, path, WIDTH, HEIGHT, 0);
+    stage_look(&set, (dvec3){0}, (dvec3){0, 0, -1}, 90);
+    stage_draw(&set);
+    double total = 0, pixels = 0;
+    for (uint32_t i = 0; i < WIDTH * HEIGHT; i++) {
+        dvec3 ray = dvec3_normalize(ray_of(i % WIDTH, i / WIDTH));
+        double inside = 4 * ray.z * ray.z - 3;
+        if (inside < 0.1)
+            continue;
+        dvec3 normal = dvec3_add(dvec3_scale(ray, -2 * ray.z - sqrt(inside)), (dvec3){0, 0, 2});
+        const uint8_t *shown = pixel_at(&set.picture, i % WIDTH, i / WIDTH);
+        dvec3 found = dvec3_normalize((dvec3){shown[0] - 127.5, shown[1] - 127.5, shown[2] - 127.5});
+        total += acos(fmin(dvec3_dot(found, normal), 1));
+        pixels++;
+    }
+    assert_true(pixels > 4000 && total / pixels < 6 * RADIANS_PER_DEGREE);
+    stage_close(&set);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +197,7 @@ int main(void)
         cmocka_unit_test(lines_and_points_win_against_the_face_that_they_lie_in),
         cmocka_unit_test(a_sheet_of_points_is_closed_and_casts_a_shadow),
         cmocka_unit_test(long_lines_are_whole),
+        cmocka_unit_test(a_cloud_with_no_normals_or_colours_is_lit_as_its_surface),
     };
     return cmocka_run_group_tests(tests, device_setup, device_teardown);
 }

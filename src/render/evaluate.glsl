@@ -52,6 +52,8 @@ surface_frame orient(surface_point point, vec3 to_viewer, out vec3 face)
     mat3 cofactors = mat3(cross(shape[1], shape[2]), cross(shape[2], shape[0]), cross(shape[0], shape[1]));
     mat3 normals = corner_normals(point.owner, point.corners);
     vec3 normal = unit(cofactors * (normals * point.weights)) * (dot(shape[0], cofactors[0]) < 0 ? -1 : 1);
+    if (HAS(FEATURE_THIN) && (OWN(flags) & MATERIAL_NO_NORMALS) != 0)
+        normal = to_viewer;
     mat2x3 edges = shape * mat2x3(point.positions[1] - point.positions[0], point.positions[2] - point.positions[0]);
     face = cross(unit(edges[0]), unit(edges[1]));
     face = dot(face, face) > 1e-12 ? normalize(face) : to_viewer;

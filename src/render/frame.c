@@ -1,5 +1,6 @@
 #include "render/frame.h"
 
+#include "render/layout.h"
 #include "render/shade.h"
 #include "render/surfaces.h"
 
@@ -45,9 +46,10 @@ bool deferred_prepare(deferred_frame *state, frame_context *context, const drawa
     bool is_lit_from_around = state->lights.sources.is_studio || state->lights.ambient.features;
     occlusion_update(&state->occlusion, context, scene, desc,
                      show == SHOW_OCCLUSION || (view_needs_radiance(show) && is_lit_from_around));
+    const scene_store *store = geometry_store(context->geometry);
     // Glass looks at pixels that themselves look at others.
-    request->margin = MAX(state->occlusion.margin, state->sky.margin) +
-                      refraction_margin(geometry_store(context->geometry), desc->height);
+    request->margin = MAX(state->occlusion.margin, state->sky.margin) + refraction_margin(store, desc->height) +
+                      (store->has_thin ? CLOUD_NORMAL_REACH : 0);
     settling_update(&state->settled, context->device, desc, request);
     request->listing = view_needs_radiance(show) || show == SHOW_LAYERS ? LIST_BLENDED_FRAGMENTS : LIST_NO_FRAGMENTS;
     return true;

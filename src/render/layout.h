@@ -11,6 +11,8 @@
 #define BLUR_LEVELS 7u
 #define REFRACTION_REACH 0.2F // as a share of the picture's height
 
+#define CLOUD_NORMAL_REACH 16u // pixels
+
 // The head of the list of the tiles of one class.
 SHARED_STRUCT(tile_queue) {
     uint32_t groups[3];

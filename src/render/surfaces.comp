@@ -23,6 +23,8 @@ WRITE_ARRAY(7, uvec4, surfaces);
 WRITE_ARRAY(8, uvec4, coatings);
 WRITE_ARRAY(9, uvec2, motion);
 
+#include "render/cloud_normal.glsl"
+
 // `before` is a position, or with a w of 0 the direction of the background.
 void write_motion(uvec2 pixel, vec2 now, vec4 before)
 {
@@ -62,6 +64,8 @@ void main()
     surface_point point = locate(visible_list[seen.x >> TRIANGLE_BITS], seen.x % CLUSTER_MAX_TRIANGLES, ivec2(pixel));
     translucency unused;
     surface it = evaluate_surface(point, -ray, CLASS, unused);
+    if (HAS(FEATURE_THIN) && (OWN(flags) & MATERIAL_NO_NORMALS) != 0)
+        it.face = it.normal = it.coat_normal = cloud_normal(point.owner, ivec2(pixel), key_distance(seen.y), -ray);
     it.emission *= parameters.exposure;
     surfaces[index] = pack_surface(it);
     if (it.coated)
