@@ -58,7 +58,7 @@ static bool same_texture(myr_texture a, myr_texture b)
 void scene_drawn_material(const scene_materials *materials, const pack *source, myr_model handle, uint32_t index,
                           drawn_material *drawn)
 {
-    const uint32_t shape_flags = MATERIAL_POINTS | MATERIAL_LINES;
+    const uint32_t shape_flags = MATERIAL_POINTS | MATERIAL_LINES | MATERIAL_NO_NORMALS;
     const model_materials *changes = changes_of(materials, handle);
     const material *packed = &source->materials[shown_for(changes, index)];
     const material_edit *edit = edit_of(changes, shown_for(changes, index));
