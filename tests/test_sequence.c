@@ -33,7 +33,7 @@ typedef struct film {
     stage set;
     myr_sequence *sequence;
     myr_readback *readback;
-    myr_instance stone;
+    myr_instance mover;
     myr_lamp lamp;
     double radiance;
 } film;
@@ -56,7 +56,7 @@ static bool pose_busy_scene(void *user, double seconds, myr_camera *camera, myr_
     myr_lamp_desc lamp = lamp_at(seconds);
     *camera = myr_camera_orbit(myr_scene_camera(scene, (double)WIDTH / HEIGHT, seconds),
                                seconds * FPS > JUMP - 0.5 ? 100 : 0);
-    return myr_scene_set_time(scene, seconds, error) && myr_scene_move_instance(scene, made->stone, &place, error) &&
+    return myr_scene_set_time(scene, seconds, error) && myr_scene_move_instance(scene, made->mover, &place, error) &&
            myr_scene_set_lamp(scene, made->lamp, &lamp, error);
 }
 
@@ -69,19 +69,18 @@ static void start_film(film *made, myr_device *device,
                                                    &(myr_sequence_desc){made->set.frame, fps, pose, made}, &error));
 }
 
-static void start_busy_film(film *made, myr_device *device, const char *path, uint32_t samples)
+static void start_busy_film(film *made, myr_device *device, const char *path)
 {
     myr_error error;
     made->set = stage_open(device, path, WIDTH, HEIGHT, 0);
     myr_lamp_desc lamp = lamp_at(0);
-    made->stone = stage_place(&made->set, (myr_model){2}, IDENTITY_TRANSFORM);
+    made->mover = stage_place(&made->set, (myr_model){2}, IDENTITY_TRANSFORM);
     assert_ok((made->lamp = myr_scene_add_lamp(made->set.scene, &lamp, &error)).id);
     myr_frame_desc *frame = &made->set.frame;
     myr_scene_apply_effects(made->set.scene, frame);
     frame->show = "final";
     frame->transparent = false;
     frame->temporal = true;
-    frame->samples = samples;
     start_film(made, device, pose_busy_scene, FPS);
 }
 
@@ -114,7 +113,7 @@ static void a_frame_is_the_same_however_it_is_reached(void **state)
     const char *path = scratch_text("busy.json", busy_scene);
     uint64_t hashes[LAST + 1];
     film made;
-    start_busy_film(&made, *state, path, 1);
+    start_busy_film(&made, *state, path);
     for (uint32_t number = 0; number <= LAST; number++) {
         hashes[number] = draw(&made, number);
         assert_true(number == 0 || hashes[number] != hashes[number - 1]);
@@ -123,7 +122,7 @@ static void a_frame_is_the_same_however_it_is_reached(void **state)
     expect_frames(&made, hashes, (uint32_t[]){2, 24}, 2);
     end_film(&made);
     // Alone, onwards, and past the jump.
-    start_busy_film(&made, *state, path, 1);
+    start_busy_film(&made, *state, path);
     expect_frames(&made, hashes, (uint32_t[]){40, 42, LAST}, 3);
     // After the renderer has been put to another use.
     made.set.frame.camera = myr_scene_camera(made.set.scene, 1, 0);
@@ -151,7 +150,7 @@ static void add_coplanar_triangles(stage *set)
         memcpy(colors[i], &color, sizeof color);
         for (int axis = 0; axis < 2; axis++)
             positions[i][axis] =
-                (i % 3 ? positions[i - 1][axis] : 0) + (float)(random_unit(&seed) - 0.5) * (i % 3 ? 1.0F : 2.0F);
+                (i % 3 ? positions[i - 1][axis] : 0) + (float)(random_unit(&seed) - 0.5) * (i % 3 ? 0.4F : 2.0F);
     }
     myr_error error;
     myr_mesh_desc desc = myr_mesh_default_desc();
@@ -164,24 +163,37 @@ static void add_coplanar_triangles(stage *set)
     stage_place(set, added, IDENTITY_TRANSFORM);
 }
 
-// Culling changes the order in which clusters are listed.
+static bool draw_the_curtain(void *user, double seconds, myr_camera *camera, myr_error *error)
+{
+    film *made = user;
+    myr_transform place = moved_and_scaled((dvec3){seconds > 0 ? 99 : 2, 0, 1}, 2);
+    return myr_scene_move_instance(made->set.scene, made->mover, &place, error) &&
+           hold_camera(user, seconds, camera, error);
+}
+
+// What the last frame hid is listed after the rest, unless there was no last frame.
 static void surfaces_of_one_depth_always_settle_alike(void **state)
 {
-    uint64_t hashes[2][3];
-    for (int culls = 0; culls < 2; culls++) {
+    myr_error error;
+    uint64_t hashes[2];
+    myr_mesh_desc curtain = myr_mesh_default_desc();
+    curtain.vertex_count = 3;
+    curtain.triangle_count = 1;
+    curtain.positions = (const float[]){-1, -9, 0, 9, 0, 0, -1, 9, 0};
+    for (uint32_t first = 0; first < 2; first++) {
         film made = {stage_open(*state, NULL, 96, 96, 0)};
         add_coplanar_triangles(&made.set);
+        made.mover = stage_place(&made.set, myr_scene_add_mesh(made.set.scene, &curtain, &error), IDENTITY_TRANSFORM);
         made.set.frame.camera = (myr_camera){.eye = {0, 0, 4}, .up = {0, 1, 0}, .ortho_height = 2};
         made.set.frame.show = "albedo";
         made.set.frame.lod_error = 0;
-        made.set.frame.occlusion_culling = culls;
-        start_film(&made, *state, hold_camera, FPS);
-        for (uint32_t number = 0; number < 3; number++) {
-            hashes[culls][number] = draw(&made, number);
-            assert_true(hashes[culls][number] == hashes[0][0]);
-        }
+        start_film(&made, *state, draw_the_curtain, FPS);
+        for (uint32_t number = first; number < 2; number++)
+            hashes[first] = draw(&made, number);
+        assert_true(first == 1 || myr_renderer_stats(made.set.renderer)->late_clusters > 0);
         end_film(&made);
     }
+    assert_true(hashes[0] == hashes[1]);
 }
 
 enum { SWITCH_FRAME = 33, BRIGHTER_STOPS = 4 };
