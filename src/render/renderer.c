@@ -3,6 +3,7 @@
 
 #include "base/jobs.h"
 #include "render/anatomy.h"
+#include "render/economy.h"
 #include "render/pick.h"
 
 myr_frame_desc myr_frame_default_desc(void)
@@ -128,6 +129,7 @@ void renderer_forget(myr_renderer *renderer)
 {
     gpu_begin(renderer->context.commands);
     graph_reset(&renderer->context.frame);
+    renderer->last_pool_appetite = renderer->context.geometry ? geometry_pool_appetite(renderer->context.geometry) : 0;
     drop_scene_copy(renderer);
 }
 
@@ -175,13 +177,24 @@ static bool draw_plainly(void *user, const picture_job *job, const myr_frame_des
     return draw_picture(job, frame, error);
 }
 
+static bool draw_frame(myr_renderer *renderer, const myr_frame_desc *frame, myr_readback *readback, bool delivers,
+                       myr_error *error)
+{
+    economy tries = economy_begin(renderer);
+    bool drawn;
+    do
+        drawn = renderer_run(renderer, frame, (frame_work){draw_plainly, NULL, readback, delivers}, error);
+    while (economy_tries_again(&tries, drawn, frame, error));
+    return drawn;
+}
+
 bool myr_render(myr_renderer *renderer, const myr_frame_desc *frame, myr_image *image, myr_error *error)
 {
     myr_image picture = {frame->width, frame->height};
     bool ok = check_frame(frame, error) &&
               (!image || ALLOCATE_BIG(picture.pixels, (size_t)frame->width * frame->height * 4, error)) &&
               readback_begin(renderer->readback, frame->width, frame->height, picture.pixels, error) &&
-              renderer_run(renderer, frame, (frame_work){draw_plainly, NULL, renderer->readback, image != NULL}, error);
+              draw_frame(renderer, frame, renderer->readback, image != NULL, error);
     if (!ok)
         myr_image_free(&picture);
     if (image)
@@ -220,6 +233,6 @@ bool myr_render_into(myr_renderer *renderer, const myr_frame_desc *frame, myr_re
 {
     if (!renderer_begin_readback(renderer, frame, readback, error))
         return false;
-    readback->is_whole = renderer_run(renderer, frame, (frame_work){draw_plainly, NULL, readback, true}, error);
+    readback->is_whole = draw_frame(renderer, frame, readback, true, error);
     return readback->is_whole;
 }

@@ -12,6 +12,7 @@ struct myr_renderer {
     myr_readback *readback; // for myr_render
     myr_frame_anatomy anatomy;
     uint64_t frames_begun;
+    uint64_t last_pool_appetite; // of the geometry that was last dropped
 };
 
 // What is done with the scene once the GPU has it.

@@ -7,7 +7,7 @@
 // and any frame where the camera jumps, starts all of this anew.
 #include "base/range.h"
 #include "post/meter_log.h"
-#include "render/renderer.h"
+#include "render/economy.h"
 #include "scene/repeatable.h"
 
 // A history has seen at least so many samples: one round of their points, or on the CPU driver twice a still's.
@@ -284,8 +284,11 @@ bool myr_sequence_render(myr_sequence *sequence, uint32_t number, myr_readback *
     myr_renderer *renderer = sequence->renderer;
     if (!renderer_begin_readback(renderer, &sequence->desc.frame, readback, error))
         return false;
-    readback->is_whole = reach_frame(sequence, number, readback, error);
-    baker_follow(renderer->pictures.deferred.baked, NULL);
-    sequence->frames_begun = readback->is_whole ? renderer->frames_begun : UINT64_MAX;
+    economy tries = economy_begin(renderer);
+    do {
+        readback->is_whole = reach_frame(sequence, number, readback, error);
+        baker_follow(renderer->pictures.deferred.baked, NULL);
+        sequence->frames_begun = readback->is_whole ? renderer->frames_begun : UINT64_MAX;
+    } while (economy_tries_again(&tries, readback->is_whole, &sequence->desc.frame, error));
     return readback->is_whole;
 }
