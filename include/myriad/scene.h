@@ -31,8 +31,9 @@ typedef struct myr_camera {
 
 enum { MYR_DEFAULT_FOV = 30 };
 
-// When to build levels of detail for a model that is one mesh of 2 million triangles or more, and is not in the cache.
-// Without them it opens several times sooner, but every frame draws all of its triangles. Other models always get them.
+// When to build levels of detail for a model of 2 million distinct triangles or more that is not in the cache. Without
+// them it opens several times sooner, but every frame draws all of its triangles. It gets them in any case if it bends,
+// has points or lines, or places its triangles more than four times on average.
 typedef enum myr_hierarchy {
     MYR_HIERARCHY_ALWAYS = 0,
     MYR_HIERARCHY_AUTO = 1, // for one picture: not until the file is opened a second time, or by a scene file
@@ -47,7 +48,8 @@ typedef struct myr_load_desc {
     myr_observer observer;
     myr_hierarchy hierarchy;
     // A cap on the resident memory for reading and building a model; the rest goes to temporary files. 0 is 4 GiB, or
-    // more if the vertices alone need it, but never more than half of the machine's or container's memory.
+    // more if the vertices alone need it, but never more than half of the machine's or container's memory. It is that
+    // half unless `hierarchy` is MYR_HIERARCHY_ALWAYS.
     uint32_t build_memory_mib;
 } myr_load_desc;
 
