@@ -1,10 +1,14 @@
 // Recording, submitting and timing work.
+#include "base/jobs.h"
 #include "base/maths.h"
 #include "gpu/replay.h"
 
+#include <sched.h>
 #include <string.h>
 
 enum { MAX_SPANS = 1023, TIMERS_PER_RESET = 64, INLINE_WRITE_BYTES = 8192, WAIT_TRIES = 8 };
+
+#define AWAKE_SECONDS 0.008
 
 struct gpu_commands {
     myr_device *device;
@@ -56,9 +60,20 @@ gpu_commands *gpu_commands_create(myr_device *device, myr_error *error)
     return NULL;
 }
 
+// A core that sleeps through a frame wakes late and slow, and then takes three times as long over the next one. So a
+// short wait stays awake, giving way to any other thread. The CPU driver needs the core itself.
+static void stay_awake(const gpu_commands *commands)
+{
+    double end = clock_seconds() + AWAKE_SECONDS;
+    while (vkGetFenceStatus(commands->device->handle, commands->fence) == VK_NOT_READY && clock_seconds() < end)
+        sched_yield();
+}
+
 // A wait may run out of memory, with the work going on. If that lasts, nothing is known of the device any more.
 static bool finish_running(gpu_commands *commands, myr_error *error)
 {
+    if (commands->running && !commands->device->traits.is_cpu)
+        stay_awake(commands);
     for (int tries = 1; commands->running; tries++) {
         VkResult result = vkWaitForFences(commands->device->handle, 1, &commands->fence, VK_TRUE, UINT64_MAX);
         commands->is_lost = result == VK_ERROR_DEVICE_LOST || (result != VK_SUCCESS && tries == WAIT_TRIES);
