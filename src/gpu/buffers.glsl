@@ -1,4 +1,4 @@
-// Declaring a bound array.
+// Declaring arrays, bound or reached by address.
 #ifndef MYRIAD_GPU_BUFFERS_GLSL
 #define MYRIAD_GPU_BUFFERS_GLSL
 #extension GL_EXT_scalar_block_layout : require
@@ -12,6 +12,13 @@
 #define READ_ARRAY(index, type, name) BOUND_ARRAY(index, readonly, type, name)
 #define WRITE_ARRAY(index, type, name) BOUND_ARRAY(index, writeonly, type, name)
 #define UPDATE_ARRAY(index, type, name) BOUND_ARRAY(index, , type, name)
+
+// A type of GL_EXT_buffer_reference, whose member is `items`.
+#define ADDRESSED_ARRAY(name, access, type, alignment)                                                                 \
+    layout(buffer_reference, scalar, buffer_reference_align = alignment) access buffer name                            \
+    {                                                                                                                  \
+        type items[];                                                                                                  \
+    }
 
 #define PARAMETERS(type)                                                                                               \
     layout(push_constant, scalar) uniform Parameters                                                                   \

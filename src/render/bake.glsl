@@ -14,16 +14,10 @@ layout(binding = LIGHTS_BINDING, scalar) restrict readonly buffer Lights
 #include "light/environment.glsl"
 #include "light/volume.glsl"
 
-#define WRITTEN_AT_ADDRESS(name, type, alignment)                                                                      \
-    layout(buffer_reference, scalar, buffer_reference_align = alignment) buffer name                                   \
-    {                                                                                                                  \
-        type items[];                                                                                                  \
-    }
-
-WRITTEN_AT_ADDRESS(Surfels, surfel, 16);
-WRITTEN_AT_ADDRESS(BakeNodes, bake_node, 16);
-WRITTEN_AT_ADDRESS(BakeRays, bake_ray, 8);
-WRITTEN_AT_ADDRESS(WordPairs, uvec2, 8);
+ADDRESSED_ARRAY(Surfels, , surfel, 16);
+ADDRESSED_ARRAY(BakeNodes, , bake_node, 16);
+ADDRESSED_ARRAY(BakeRays, , bake_ray, 8);
+ADDRESSED_ARRAY(WordPairs, , uvec2, 8);
 
 // They have names, as glslc may crash or hang on an assignment through a reference that has none.
 Surfels surfel_array = Surfels(lights.surfels);

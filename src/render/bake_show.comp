@@ -2,7 +2,7 @@
 #version 460
 #include "render/bake.glsl"
 
-WRITTEN_AT_ADDRESS(Terms, vec4, 16);
+ADDRESSED_ARRAY(Terms, , vec4, 16);
 
 const uint OWN_BIT = 1u << 13;
 
