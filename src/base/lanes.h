@@ -4,7 +4,7 @@
 #include "base/maths.h"
 
 // For the hottest functions: a second copy for processors with AVX2. Both give the same bits, as neither contracts.
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__clang__)
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
 #define HOT_CLONES __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
 #else
 #define HOT_CLONES
