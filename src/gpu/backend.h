@@ -21,6 +21,12 @@ typedef struct compiled_kernel {
     VkShaderEXT object;
 } compiled_kernel;
 
+// One that no earlier run has compiled.
+typedef struct new_kernel {
+    gpu_kernel kernel;
+    size_t size; // of its binary
+} new_kernel;
+
 struct myr_device {
     myr_device_info info;
     gpu_traits traits;
@@ -41,6 +47,7 @@ struct myr_device {
     VkPipelineCache pipeline_cache;
     size_t cached_bytes; // how much of it came from disk
     ARRAY(compiled_kernel) kernels;
+    ARRAY(new_kernel) new_kernels; // since the last submission
 };
 
 typedef struct vulkan_buffer {
@@ -116,6 +123,9 @@ VkResult shader_object_create(myr_device *device, const gpu_kernel *kernel, cons
                               VkShaderEXT *object);
 void shader_object_bind(const myr_device *device, VkCommandBuffer handle, VkShaderEXT object);
 void shader_object_destroy(const myr_device *device, VkShaderEXT object);
+
+// compile_ahead.c
+void compile_ahead(myr_device *device);
 
 // pipeline.c
 bool pipelines_open(myr_device *device, myr_error *error);

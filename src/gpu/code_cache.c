@@ -25,17 +25,17 @@ bytes code_cache_read(const myr_device *device, uint64_t key, bytes *file)
     return XXH128_isEqual(XXH3_128bits(code.data, code.size), checksum) ? code : (bytes){0};
 }
 
-void code_cache_write(const myr_device *device, uint64_t key, bytes code)
+bool code_cache_write(const myr_device *device, uint64_t key, bytes code)
 {
     myr_error ignored;
     char path[PATH_MAX];
     output_file file;
     XXH128_hash_t checksum = XXH3_128bits(code.data, code.size);
     if (!entry_path(device, key, path, &ignored) || !output_open(&file, path, &ignored))
-        return;
+        return false;
     if (output_write(&file, &checksum, sizeof checksum, &ignored) &&
         output_write(&file, code.data, code.size, &ignored))
-        output_commit(&file, &ignored);
-    else
-        output_discard(&file);
+        return output_commit(&file, &ignored);
+    output_discard(&file);
+    return false;
 }

@@ -6,4 +6,4 @@
 
 // Each driver has keys of its own. Returns the code, which lies in `file`, or nothing. Unmap `file` in either case.
 bytes code_cache_read(const myr_device *device, uint64_t key, bytes *file);
-void code_cache_write(const myr_device *device, uint64_t key, bytes code);
+bool code_cache_write(const myr_device *device, uint64_t key, bytes code);

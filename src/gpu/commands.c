@@ -187,6 +187,7 @@ static void start_recording(gpu_commands *commands)
 
 static bool submit_recording(gpu_commands *commands)
 {
+    compile_ahead(commands->device);
     follow_all_work(commands, VK_PIPELINE_STAGE_2_HOST_BIT, VK_ACCESS_2_HOST_READ_BIT);
     const VkSubmitInfo submit = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands->handle};

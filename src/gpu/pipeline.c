@@ -75,6 +75,7 @@ void pipelines_close(myr_device *device)
         shader_object_destroy(device, device->kernels.items[i].object);
     }
     free(device->kernels.items);
+    free(device->new_kernels.items);
     vkDestroyPipelineCache(device->handle, device->pipeline_cache, NULL);
     vkDestroyPipelineLayout(device->handle, device->pipeline_layout, NULL);
     vkDestroyDescriptorSetLayout(device->handle, device->buffer_layout, NULL);

@@ -33,15 +33,17 @@ static VkResult create_object(const myr_device *device, VkShaderCodeTypeEXT type
     return ENTRY_POINT(device, vkCreateShadersEXT)(device->handle, 1, &create, NULL, object);
 }
 
-static void keep_binary(const myr_device *device, uint64_t key, VkShaderEXT object)
+// Where nothing can be kept, compiling ahead would be in vain.
+static void keep_binary(myr_device *device, const gpu_kernel *kernel, uint64_t key, VkShaderEXT object)
 {
     PFN_vkGetShaderBinaryDataEXT get_binary = ENTRY_POINT(device, vkGetShaderBinaryDataEXT);
     myr_error ignored;
     size_t size = 0;
     uint8_t *binary = NULL;
     if (get_binary(device->handle, object, &size, NULL) == VK_SUCCESS && ALLOCATE(binary, size, &ignored) &&
-        get_binary(device->handle, object, &size, binary) == VK_SUCCESS)
-        code_cache_write(device, key, (bytes){binary, size});
+        get_binary(device->handle, object, &size, binary) == VK_SUCCESS &&
+        code_cache_write(device, key, (bytes){binary, size}))
+        (void)ARRAY_PUSH(device->new_kernels, ((new_kernel){*kernel, size}), &ignored);
     free(binary);
 }
 
@@ -60,7 +62,7 @@ VkResult shader_object_create(myr_device *device, const gpu_kernel *kernel, cons
     bytes source = {(const uint8_t *)kernel->shader->words, kernel->shader->size};
     VkResult result = create_object(device, VK_SHADER_CODE_TYPE_SPIRV_EXT, source, constants, object);
     if (result == VK_SUCCESS)
-        keep_binary(device, key, *object);
+        keep_binary(device, kernel, key, *object);
     return result;
 }
 
