@@ -24,6 +24,7 @@ static const struct {
     {"build-large", bench_build_large},
     {"pack-size", bench_pack_size},
     {"first-picture", bench_first_picture},
+    {"commands", bench_commands},
 };
 
 enum { BENCHMARK_COUNT = sizeof benchmarks / sizeof benchmarks[0] };

@@ -23,7 +23,7 @@ typedef bool benchmark(bench_run *run, myr_error *error);
 
 benchmark bench_bunnies, bench_dragons, bench_flight, bench_frame, bench_valley;
 benchmark bench_particles, bench_life, bench_life_gallery, bench_life_vast;
-benchmark bench_build, bench_build_large, bench_pack_size, bench_first_picture;
+benchmark bench_build, bench_build_large, bench_pack_size, bench_first_picture, bench_commands;
 
 myr_device *bench_device(bench_run *run, myr_error *error);
 

@@ -1,4 +1,4 @@
-// Whole commands, from a big PLY file to a 1080p PNG.
+// Whole commands, from a box and from a big PLY file to a 1080p PNG.
 #include "build_mesh.h"
 #include "command.h"
 
@@ -9,7 +9,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { TRIANGLES = 14000000, WARM_UP_TRIANGLES = 1000, RUNS = 3 };
+enum { TRIANGLES = 14000000, RUNS = 3 };
+
+static const char box[] =
+    "ply\nformat ascii 1.0\nelement vertex 8\nproperty float x\nproperty float y\nproperty float z\n"
+    "element face 6\nproperty list uchar int vertex_indices\nend_header\n"
+    "0 0 0\n0 0 1\n0 1 0\n0 1 1\n1 0 0\n1 0 1\n1 1 0\n1 1 1\n"
+    "4 0 1 3 2\n4 4 6 7 5\n4 0 4 5 1\n4 2 3 7 6\n4 0 2 6 4\n4 1 5 7 3\n";
 
 static bool is_on_path(const char *program)
 {
@@ -69,18 +75,22 @@ static bool report(const contest *work, const char *variant, command_cost cost)
     return true;
 }
 
+static bool time_peer(contest *work, const char *variant, myr_error *error)
+{
+    if (is_on_path("f3d") && is_on_path("xvfb-run"))
+        return time_best(work, true, work->model, &work->f3d, error) && report(work, variant, work->f3d);
+    bench_report(work->run, variant, json_pack("{ss}", "skipped", "f3d or xvfb-run is not on PATH"));
+    return true;
+}
+
+// The first run of each kind compiles its shaders, and so is not the quickest.
 static bool compete(contest *work, myr_error *error)
 {
     command_cost cost;
-    // The first run on a machine compiles the shaders.
-    if (!ring_write(ring_of(WARM_UP_TRIANGLES), false, work->model, error) ||
-        !time_myriad(work, work->model, &cost, error) || !ring_write(ring_of(TRIANGLES), false, work->model, error))
-        return false;
-    if (!is_on_path("f3d") || !is_on_path("xvfb-run"))
-        bench_report(work->run, "f3d", json_pack("{ss}", "skipped", "f3d or xvfb-run is not on PATH"));
-    else if (!time_best(work, true, work->model, &work->f3d, error) || !report(work, "f3d", work->f3d))
-        return false;
-    return time_best(work, false, work->model, &cost, error) && report(work, "unseen", cost) &&
+    return myr_write_file(work->model, box, sizeof box - 1, error) && time_peer(work, "f3d, a box", error) &&
+           time_best(work, false, work->model, &cost, error) && report(work, "a box", cost) &&
+           ring_write(ring_of(TRIANGLES), false, work->model, error) && time_peer(work, "f3d", error) &&
+           time_best(work, false, work->model, &cost, error) && report(work, "unseen", cost) &&
            myr_build_pack(work->model, work->pack, &work->run->load, error) &&
            time_best(work, false, work->pack, &cost, error) && report(work, "from a pack", cost);
 }
@@ -90,8 +100,8 @@ bool bench_first_picture(bench_run *run, myr_error *error)
     contest work = {.run = run};
     if (!scratch_create(run, &work.folder, error))
         return false;
-    scratch_name(&work.folder, "ring.ply", work.model);
-    scratch_name(&work.folder, "ring.myr", work.pack);
+    scratch_name(&work.folder, "model.ply", work.model);
+    scratch_name(&work.folder, "model.myr", work.pack);
     snprintf(work.picture, sizeof work.picture, "%s/bench-first-picture.png", run->picture_folder);
     bool ok = compete(&work, error);
     scratch_remove(&work.folder);
