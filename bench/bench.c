@@ -141,6 +141,7 @@ int bench_command(int argc, char **argv)
         .usage = "[NAME...]",
         .summary = summary,
         .max_operands = INT_MAX,
+        .operand_names = names,
         .groups = {{bench_options, &run}, {device_options, &run.device_choice}, {load_options, &run.load}}};
     if (!parse_command_line(&line, argc, argv))
         return line.exit_code;
