@@ -111,11 +111,11 @@ bool meter_picture(const picture_job *job, const myr_frame_desc *desc, meter *st
 
 bool update_baked_light(const picture_job *job, const myr_frame_desc *frame, myr_error *error)
 {
-    if (job->scene->probes->regions.count == 0 || !view_needs_lights(find_view(frame->show)))
-        return true;
+    bool bakes = job->scene->probes->regions.count > 0 && view_needs_lights(find_view(frame->show));
     myr_frame_desc desc = *frame;
     desc.show = "shadow"; // a view with lights and no particles
-    return deferred_prepare(&job->state->deferred, job->context, job->scene, &desc, &(view_request){0}, error) &&
+    return (!bakes ||
+            deferred_prepare(&job->state->deferred, job->context, job->scene, &desc, &(view_request){0}, error)) &&
            run_declared_passes(job->context, error);
 }
 

@@ -39,7 +39,7 @@ bool draw_cued_picture(const picture_job *job, const myr_frame_desc *frame, cons
 // Meters a small still of the frame, and adopts the result.
 bool meter_picture(const picture_job *job, const myr_frame_desc *frame, meter *reading, myr_error *error);
 
-// As a picture of the frame would, without drawing one.
+// As a picture of the frame would, without drawing one. It runs the scene's uploads in any case.
 bool update_baked_light(const picture_job *job, const myr_frame_desc *frame, myr_error *error);
 
 // Whether the motion of pixels cannot account for the change.
