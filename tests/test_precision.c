@@ -97,11 +97,41 @@ static void a_scans_texture_slides_far_less_than_the_error(void **state)
     decoded_pack_free(&decoded);
 }
 
+static void a_fragmented_scan_is_first_simplified_to_a_quarter(void **state)
+{
+    (void)state;
+    for (uint32_t charts = 2; charts <= 21; charts += 19) {
+        mesh scan = shape_seamed(42, charts, 1);
+        triangle_list source = mesh_triangles(&scan);
+        decoded_pack decoded = decode_model(shape_model(scan));
+        size_t counts[2] = {0};
+        float first_error = 0;
+        for (const hierarchy_node *node = decoded.source->nodes;
+             node < decoded.source->nodes + decoded.source->node_count; node++)
+            for (uint32_t c = 0; node->page != NO_INDEX && c < node->count; c++) {
+                uint32_t packed = leaf_cluster(&decoded, node, c)->counts;
+                if (CLUSTER_LEVEL(packed) < 2)
+                    counts[CLUSTER_LEVEL(packed)] += CLUSTER_TRIANGLES(packed);
+                first_error = CLUSTER_LEVEL(packed) == 0 ? MAX(first_error, node->lod_error) : first_error;
+            }
+        assert_int_equal(counts[0], source.count);
+        assert_true(fabs((double)counts[1] / (double)source.count - (charts == 2 ? 0.5 : 0.25)) < 0.03);
+        triangle_list cut = select_cut(&decoded, (cut_desc){.error = first_error});
+        assert_int_equal(count_open_edges(&cut), 0);
+        source.count /= 16; // enough for brute force
+        assert_true(farthest_distance(&source, &cut, 1) <= first_error);
+        free(cut.items);
+        free(source.items);
+        decoded_pack_free(&decoded);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unused_vertices_cost_no_precision),
         cmocka_unit_test(the_hull_leaves_out_stray_vertices),
+        cmocka_unit_test(a_fragmented_scan_is_first_simplified_to_a_quarter),
         cmocka_unit_test(a_scans_texture_slides_far_less_than_the_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define MAX_COORDINATE 1e15F
+#define FRAGMENTED_VERTICES 0.8 // for each triangle; a surface without seams has 0.5
 
 enum {
     EDGE_SAMPLES = 1024,
@@ -174,15 +175,16 @@ bool grid_choose(const mesh *source, bool alone, float shared_step, mesh_grid *g
     bool has_discs = source->kind == MESH_POINTS && source->vertex_count >= CLOUD_POINTS;
     // Each cluster of discs rounds to a step of its own, so a far-off stray should cost the others no precision.
     found.edge_step = has_discs ? 0 : found.edge_step;
-    *grid = (mesh_grid){.attributes = mesh_attributes(source),
-                        .position_step =
-                            shared_step > 0 ? shared_step : position_step(found.largest, found.edge_step, scan),
-                        .normal_bits = scan        ? normal_bits_for(found.turn)
-                                       : has_discs ? CLOUD_NORMAL_BITS
-                                                   : EXACT_NORMAL_BITS,
-                        .is_scan = scan,
-                        .kind = source->kind,
-                        .has_discs = has_discs};
+    *grid = (mesh_grid){
+        .attributes = mesh_attributes(source),
+        .position_step = shared_step > 0 ? shared_step : position_step(found.largest, found.edge_step, scan),
+        .normal_bits = scan        ? normal_bits_for(found.turn)
+                       : has_discs ? CLOUD_NORMAL_BITS
+                                   : EXACT_NORMAL_BITS,
+        .is_scan = scan,
+        .is_fragmented = scan && source->uvs[0] && source->vertex_count > FRAGMENTED_VERTICES * source->triangle_count,
+        .kind = source->kind,
+        .has_discs = has_discs};
     for (int set = 0; set < UV_SET_COUNT; set++) {
         if (!source->uvs[set])
             continue;
@@ -197,7 +199,8 @@ bool grid_choose(const mesh *source, bool alone, float shared_step, mesh_grid *g
 // A scan's simplified triangles are drawn a few pixels wide, too small for ripples to show.
 uint32_t grid_normal_bits(const mesh_grid *grid, uint32_t level)
 {
-    return grid->normal_bits - (grid->normal_bits < EXACT_NORMAL_BITS ? MIN(level, 2U) : 0);
+    uint32_t halvings = level + (level > 0 && grid->is_fragmented);
+    return grid->normal_bits - (grid->normal_bits < EXACT_NORMAL_BITS ? MIN(halvings, 2U) : 0);
 }
 
 // Rounding slides the texture by a small part of the cluster's error, and so of a pixel. Going by areas keeps the step

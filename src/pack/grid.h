@@ -10,6 +10,9 @@ typedef struct mesh_grid {
     float position_step, uv_steps[UV_SET_COUNT];
     uint32_t normal_bits; // for each octahedral coordinate
     bool is_scan;
+    // A scan whose atlas has so many seams that its triangles take nearly twice the bytes. It leaves out the level with
+    // half of them, which would be a quarter of its pack.
+    bool is_fragmented;
     mesh_kind kind;
     bool has_discs;     // of points: they are enough to have a spacing
     motion_hint *hints; // of a deformable mesh; the builder's to set and free

@@ -241,11 +241,11 @@ static void extract_result(simplifier *work)
     }
 }
 
-// Half, in whole clusters where that is not far off.
-static uint32_t target_triangles(uint32_t count)
+// In whole clusters, where that is not far off.
+static uint32_t target_triangles(uint32_t wanted)
 {
-    uint32_t half = count / 2, whole = (half + CLUSTER_MAX_TRIANGLES / 2 - 1) / CLUSTER_MAX_TRIANGLES;
-    return count < 3 * CLUSTER_MAX_TRIANGLES / 2 ? half : whole * CLUSTER_MAX_TRIANGLES;
+    uint32_t whole = (wanted + CLUSTER_MAX_TRIANGLES / 2 - 1) / CLUSTER_MAX_TRIANGLES;
+    return wanted < 3 * CLUSTER_MAX_TRIANGLES / 4 ? wanted : whole * CLUSTER_MAX_TRIANGLES;
 }
 
 static void set_flakes_aside(simplifier *work)
@@ -258,17 +258,18 @@ static void set_flakes_aside(simplifier *work)
         }
 }
 
-// Of flakes and surfaces, those with more triangles are halved. The others go as far as that error allows.
-static void halve(simplifier *work)
+// Of flakes and surfaces, those with more triangles are divided. The others go as far as that error allows.
+static void reduce(simplifier *work, uint32_t divisor)
 {
     surface *shape = &work->shape;
     thinning *loose = &work->loose;
     if (loose->triangle_count > shape->alive_count) {
-        float error = thin_flakes(loose, loose->triangle_count / 2, INFINITY) * shape->scale;
+        float error = thin_flakes(loose, loose->triangle_count / divisor, INFINITY) * shape->scale;
         work->error = MAX(work->error, error);
         collapse_until(work, 0, work->error);
     } else {
-        collapse_until(work, target_triangles(work->merged.triangle_count - loose->triangle_count), INFINITY);
+        collapse_until(work, target_triangles((work->merged.triangle_count - loose->triangle_count) / divisor),
+                       INFINITY);
         thin_flakes(loose, 0, work->error / shape->scale);
     }
 }
@@ -319,7 +320,7 @@ const patch *simplify_clusters(simplifier *work, build_cluster *const *clusters,
     appearance_load(&work->look, shape, merged, grid->attributes);
     deviation_load(&work->tracked, shape, merged, clusters[0]->level);
     work->error = old_error * shape->scale;
-    halve(work);
+    reduce(work, grid->is_fragmented && clusters[0]->level == 0 ? 4 : 2);
     uint32_t kept = shape->alive_count + work->loose.triangle_count;
     if (kept == 0 || (float)kept > MAX_KEPT_SHARE * (float)merged->triangle_count)
         return NULL;

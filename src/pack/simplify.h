@@ -1,4 +1,4 @@
-// Halving a group's triangles, and saying how much that changes it.
+// Simplifying a group, usually to half of its triangles, and saying how much that changes it.
 #pragma once
 
 #include "pack/grid.h"
