@@ -8,6 +8,7 @@
 #include "base/maths.glsl"
 #include "geometry/layout.h"
 #include "geometry/material_class.h"
+#include "gpu/buffers.glsl"
 
 layout(constant_id = FEATURES_CONSTANT) const uint FEATURES = 0;
 #define HAS(feature) ((FEATURES & (feature)) != 0)
@@ -34,11 +35,7 @@ layout(binding = 0, scalar) uniform View
 #define first_view view
 #endif
 
-#define ARRAY_AT_ADDRESS(name, type, alignment)                                                                        \
-    layout(buffer_reference, scalar, buffer_reference_align = alignment) restrict readonly buffer name                 \
-    {                                                                                                                  \
-        type items[];                                                                                                  \
-    }
+#define ARRAY_AT_ADDRESS(name, type, alignment) ADDRESSED_ARRAY(name, restrict readonly, type, alignment)
 
 ARRAY_AT_ADDRESS(Instances, mesh_instance, 16);
 ARRAY_AT_ADDRESS(Cells, instance_cell, 16);
