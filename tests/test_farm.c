@@ -204,7 +204,8 @@ static void a_stopped_build_leaves_the_cache_empty(void **state)
     (void)state;
     scratch_text("rock.json", "{\"version\": 1, \"models\": {\"m\": {\"generate\": \"rock\", \"triangles\": 3000000}},"
                               "\"instances\": [{\"model\": \"m\"}]}");
-    char *usual = getenv("XDG_CACHE_HOME") ? strdup(getenv("XDG_CACHE_HOME")) : NULL;
+    const char *present = getenv("XDG_CACHE_HOME");
+    char *usual = present ? strdup(present) : NULL;
     setenv("XDG_CACHE_HOME", scratch_path("fresh"), true);
     pid_t worker = START("render", "rock.json", "-o", "rock.png");
     setenv("XDG_CACHE_HOME", usual ? usual : "", true);
@@ -236,10 +237,10 @@ static void set_number(const char *name, uint32_t value)
     setenv(name, text, true);
 }
 
+static const char script[] = MYRIAD_SOURCE_DIR "/examples/farm/slurm.sh";
+
 // With printf for the program, and its format for the command, each argument comes back in brackets.
-#define TASK(code, range, ...)                                                                                         \
-    run_program(code,                                                                                                  \
-                (const char *const[]){MYRIAD_SOURCE_DIR "/examples/farm/slurm.sh", range, "[%s]", __VA_ARGS__, NULL})
+#define TASK(code, range, ...) run_program(code, (const char *const[]){script, range, "[%s]", __VA_ARGS__, NULL})
 
 static void set_array(uint32_t lowest, uint32_t count)
 {
