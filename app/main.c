@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct {
     const char *name, *summary;
@@ -72,6 +73,10 @@ int main(int argc, char **argv)
     // A limit on file size then fails the write, which gives an error that names the file.
     signal(SIGXFSZ, SIG_IGN);
     report_lost_files();
+    // A batch job inherits the folder of a login on another host. The CPU driver needs one, and otherwise uses /tmp.
+    const char *runtime_folder = getenv("XDG_RUNTIME_DIR");
+    if (runtime_folder && access(runtime_folder, W_OK | X_OK) != 0)
+        unsetenv("XDG_RUNTIME_DIR");
     int exit_code = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return exit_code;

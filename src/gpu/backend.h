@@ -115,6 +115,8 @@ bool image_create(myr_device *device, const image_shape *shape, device_image *ma
 void image_destroy(myr_device *device, device_image *image);
 
 // lent_memory.c
+// Images and descriptors stay in the driver's sparse file. It crashes if it cannot make that, or if the disk is full.
+bool check_cpu_driver_folder(uint64_t size, myr_error *error);
 VkResult lent_buffer_create(const myr_device *device, VkBufferCreateInfo create, vulkan_buffer *buffer);
 void lent_buffer_destroy(const myr_device *device, const vulkan_buffer *buffer);
 

@@ -142,7 +142,8 @@ static void find_cpu_driver(survey *found)
     uint32_t index = found->count;
     if (!entry)
         error_set(&error, MYR_ERROR_DEVICE, "%s", dlerror());
-    else if (vulkan_ok(driver_set_open(&found->cpu, &found->extensions, &list), "start Vulkan", &error))
+    else if (check_cpu_driver_folder(0, &error) &&
+             vulkan_ok(driver_set_open(&found->cpu, &found->extensions, &list), "start Vulkan", &error))
         add_candidates(found, found->cpu.instance, true);
     if (found->count == index) {
         myr_device_info *info = &found->devices[found->count++].info;

@@ -3,10 +3,29 @@
 #include "base/maths.h"
 #include "gpu/backend.h"
 
+#include <errno.h>
 #include <sys/mman.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
 // The driver runs loads that a loop no longer needs, which may lie a little past the end.
 enum { SPARE_BYTES = 1 << 16, HUGE_PAGE = 2 << 20 };
+
+// For tables of descriptors, and for images that have been made but not yet written.
+enum { FOLDER_MARGIN_BYTES = 32 << 20 };
+
+bool check_cpu_driver_folder(uint64_t size, myr_error *error)
+{
+    const char *chosen = getenv("XDG_RUNTIME_DIR"), *folder = chosen && chosen[0] ? chosen : "/tmp";
+    struct statvfs disk;
+    int cause = access(folder, W_OK | X_OK) == 0 ? 0 : errno;
+    if (!cause && statvfs(folder, &disk) == 0 && disk.f_blocks > 0 &&
+        (uint64_t)disk.f_bavail * disk.f_frsize < size + FOLDER_MARGIN_BYTES)
+        cause = ENOSPC;
+    return !cause || FAIL(error, MYR_ERROR_IO,
+                          "%s: cannot keep the CPU driver's images: %s; name another folder in XDG_RUNTIME_DIR", folder,
+                          strerror(cause));
+}
 
 static size_t lent_size(uint64_t size)
 {

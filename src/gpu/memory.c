@@ -93,7 +93,8 @@ bool image_create(myr_device *device, const image_shape *shape, device_image *ma
                                       .usage = shape->usage};
     const VmaAllocationCreateInfo placement = {.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
     *made = (device_image){0};
-    if (!check_memory_limit(device, shape->size, shape->purpose, error) ||
+    if ((device->owns_cpu_driver && !check_cpu_driver_folder(shape->size, error)) ||
+        !check_memory_limit(device, shape->size, shape->purpose, error) ||
         !allocation_ok(device,
                        vmaCreateImage(device->allocator, &create, &placement, &made->handle, &made->allocation, NULL),
                        shape->size, shape->purpose, error))

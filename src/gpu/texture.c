@@ -59,7 +59,7 @@ static VkResult create_sampler(gpu_textures *textures, uint32_t index)
 gpu_textures *gpu_textures_create(myr_device *device, myr_error *error)
 {
     gpu_textures *textures;
-    if (!ALLOCATE(textures, 1, error))
+    if ((device->owns_cpu_driver && !check_cpu_driver_folder(0, error)) || !ALLOCATE(textures, 1, error))
         return NULL;
     textures->device = device;
     const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_SAMPLER, SAMPLER_COUNT},
