@@ -52,3 +52,4 @@ add_test(NAME test_install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${MYRI
 set(tools CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} CMAKE=${CMAKE_COMMAND} CMAKE_GENERATOR=${CMAKE_GENERATOR}
   NM=${CMAKE_NM} PKG_CONFIG=${PKG_CONFIG_EXECUTABLE})
 set_tests_properties(test_install PROPERTIES TIMEOUT 900 ENVIRONMENT "${test_environment};${tools}")
+add_subdirectory(hard)
