@@ -379,7 +379,7 @@ static void json_of_any_valid_shape_is_read(void **state)
     (void)state;
     myr_error error;
     char text[2048] = "{\"asset\":{\"version\":\"1\"},\"nodes\":[{\"mesh\":7,\"m\\u0065sh\":0,"
-                      "\"translation\":[100000000000000000000,-2,25e-1]}],";
+                      "\"translation\":[1,-2,25e-1]}],";
     for (int i = 0; i < 40; i++)
         snprintf(text + strlen(text), 32, "\"%cextra%d\":[{},[],null],", 'z' - i % 26, i);
     snprintf(text + strlen(text), 512, "%s",
@@ -387,7 +387,14 @@ static void json_of_any_valid_shape_is_read(void **state)
              "\"accessors\":[{\"componentType\":5126,\"type\":\"VEC3\",\"count\":3}]}");
     model result;
     assert_ok(import_model(scratch_text("wide.gltf", text), NULL, &result, &error));
-    assert_vector(corner_position(&result, 0, 0), 1e20, -2, 2.5);
+    assert_vector(corner_position(&result, 0, 0), 1, -2, 2.5);
+    model_free(&result);
+    // JavaScript writes numbers below 1e21 as whole ones.
+    const char *huge = "{\"nodes\":[{\"mesh\":0,\"translation\":[100000000000000000000,20000000000000000000,0.1]}],";
+    char whole[sizeof text];
+    snprintf(whole, sizeof whole, "%s%s", huge, strstr(text, "\"zextra0"));
+    assert_ok(import_model(scratch_text("huge.gltf", whole), NULL, &result, &error));
+    assert_vector(corner_position(&result, 0, 0), 1e20, 2e19, 0.1);
     model_free(&result);
     assert_fails(import_model(scratch_text("bad.gltf", "{\n\"asset\":{},\n}"), NULL, &result, &error), MYR_ERROR_FORMAT,
                  "invalid JSON at line 3, column 1");

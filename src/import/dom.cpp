@@ -4,13 +4,10 @@
 #include <simdjson.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <cstring>
 #include <memory_resource>
 
 using simdjson::dom::element;
-using simdjson::dom::element_type;
 
 // An object with more members is sorted by key.
 constexpr uint32_t FEW_MEMBERS = 16;
@@ -58,11 +55,6 @@ static dom_value copy_value(dom_document &document, element source, const char *
         value.kind = DOM_TEXT;
         value.text = source.get_c_str();
         value.size = static_cast<uint32_t>(source.get_string_length());
-    } else if (source.type() == element_type::BIGINT) {
-        std::string_view digits = source.get_bigint();
-        value.kind = DOM_NUMBER;
-        value.number = HUGE_VAL;
-        std::from_chars(digits.begin(), digits.end(), value.number);
     } else if (source.is_number()) {
         value.kind = DOM_NUMBER;
         value.number = source.get_double();
@@ -77,7 +69,6 @@ dom_document *dom_parse(const uint8_t *text, size_t size, const char **cause)
     try {
         simdjson::dom::document parsed;
         simdjson::dom::parser parser;
-        parser.number_as_string(true);
         element root = parser.parse_into_document(parsed, text, size);
         parser = simdjson::dom::parser();
         auto document = std::make_unique<dom_document>();

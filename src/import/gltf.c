@@ -38,16 +38,26 @@ static bool split_glb(bytes file, bytes *text, bytes *binary, myr_error *error)
     return text->data || MALFORMED(error, "the GLB has no JSON chunk");
 }
 
-// simdjson does not say where a fault is, and jansson does.
-static bool fail_with_place(bytes text, const char *cause, myr_error *error)
+static bool fail_exhausted(myr_error *error)
+{
+    return FAIL(error, MYR_ERROR_MEMORY, "out of memory for its JSON");
+}
+
+// simdjson does not say where a fault is, and refuses whole numbers past 64 bits. jansson gives the place, or else a
+// text in which those numbers are decimals.
+static bool parse_json_slowly(gltf *document, bytes text, myr_error *error)
 {
     json_error_t place;
     json_t *root = json_loadb((const char *)text.data, text.size, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &place);
-    bool is_placed = !root;
+    if (!root)
+        return MALFORMED(error, "invalid JSON at line %d, column %d: %s", place.line, place.column, place.text);
+    char *rewritten = json_dumps(root, JSON_COMPACT);
     json_decref(root);
-    return !is_placed
-               ? MALFORMED(error, "invalid JSON: %s", cause)
-               : MALFORMED(error, "invalid JSON at line %d, column %d: %s", place.line, place.column, place.text);
+    const char *cause = NULL;
+    if (rewritten)
+        document->parsed = dom_parse((const uint8_t *)rewritten, strlen(rewritten), &cause);
+    free(rewritten);
+    return document->parsed || (cause ? MALFORMED(error, "invalid JSON: %s", cause) : fail_exhausted(error));
 }
 
 static bool parse_json(gltf *document, bytes text, myr_error *error)
@@ -59,9 +69,9 @@ static bool parse_json(gltf *document, bytes text, myr_error *error)
     if (text.size > UINT32_MAX)
         return FAIL(error, MYR_ERROR_LIMIT, "its JSON is longer than the limit of 4 GiB");
     const char *cause;
-    if (!(document->parsed = dom_parse(text.data, text.size, &cause)))
-        return cause ? fail_with_place(text, cause, error)
-                     : FAIL(error, MYR_ERROR_MEMORY, "out of memory for its JSON");
+    document->parsed = dom_parse(text.data, text.size, &cause);
+    if (!document->parsed && !(cause ? parse_json_slowly(document, text, error) : fail_exhausted(error)))
+        return false;
     document->root = dom_root(document->parsed);
     return true;
 }
