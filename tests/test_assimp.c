@@ -1,4 +1,6 @@
 // Formats that go through assimp: a COLLADA file written here, and what assimp exports from it.
+#include "import/isolated.h"
+#include "import/references.h"
 #include "myriad/image.h"
 #include "support/gltf_writer.h"
 #include "support/test.h"
@@ -6,8 +8,12 @@
 #include <assimp/cexport.h>
 #include <assimp/cimport.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 // A 2 by 1 rectangle of two triangles, one red and one textured, placed twice in a world with +Z up.
@@ -178,6 +184,68 @@ static void the_signals_of_a_host_do_not_disturb_reading(void **state)
     signal(SIGCHLD, SIG_DFL);
 }
 
+static void a_small_model_may_have_large_textures(void **state)
+{
+    (void)state;
+    enum { SIZE = 260 << 20 }; // with its copy, more than the model's own size allows
+    const char *path = write_collada();
+    assert_int_equal(truncate(scratch_path("paint.png"), SIZE), 0);
+    model result = load(path);
+    assert_true(result.images.count == 1 && result.images.items->size == SIZE);
+    model_free(&result);
+}
+
+static bool run_isolated(reader_function *reader, model *result, myr_error *error)
+{
+    references others = {.target = result};
+    *result = (model){0};
+    return read_isolated(reader, &(reader_input){.path = "none", .others = &others}, result, error);
+}
+
+// The first child finds the mark and waits for ever, as for a lock that was held when it was forked.
+static bool stall_once(const reader_input *input, model *result, myr_error *error)
+{
+    (void)input;
+    if (remove(scratch_path("locked")) == 0)
+        pause();
+    return model_add_warning(result, error, "it got through");
+}
+
+static void a_child_that_stalls_is_replaced(void **state)
+{
+    (void)state;
+    myr_error error;
+    model result;
+    scratch_text("locked", "x");
+    assert_ok(run_isolated(stall_once, &result, &error));
+    assert_true(model_has_warning(&result, "it got through"));
+    model_free(&result);
+    assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
+}
+
+// Brings its own cap forward, and runs into it.
+static bool spin(const reader_input *input, model *result, myr_error *error)
+{
+    (void)input, (void)result;
+    struct rlimit cap;
+    if (getrlimit(RLIMIT_CPU, &cap) != 0 || cap.rlim_cur != 10)
+        return FAIL(error, MYR_ERROR_ARGUMENT, "the cap is not 10 seconds");
+    setrlimit(RLIMIT_CPU, &(struct rlimit){1, cap.rlim_max});
+    while (clock() < 3 * CLOCKS_PER_SEC) {
+    }
+    return true;
+}
+
+static void a_child_ends_at_its_cap_on_time(void **state)
+{
+    (void)state;
+    myr_error error;
+    model result;
+    signal(SIGXCPU, SIG_IGN);
+    assert_fails(run_isolated(spin, &result, &error), MYR_ERROR_LIMIT, "the time that its size allows");
+    signal(SIGXCPU, SIG_DFL);
+}
+
 static void unknown_and_truncated_files_are_refused(void **state)
 {
     (void)state;
@@ -218,6 +286,9 @@ int main(void)
         cmocka_unit_test(a_3mf_has_z_up_and_srgb_colours),
         cmocka_unit_test(only_regular_files_are_opened),
         cmocka_unit_test(the_signals_of_a_host_do_not_disturb_reading),
+        cmocka_unit_test(a_small_model_may_have_large_textures),
+        cmocka_unit_test(a_child_that_stalls_is_replaced),
+        cmocka_unit_test(a_child_ends_at_its_cap_on_time),
         cmocka_unit_test(unknown_and_truncated_files_are_refused),
         cmocka_unit_test(an_off_file_cut_in_its_last_face_is_refused),
     };

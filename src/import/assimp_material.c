@@ -1,8 +1,8 @@
 #include "import/assimp.h"
 
+#include "image/png_writer.h"
 #include "import/references.h"
 #include "import/text.h"
-#include "myriad/image.h"
 
 #include <assimp/cimport.h>
 #include <assimp/material.h>
@@ -29,7 +29,7 @@ static bool add_texels(references *others, const struct aiTexture *texture, cons
         memcpy(image.pixels + i * 4, (uint8_t[]){texel.r, texel.g, texel.b, texel.a}, 4);
     }
     uint8_t *png = NULL;
-    bool added = myr_image_encode(&image, "texture.png", &png, &size, error) &&
+    bool added = png_encode(&image, 1, &png, &size, error) &&
                  references_add_image(others, (bytes){png, size}, name, index, error);
     free(png);
     free(image.pixels);

@@ -1,17 +1,25 @@
 #include "import/isolated.h"
 
+#include "base/jobs.h"
 #include "import/references.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { BASE_SECONDS = 10, SECONDS_PER_MIB = 10 };
+enum { BASE_SECONDS = 10, SECONDS_PER_MIB = 10, FIRST_PATIENCE_SECONDS = 1, LOOK_MILLISECONDS = 100 };
+
+typedef struct child {
+    pid_t id;
+    int pipe_end;
+} child;
 
 // One end of the pipe. The same code sends a model and receives it.
 typedef struct channel {
@@ -106,23 +114,30 @@ static bool pass_model(const channel *end, model *whole)
     return ok;
 }
 
-// A lower limit that the process already has stands.
-static rlim_t limit_within(int resource, double wanted)
+static rlim_t at_most(double wanted, rlim_t most)
 {
-    struct rlimit present = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(resource, &present);
-    return (rlim_t)MIN(wanted, (double)present.rlim_cur);
+    return wanted < (double)most ? (rlim_t)wanted : most;
 }
 
+// The limit that the host had stands above it, and above any later extension.
 static void set_limit(int resource, double wanted)
 {
-    rlim_t limit = limit_within(resource, wanted);
-    setrlimit(resource, &(struct rlimit){limit, limit});
+    struct rlimit host;
+    if (getrlimit(resource, &host) == 0)
+        setrlimit(resource, &(struct rlimit){at_most(wanted, host.rlim_cur), host.rlim_cur});
 }
 
-static double seconds_for(const reader_input *input)
+static void extend_limit(int resource, double more)
 {
-    return BASE_SECONDS + SECONDS_PER_MIB * (double)input->file.size / (1 << 20);
+    struct rlimit own;
+    if (getrlimit(resource, &own) == 0)
+        setrlimit(resource, &(struct rlimit){at_most((double)own.rlim_cur + more, own.rlim_max), own.rlim_max});
+}
+
+static void allow_for_file(size_t size)
+{
+    extend_limit(RLIMIT_CPU, SECONDS_PER_MIB * (double)size / (1 << 20));
+    extend_limit(RLIMIT_AS, allowance_limit((double)size) - allowance_limit(0));
 }
 
 static double address_space_in_use(void)
@@ -140,7 +155,9 @@ static FILE *leave_host(int pipe_end)
 {
     sigset_t all;
     sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, NULL);
+    sigdelset(&all, SIGXCPU);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    signal(SIGXCPU, SIG_DFL);
     signal(SIGABRT, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (dup2(pipe_end, STDIN_FILENO) < 0)
@@ -154,17 +171,66 @@ static _Noreturn void serve(reader_function *reader, reader_input input, model *
     myr_error error = {0};
     channel end = {leave_host(pipe_end), true, &error};
     set_limit(RLIMIT_CORE, 0);
-    set_limit(RLIMIT_CPU, seconds_for(&input));
-    set_limit(RLIMIT_AS, address_space_in_use() + allowance_limit((double)input.file.size));
+    set_limit(RLIMIT_CPU, BASE_SECONDS);
+    set_limit(RLIMIT_AS, address_space_in_use() + allowance_limit(0));
+    allow_for_file(input.file.size);
+    input.others->before_reading = allow_for_file;
     input.desc = &(myr_load_desc){.threads = 1};
     bool is_read = reader(&input, result, &error) && references_check_versions(input.others, &error);
+    if (!is_read && error.status == MYR_ERROR_MEMORY)
+        error_set(&error, MYR_ERROR_LIMIT, "reading it takes more memory than the %.0f MiB that its size allows",
+                  allowance_limit(input.others->allowance.stored) / (1 << 20));
     if (end.stream && PASS(&end, is_read) && (is_read ? pass_model(&end, result) : PASS(&end, error)))
         fflush(end.stream);
     _exit(0);
 }
 
+static bool start_child(reader_function *reader, const reader_input *input, model *result, child *started,
+                        myr_error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return FAIL(error, MYR_ERROR_IO, "cannot start its reader: %s", strerror(errno));
+    *started = (child){fork(), ends[0]};
+    if (started->id == 0)
+        serve(reader, *input, result, ends[1]);
+    if (started->id < 0) {
+        error_set(error, MYR_ERROR_MEMORY, "cannot start its reader: %s", strerror(errno));
+        close(ends[0]);
+    }
+    close(ends[1]);
+    return started->id > 0;
+}
+
+// Waits for the child to answer or end. True if instead it goes `patience` seconds without using the processor.
+static bool stalls(child worker, double patience)
+{
+    clockid_t its_clock;
+    if (clock_getcpuclockid(worker.id, &its_clock) != 0)
+        return false;
+    struct timespec used = {0}, now_used;
+    for (double since = clock_seconds(); clock_seconds() - since < patience;) {
+        if (poll(&(struct pollfd){worker.pipe_end, POLLIN}, 1, LOOK_MILLISECONDS) > 0 ||
+            clock_gettime(its_clock, &now_used) != 0)
+            return false;
+        if (now_used.tv_sec != used.tv_sec || now_used.tv_nsec != used.tv_nsec)
+            since = clock_seconds();
+        used = now_used;
+    }
+    return true;
+}
+
+// A host that reaps every child leaves no status, and so a vaguer message.
+static int reap(child worker)
+{
+    int status = 0;
+    while (waitpid(worker.id, &status, 0) < 0 && errno == EINTR) {
+    }
+    return status;
+}
+
 // True if the child answered, even with an error.
-static bool receive(int pipe_end, const reader_input *input, model *result, bool *is_read, myr_error *error)
+static bool receive(int pipe_end, model *result, bool *is_read, myr_error *error)
 {
     channel end = {fdopen(pipe_end, "r"), false, error};
     if (!end.stream) {
@@ -174,36 +240,28 @@ static bool receive(int pipe_end, const reader_input *input, model *result, bool
     bool answered =
         pass_bytes(&end, is_read, sizeof *is_read) && (*is_read ? pass_model(&end, result) : PASS(&end, *error));
     fclose(end.stream);
-    if (answered && !*is_read && error->status == MYR_ERROR_MEMORY)
-        error_set(error, MYR_ERROR_LIMIT, "reading it takes more memory than the %.0f MiB that its size allows",
-                  allowance_limit((double)input->file.size) / (1 << 20));
     return answered;
 }
 
 bool read_isolated(reader_function *reader, const reader_input *input, model *result, myr_error *error)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return FAIL(error, MYR_ERROR_IO, "cannot start its reader: %s", strerror(errno));
-    pid_t child = fork();
-    if (child == 0)
-        serve(reader, *input, result, ends[1]);
-    if (child < 0)
-        error_set(error, MYR_ERROR_MEMORY, "cannot start its reader: %s", strerror(errno));
-    close(ends[1]);
-    if (child < 0) {
-        close(ends[0]);
-        return false;
+    // A lock that another thread holds at the fork, as while it loads a driver, stays held in the child. So a child
+    // that stalls is replaced, each time with more patience in case it was only waiting for a slow disk.
+    child worker;
+    for (uint64_t patience = FIRST_PATIENCE_SECONDS;; patience *= 2) {
+        if (!start_child(reader, input, result, &worker, error))
+            return false;
+        if (!stalls(worker, (double)patience))
+            break;
+        kill(worker.id, SIGKILL);
+        close(worker.pipe_end);
+        reap(worker);
     }
-    bool is_read = false, answered = receive(ends[0], input, result, &is_read, error);
-    // A host that reaps every child leaves no status here, and so a vaguer message.
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
+    bool is_read = false, answered = receive(worker.pipe_end, result, &is_read, error);
+    int status = reap(worker);
     if (answered || error->status == MYR_ERROR_MEMORY || !WIFSIGNALED(status))
         return answered && is_read;
-    if (WTERMSIG(status) == SIGKILL)
-        return FAIL(error, MYR_ERROR_LIMIT, "its reader ran out of memory, or of the %d seconds that its size allows",
-                    (int)limit_within(RLIMIT_CPU, seconds_for(input)));
+    if (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGXCPU)
+        return FAIL(error, MYR_ERROR_LIMIT, "its reader ran out of memory, or of the time that its size allows");
     return FAIL(error, MYR_ERROR_FORMAT, "its reader crashed: it is damaged, nested too deeply, or contains itself");
 }

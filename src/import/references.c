@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 enum { MAX_DEPENDENCIES = 65536, NOT_FOUND = -1 };
 
@@ -118,6 +119,9 @@ static bool read_file(references *others, referenced_file **file, myr_error *err
 {
     if (!*file || (*file)->data.data)
         return true;
+    struct stat status;
+    if (others->before_reading && stat((*file)->path, &status) == 0)
+        others->before_reading(status.st_size);
     if (!file_read((*file)->path, &(*file)->data, error)) {
         *file = NULL;
         return error->status != MYR_ERROR_MEMORY;

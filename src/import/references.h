@@ -16,8 +16,9 @@ typedef struct referenced_file {
 typedef struct references {
     model *target;
     const char *model_path;
-    allowance allowance; // for the model and these files together
-    bool checks_images;  // as they are added, and not only their headers
+    allowance allowance;                      // for the model and these files together
+    bool checks_images;                       // as they are added, and not only their headers
+    void (*before_reading)(size_t file_size); // may be NULL
     ARRAY(referenced_file *) files;
     folder_memo folders;
     struct json_t *by_name, *by_version; // indices of `files`
@@ -33,7 +34,7 @@ bool references_check_versions(const references *others, myr_error *error);
 
 // These fail only for lack of memory or at a limit.
 
-// Reads the regular file that `name` means in the file `referrer`, as path_find would find it there or beside the
+// Reads the regular file that `name` means in the file `referrer`, among its path_candidates there or beside the
 // model. Every place that is tried becomes a dependency of the model. If there is none, `file` is NULL and `error` says
 // why.
 bool references_open(references *others, const char *referrer, const char *name, referenced_file **file,
