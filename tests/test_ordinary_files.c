@@ -6,6 +6,7 @@
 #include "pack/load.h"
 #include "support/gltf_writer.h"
 #include "support/imported.h"
+#include "support/json_text.h"
 #include "support/program.h"
 
 #include <ctype.h>
@@ -222,6 +223,16 @@ static void links_parents_and_absolute_paths_are_followed(void **state)
     }
 }
 
+static void a_scene_takes_no_namesake_for_a_missing_model(void **state)
+{
+    (void)state;
+    myr_error error;
+    scratch_text("statue.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    const char *scene = scratch_json("final.json", "{'version': 1, 'models': {'a': 'final/statue.obj'},"
+                                                   " 'instances': [{'model': 'a'}]}");
+    assert_fails(myr_scene_open(scene, NULL, &error), MYR_ERROR_IO, "final/statue.obj");
+}
+
 static void save_damaged_picture(const char *name, bool is_cut)
 {
     myr_error error;
@@ -336,6 +347,7 @@ int main(void)
         cmocka_unit_test(a_dxf_keeps_its_empty_values),
         cmocka_unit_test(a_library_in_a_folder_finds_textures_beside_the_model),
         cmocka_unit_test(links_parents_and_absolute_paths_are_followed),
+        cmocka_unit_test(a_scene_takes_no_namesake_for_a_missing_model),
         cmocka_unit_test(a_texture_that_cannot_be_used_is_a_warning_that_names_it),
         cmocka_unit_test(urls_and_pipes_are_never_opened),
         cmocka_unit_test(a_cached_model_warns_again_and_notices_its_texture_appear),

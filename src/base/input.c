@@ -101,7 +101,8 @@ bool path_find(char path[PATH_MAX], const char *file, const char *name, myr_erro
 {
     folder_memo memo = {0};
     bool is_found = false;
-    for (uint32_t attempt = 0; !is_found && path_candidate(path, file, name, attempt); attempt++)
+    uint32_t attempts = name[0] && name[1] == ':' ? UINT32_MAX : 1;
+    for (uint32_t attempt = 0; !is_found && attempt < attempts && path_candidate(path, file, name, attempt); attempt++)
         is_found = folder_memo_match(&memo, path);
     folder_memo_free(&memo);
     return is_found || path_beside(path, file, name, error);

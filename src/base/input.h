@@ -22,7 +22,8 @@ typedef struct folder_memo {
 bool folder_memo_match(folder_memo *memo, char *path);
 void folder_memo_free(folder_memo *memo);
 
-// As path_beside, but gives the first candidate that is a regular file, if any is.
+// As path_beside, but forgives backslashes and letter case. A person who wrote `name` did not mean a namesake, so only
+// a path on a Windows drive, which cannot exist here, is tried with fewer folders.
 bool path_find(char path[PATH_MAX], const char *file, const char *name, myr_error *error);
 
 // Reading.
