@@ -3,13 +3,17 @@
 #include "console.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -31,7 +35,14 @@ static void kill_child(void)
         waitpid(child, NULL, 0);
 }
 
-// The library's unfinished files have no name, unless the file system needs one. It then begins with ".part-".
+// The library's unfinished files have no name, unless the file system needs one. That is ".part-" and a key, as for the
+// lock of a build. A lock that this process is only waiting for is another's.
+static bool is_own_temporary(int descriptor, const char *path)
+{
+    return fnmatch(".part-????????????????[-.]*", basename(path), 0) == 0 &&
+           (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK);
+}
+
 static void remove_temporary_files(void)
 {
     DIR *descriptors = opendir("/proc/self/fd");
@@ -40,10 +51,20 @@ static void remove_temporary_files(void)
     int folder = dirfd(descriptors);
     for (const struct dirent *entry; folder >= 0 && (entry = readdir(descriptors));) {
         char path[PATH_MAX] = "";
-        if (readlinkat(folder, entry->d_name, path, sizeof path - 1) > 0 && fnmatch(".part-*", basename(path), 0) == 0)
+        if (readlinkat(folder, entry->d_name, path, sizeof path - 1) > 0 &&
+            is_own_temporary((int)strtol(entry->d_name, NULL, 10), path))
             unlink(path);
     }
     closedir(descriptors);
+}
+
+// The log's reader may have died of the same signal, or be stuck.
+static void announce(int number)
+{
+    signal(SIGPIPE, SIG_IGN);
+    // Any thread that trips over what follows stops at its complaint.
+    if (ftrylockfile(stderr) == 0 && poll(&(struct pollfd){STDERR_FILENO, POLLOUT}, 1, 0) == 1)
+        say("stopped by %s", number == SIGTERM ? "SIGTERM" : number == SIGINT ? "SIGINT" : "SIGHUP");
 }
 
 static void *await_signal(void *unused)
@@ -51,9 +72,7 @@ static void *await_signal(void *unused)
     (void)unused;
     int number = SIGTERM;
     sigwait(&stop.signals, &number);
-    // Any thread that trips over what follows stops at its complaint.
-    if (ftrylockfile(stderr) == 0)
-        say("stopped by %s", number == SIGTERM ? "SIGTERM" : number == SIGINT ? "SIGINT" : "SIGHUP");
+    announce(number);
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += PATIENCE_SECONDS;

@@ -5,7 +5,9 @@
 #include "support/test.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -154,6 +156,32 @@ static void a_stopped_video_leaves_no_file_and_no_encoder(void **state)
     assert_false(exists("stopped.mp4"));
 }
 
+// As in `myriad ... 2>&1 | tee log`, whose reader dies of the same signal, or `| less`, which stops reading.
+static void a_stop_needs_no_reader_of_the_log(void **state)
+{
+    (void)state;
+    for (int has_reader = 0; has_reader < 2; has_reader++) {
+        int ends[2], own_log = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+        assert_int_equal(pipe2(ends, O_CLOEXEC), 0);
+        dup2(ends[1], STDERR_FILENO);
+        pid_t worker =
+            START(LIFE, "--device", "cpu", "--frames", "0-9999999", "-o", has_reader ? "full##.png" : "gone##.png");
+        dup2(own_log, STDERR_FILENO);
+        while (!exists(has_reader ? "full00.png" : "gone00.png"))
+            let_it_work(worker);
+        static const char page[PIPE_BUF];
+        while (poll(&(struct pollfd){ends[1], POLLOUT}, 1, 0) == 1)
+            assert_int_equal(write(ends[1], page, sizeof page), sizeof page);
+        if (!has_reader)
+            close(ends[0]);
+        stop_worker(worker, SIGINT);
+        if (has_reader)
+            close(ends[0]);
+        close(ends[1]);
+        close(own_log);
+    }
+}
+
 static bool has_open(pid_t worker, const char *path)
 {
     char pattern[64];
@@ -180,10 +208,13 @@ static void workers_wait_for_one_build(void **state)
     unlink(entry);
     cache_lock lock;
     assert_true(!cache_open_or_lock(entry, "wedge.obj", NULL, &lock) && lock.is_held);
-    const pid_t workers[] = {START(NORMALS, "-o", "first.png"), START(NORMALS, "-o", "second.png")};
+    const pid_t workers[] = {START(NORMALS, "-o", "first.png"), START(NORMALS, "-o", "second.png"),
+                             START(NORMALS, "-o", "third.png")};
     for (size_t i = 0; i < COUNT_OF(workers); i++)
         while (!has_open(workers[i], lock.path))
             let_it_work(workers[i]);
+    stop_worker(workers[2], SIGTERM);
+    assert_true(exists(lock.path));
     pack *built = pack_load("wedge.obj", &own, &error);
     assert_ok(built);
     bytes file;
@@ -192,8 +223,10 @@ static void workers_wait_for_one_build(void **state)
     pack_close(built);
     assert_ok(built = cache_open(entry, "wedge.obj")); // which keeps its inode from being used again
     ino_t made = inode_of(entry);
+    int inherited = dup(lock.descriptor); // as by a child that the host forked during the build
     cache_unlock(&lock);
     assert_true(status_of(workers[0]) == 0 && status_of(workers[1]) == 0);
+    close(inherited);
     assert_true(inode_of(entry) == made && are_same("first.png", "second.png") && !exists(lock.path));
     pack_close(built);
     unlink(entry);
@@ -301,6 +334,7 @@ int main(void)
         cmocka_unit_test(with_nothing_missing_no_device_is_opened),
         cmocka_unit_test(a_stopped_sequence_leaves_whole_pictures),
         cmocka_unit_test(a_stopped_video_leaves_no_file_and_no_encoder),
+        cmocka_unit_test(a_stop_needs_no_reader_of_the_log),
         cmocka_unit_test(workers_wait_for_one_build),
         cmocka_unit_test(a_stopped_build_leaves_the_cache_empty),
         cmocka_unit_test(eviction_spares_a_pack_that_is_being_read),
