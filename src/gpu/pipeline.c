@@ -4,6 +4,10 @@
 
 enum { WHOLE_CACHE }; // as a key of the code cache
 
+// A driver's cache keeps the pipelines of every earlier release, and each start reads it whole. Past this it begins
+// anew.
+enum { MOST_CACHE_BYTES = CODE_CACHE_LIMIT_BYTES / 4 };
+
 static const VkShaderStageFlags all_stages =
     VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
 
@@ -46,6 +50,8 @@ static bool create_layouts(myr_device *device, myr_error *error)
 bool pipelines_open(myr_device *device, myr_error *error)
 {
     bytes file, data = code_cache_read(device, WHOLE_CACHE, &file);
+    if (data.size > MOST_CACHE_BYTES)
+        data = (bytes){0};
     device->cached_bytes = data.size;
     const VkPipelineCacheCreateInfo create = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO, .initialDataSize = data.size, .pInitialData = data.data};

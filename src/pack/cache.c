@@ -1,10 +1,10 @@
 #include "pack/cache.h"
 
+#include "base/cache_folder.h"
 #include "base/input.h"
 #include "pack/build.h"
 #include "pack/reader.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -17,19 +17,12 @@
 
 // The folder may be one that the user keeps packs in, so entries have names that no other file would.
 #define ENTRY_SUFFIX ".cached.myr"
-enum { KEY_DIGITS = 16, ENTRY_NAME_SIZE = KEY_DIGITS + sizeof ENTRY_SUFFIX };
 
 // In a stamp, each is followed by its path and a zero byte.
 typedef struct file_state {
     int64_t builder_version, size;
     struct timespec modified, changed; // copying and unpacking can restore the first, but not the second
 } file_state;
-
-typedef struct cache_entry {
-    char name[ENTRY_NAME_SIZE];
-    uint64_t size;
-    double last_used;
-} cache_entry;
 
 // Resolves the folder but not the file: a link to a model finds its textures beside the link.
 static bool absolute_path(char absolute[PATH_MAX], const char *path, myr_error *error)
@@ -102,7 +95,7 @@ pack *cache_open(const char *entry, const char *model_path)
     myr_error ignored;
     pack *cached = pack_open_file(entry, model_path, &ignored);
     if (cached && stamp_is_current(pack_stamp(cached)) && pack_guard_cached(cached, entry)) {
-        utimensat(AT_FDCWD, entry, NULL, 0); // marks it as used
+        cache_mark_used(entry);
         return cached;
     }
     pack_close(cached);
@@ -144,9 +137,9 @@ static bool try_lock(cache_lock *lock, const char *name, const myr_observer *obs
 pack *cache_open_or_lock(const char *entry, const char *model_path, const myr_observer *observer, cache_lock *lock)
 {
     enum { MOST_TRIES = 64 }; // after which it is built without the lock, which costs only time
-    char name[sizeof ".part-.lock" + KEY_DIGITS];
+    char name[sizeof ".part-.lock" + CACHE_KEY_DIGITS];
     myr_error ignored;
-    snprintf(name, sizeof name, ".part-%.*s.lock", KEY_DIGITS, basename(entry));
+    snprintf(name, sizeof name, ".part-%.*s.lock", CACHE_KEY_DIGITS, basename(entry));
     lock->is_held = false;
     pack *cached = cache_open(entry, model_path);
     if (cached || !path_beside(lock->path, entry, name, &ignored))
@@ -164,6 +157,7 @@ void cache_unlock(cache_lock *lock)
     if (!lock->is_held)
         return;
     unlink(lock->path);
+    flock(lock->descriptor, LOCK_UN); // which closing would leave to any child that was forked meanwhile
     close(lock->descriptor);
     lock->is_held = false;
 }
@@ -180,58 +174,7 @@ bool cache_was_seen(const char *entry, const cache_stamp *stamp)
     return seen;
 }
 
-static int compare_newest_first(const void *left, const void *right)
-{
-    const cache_entry *a = left, *b = right;
-    return (a->last_used < b->last_used) - (a->last_used > b->last_used);
-}
-
-static bool describe_entry(int folder, const char *name, cache_entry *described)
-{
-    struct stat status;
-    if (strspn(name, "0123456789abcdef") != KEY_DIGITS || strcmp(name + KEY_DIGITS, ENTRY_SUFFIX) != 0 ||
-        fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
-        return false;
-    *described = (cache_entry){.size = status.st_size,
-                               .last_used = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec};
-    memcpy(described->name, name, ENTRY_NAME_SIZE);
-    return true;
-}
-
-// A pack's mapping holds a shared lock.
-static bool remove_unless_read(int folder, const char *name)
-{
-    int descriptor = openat(folder, name, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    bool is_read = descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    if (descriptor >= 0)
-        close(descriptor);
-    return !is_read && (unlinkat(folder, name, 0) == 0 || errno == ENOENT);
-}
-
 void cache_trim(const char *entry, uint64_t limit)
 {
-    char path[PATH_MAX];
-    myr_error ignored;
-    DIR *folder = path_beside(path, entry, ".", &ignored) ? opendir(path) : NULL;
-    if (!folder)
-        return;
-    int descriptor = dirfd(folder);
-    ARRAY(cache_entry) others = {0};
-    uint64_t total = 0;
-    for (const struct dirent *file; descriptor >= 0 && (file = readdir(folder));) {
-        cache_entry found;
-        if (!describe_entry(descriptor, file->d_name, &found))
-            continue;
-        total += found.size;
-        if (strcmp(found.name, basename(entry)) != 0 && !ARRAY_PUSH(others, found, &ignored))
-            break;
-    }
-    if (others.items)
-        qsort(others.items, others.count, sizeof *others.items, compare_newest_first);
-    while (total > limit && others.items && others.count > 0) {
-        const cache_entry *oldest = &others.items[--others.count];
-        total -= remove_unless_read(descriptor, oldest->name) ? oldest->size : 0;
-    }
-    free(others.items);
-    closedir(folder);
+    cache_folder_trim(entry, ENTRY_SUFFIX, limit);
 }

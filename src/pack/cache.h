@@ -29,8 +29,7 @@ typedef struct cache_lock {
 pack *cache_open_or_lock(const char *entry, const char *model_path, const myr_observer *observer, cache_lock *lock);
 void cache_unlock(cache_lock *lock);
 
-// Removes the least recently used entries beside `entry` until they all fit in `limit` bytes. That one stays, and so do
-// those that are being read, which another host of a network file system would lose.
+// As cache_folder_trim, for packs. One that is open is locked.
 void cache_trim(const char *entry, uint64_t limit);
 
 // Whether a model was opened in this state before. If not, leaves its stamp at `entry` to tell the next time.
