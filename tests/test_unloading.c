@@ -107,6 +107,36 @@ static void the_picture_is_that_of_a_fresh_scene(void **state)
     stage_close(&set);
 }
 
+// Each model takes the slot and the place of the one before it, so only its shape tells that kept shadows are stale.
+static void a_removed_model_leaves_no_shadow(void **state)
+{
+    myr_error error;
+    stage set = open_gallery(*state);
+    set.frame.show = "final";
+    set.frame.transparent = false;
+    set.frame.quality = MYR_QUALITY_LOW;
+    put_on_show(&set, 1, 1);
+    put_on_show(&set, 3, 2);
+    myr_lamp_desc lamp = myr_lamp_default_desc();
+    lamp.position[1] = 2;
+    lamp.shadows = true;
+    const uint32_t seeds[] = {100, 4, 0, 7, 100, 0};
+    exhibit shown = {0};
+    for (size_t i = 0; i < COUNT_OF(seeds); i++) {
+        if (shown.seed)
+            assert_ok(myr_scene_remove_model(set.scene, shown.model, &error));
+        shown = seeds[i] ? put_on_show(&set, 2, seeds[i]) : (exhibit){0};
+        if (i == 3) // in place of the studio
+            assert_ok(myr_scene_add_lamp(set.scene, &lamp, &error).id);
+        stage fresh = stage_share(*state, &set, 0);
+        stage_draw(&set);
+        stage_draw(&fresh);
+        assert_int_equal(differing_pixels(&set.picture, &fresh.picture, 0), 0);
+        stage_close_renderer(&fresh);
+    }
+    stage_close(&set);
+}
+
 static void old_handles_stay_invalid(void **state)
 {
     myr_error error;
@@ -193,6 +223,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_picture_is_that_of_a_fresh_scene),
+        cmocka_unit_test(a_removed_model_leaves_no_shadow),
         cmocka_unit_test(old_handles_stay_invalid),
         cmocka_unit_test(a_texture_in_use_stays),
         cmocka_unit_test(a_model_stays_while_another_wears_its_texture),
