@@ -3,7 +3,7 @@ import { byId, complain, element, say } from "./widgets.js";
 
 /** @import { Player } from "./player.js" */
 
-const MAX_FILE_BYTES = 16 << 20;
+const MAX_FILE_BYTES = 4 << 20;
 const SETTING =
     /(^|[?&;\s])((particle|species)Count|friction|centralForce|symmetricForces|loopingBorders|seed|width|height|depth|dt|forceLaw|annealSeconds)=/;
 // Browsers refuse to change the address many times a second.
@@ -15,7 +15,7 @@ const ADDRESS_DELAY_MS = 200;
  */
 async function load(player, file) {
     try {
-        if (file.size > MAX_FILE_BYTES) throw new Error("it is over 16 MiB, which no rules file is");
+        if (file.size > MAX_FILE_BYTES) throw new Error("it is over 4 MiB, which no rules file is");
         const rules = JSON.parse(await file.text());
         await player.change(() => rules, { restarts: true, undoable: true });
         say(`Loaded ${file.name}`);
