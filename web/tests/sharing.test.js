@@ -88,7 +88,7 @@ test("bad files and links are refused with the cause, as plain text", async (t) 
         [fileWith({ friction: MARKUP }), "friction: must be a number"],
         [fileWith({ particleCount: 1e12 }), "particleCount: must be a whole number from 1 to"],
         [fileWith({ species: [{ color: [1, 1, 1], forces: [FORCE, FORCE] }] }), "species[0]: forces: must list one"],
-        [" ".repeat(2 ** 24 + 1), "over 16 MiB"],
+        [" ".repeat(2 ** 22 + 1), "over 4 MiB"],
     ].entries()) {
         await load(user, `<b>${index}.json`, text);
         const message = await user.page.locator("#messages").textContent();
