@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,7 +47,7 @@ bool time_command(const scratch_folder *folder, const char *const *arguments, co
     // With posix_spawn, the child would inherit this process's peak memory.
     pid_t child = fork();
     if (child == 0) {
-        dup2(STDERR_FILENO, STDOUT_FILENO); // the results have that
+        dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO); // the results have that
         setenv("XDG_CACHE_HOME", folder->path, 1);
         execvp(arguments[0], (char *const *)arguments);
         _exit(127);

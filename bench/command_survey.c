@@ -114,6 +114,10 @@ static bool time_runs(const survey *work, const surveyed_command *command, bool 
 
 bool bench_commands(bench_run *run, myr_error *error)
 {
+    if (!run->named && !run->full_size) {
+        bench_report(run, "all", json_pack("{ss}", "skipped", "needs 5 GB of disk; name it, or add --full-size"));
+        return true;
+    }
     survey work = {.run = run};
     char scene[sizeof work.examples];
     snprintf(scene, sizeof scene, "%s", run->scene_path);

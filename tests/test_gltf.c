@@ -381,7 +381,7 @@ static void json_of_any_valid_shape_is_read(void **state)
     char text[2048] = "{\"asset\":{\"version\":\"1\"},\"nodes\":[{\"mesh\":7,\"m\\u0065sh\":0,"
                       "\"translation\":[1,-2,25e-1]}],";
     for (int i = 0; i < 40; i++)
-        snprintf(text + strlen(text), 32, "\"%cextra%d\":[{},[],null],", 'z' - i % 26, i);
+        snprintf(text + strlen(text), 40, "\"%cextra%d\":[{},[],null],", 'z' - i % 26, i);
     snprintf(text + strlen(text), 512, "%s",
              "\"asset\":{\"version\":\"2.0\"},\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0}}]}],"
              "\"accessors\":[{\"componentType\":5126,\"type\":\"VEC3\",\"count\":3}]}");
