@@ -190,6 +190,8 @@ static void select_lowest(range span, int axis, size_t rank)
         }
         if (below == 0) // the pivot is the lowest value: set all its copies aside
             below = partition(span, axis, nextafterf(pivot, INFINITY));
+        if (below == 0) // all have overflowed, and any order will do
+            return;
         span = (range){span.items + below, span.count - below};
         rank -= MIN(rank, below);
     }
