@@ -63,8 +63,9 @@ static bool read_number(text query, const char *name, double *number, myr_error 
     if (!text_to_number((text){value, value + strlen(value)}, number))
         return FAIL(error, MYR_ERROR_FORMAT, "%s: must be a number", name);
     // That reader takes more spellings, but only this one gives back every bit of what was written.
-    json_t *exact = json_loads(value, JSON_DECODE_ANY, NULL);
-    *number = json_is_real(exact) ? json_real_value(exact) : *number;
+    json_error_t ignored;
+    json_t *exact = json_loadb(value, strlen(value), JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &ignored);
+    *number = json_is_number(exact) ? json_number_value(exact) : *number;
     json_decref(exact);
     return true;
 }
