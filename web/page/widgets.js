@@ -67,6 +67,7 @@ export function addSlider(parent, { label, min, max, step, logarithmic, whole, o
     const row = element("div", { className: "slider" }, element("label", {}, label, box), track);
     parent.append(row);
     let shown = min;
+    let typing = false;
 
     /** @param {number} value */
     const rounded = (value) => (whole ? Math.round(value) : Number(value.toPrecision(4)));
@@ -81,14 +82,19 @@ export function addSlider(parent, { label, min, max, step, logarithmic, whole, o
     }
     track.addEventListener("input", () => display(trackValue()));
     track.addEventListener(onRelease ? "change" : "input", () => onChange(trackValue()));
+    for (const type of ["input", "change", "blur"]) {
+        box.addEventListener(type, () => {
+            typing = type === "input";
+        });
+    }
     box.addEventListener("change", () => (box.value === "" ? display(shown) : onChange(box.valueAsNumber)));
     return {
         row,
         /** @param {number} value */
         show(value) {
             shown = value;
-            // The answer to an earlier move must not pull the slider from under the finger.
-            if (!track.matches(":active")) display(value);
+            // The answer to an earlier move must not pull the slider from under the finger, nor wipe what is typed.
+            if (!typing && !track.matches(":active")) display(value);
         },
     };
 }

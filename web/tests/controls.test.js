@@ -92,8 +92,15 @@ test("the controls of the world and the species work", async (t) => {
 
     await user.type("Height", 80);
     await user.type("Species", 5);
-    await page.getByRole("slider", { name: "Friction" }).press("ArrowRight");
-    await user.type("Central force", 0.25);
+    // The answer to a move of one slider arrives while a number is being typed for another.
+    const centralForce = page.getByRole("spinbutton", { name: "Central force", exact: true });
+    await centralForce.fill("0.25");
+    await page.getByRole("slider", { name: "Friction" }).evaluate((/** @type {HTMLInputElement} */ track) => {
+        track.stepUp();
+        track.dispatchEvent(new Event("input"));
+    });
+    await page.waitForURL(/friction=10\.5/);
+    await centralForce.press("Enter");
     await page.getByLabel("Symmetric forces").check();
     await page.getByLabel("Looping borders").check();
     const query =
