@@ -1,7 +1,6 @@
 #include "command.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,11 +42,13 @@ bool scratch_close(FILE *file, const char *path, myr_error *error)
 
 bool time_command(const scratch_folder *folder, const char *const *arguments, command_cost *cost, myr_error *error)
 {
+    fflush(stdout); // or the child would write it again
     double start = now_seconds();
     // With posix_spawn, the child would inherit this process's peak memory.
     pid_t child = fork();
     if (child == 0) {
-        dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO); // the results have that
+        if (!freopen("/dev/null", "w", stdout)) // the results have that
+            _exit(127);
         setenv("XDG_CACHE_HOME", folder->path, 1);
         execvp(arguments[0], (char *const *)arguments);
         _exit(127);

@@ -95,7 +95,7 @@ static bool time_runs(const survey *work, const surveyed_command *command, bool 
     int count = 0;
     for (; command->words[count]; count++)
         arguments[count + 1] = expand(work, command->words[count], paths[count]);
-    if (device && (strcmp(arguments[1], "render") == 0 || strcmp(arguments[1], "life") == 0)) {
+    if (device && count > 0 && (strcmp(arguments[1], "render") == 0 || strcmp(arguments[1], "life") == 0)) {
         arguments[count + 1] = "--device";
         arguments[count + 2] = device;
     }
