@@ -22,7 +22,7 @@ enum { CAP_MIB = 192 };
 enum { CAP_SECONDS = 4 };
 
 // The sanitizer reserves terabytes of addresses, so it has a cap of its own.
-const char *__asan_default_options(void);
+const char *__asan_default_options(void); // NOLINT(bugprone-reserved-identifier): the sanitizer looks for this name
 const char *__asan_default_options(void)
 {
     return "max_allocation_size_mb=192:allocator_may_return_null=1";

@@ -17,3 +17,7 @@ foreach(name test_full_disk test_gpu_faults test_killed_build test_long_run)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${test_environment}")
 endforeach()
+
+# races.cmake runs this one. Here it gets strict warnings and a compile command for the linter.
+add_library(test_races_checked OBJECT test_races.c)
+target_link_libraries(test_races_checked PRIVATE test_support)
