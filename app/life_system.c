@@ -8,11 +8,6 @@
 #define NOT_CHOSEN UINT32_MAX
 #define MAX_VALUE 1e9
 
-static const char *law_name(uint32_t index)
-{
-    return (const char *[]){[MYR_LIFE_LAW_LINEAR] = "linear", [MYR_LIFE_LAW_TENT] = "tent", NULL}[index];
-}
-
 static const char *border_name(uint32_t index)
 {
     return (const char *[]){[false] = "walls", [true] = "looping", NULL}[index];
@@ -59,7 +54,7 @@ const option system_options[] = {
      .max = MAX_VALUE},
     {"--3d", NULL, "Simulate in a cube", parse_switch, SYSTEM(deep)},
     {"--borders", "NAME", "What the world's edges do", parse_choice, SYSTEM(borders), .choice = border_name},
-    {"--law", "NAME", "How force varies with distance", parse_choice, SYSTEM(law), .choice = law_name},
+    {"--law", "NAME", "How force varies with distance", parse_choice, SYSTEM(law), .choice = myr_life_law_name},
     {"--friction", "N", "Per second (default 10)", parse_number, SYSTEM(friction), .max = MAX_VALUE},
     {"--final-friction", "N", "With --anneal, the friction to end at", parse_number, SYSTEM(final_friction),
      .max = MAX_VALUE},

@@ -4,6 +4,7 @@
 #include "import/weld.h"
 #include "support/imported.h"
 
+#include <float.h>
 #include <stdio.h>
 
 static bool parse(const char *word, double *value)
@@ -19,15 +20,37 @@ static void numbers_agree_with_the_c_library(void **state)
     for (uint32_t seed = 1, i = 0; i < 20000; i++) {
         double number = (random_unit(&seed) - 0.5) * pow(10, 60 * random_unit(&seed) - 30);
         snprintf(word, sizeof word, i % 2 ? "%.*f" : "%+.*E", (int)(random_next(&seed) % 40), number);
-        assert_true(parse(word, &value) && fabs(value - strtod(word, NULL)) <= 1e-15 * fabs(value));
+        assert_true(parse(word, &value) && value == strtod(word, NULL));
         snprintf(word, sizeof word, "%.9g", (float)number);
         assert_true(parse(word, &value) && (float)value == (float)number);
     }
     assert_true(parse("-.5", &value) && value == -0.5 && parse("1e999999", &value) && isinf(value));
     assert_true(parse("-nan(ind)", &value) && isnan(value) && parse("1.#QNAN", &value) && isnan(value));
-    static const char *const bad[] = {"", "-", ".", "1e", "1.2.3", "1,5", "0x10", "e5", "nano"};
+    static const char *const bad[] = {"",     "-",  ".",    "1e",     "1.2.3",  "1,5",
+                                      "0x10", "e5", "nano", "1.234:", "1.2/45", "1.123\xff"};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         assert_false(parse(bad[i], &value));
+}
+
+// Halfway between two doubles, and just to either side: cut short, or with a last digit far out.
+static void numbers_near_a_tie_round_as_in_the_c_library(void **state)
+{
+    (void)state;
+    char digits[900], word[1000];
+    double value = 0;
+    for (uint32_t seed = 1, i = 0; i < 2000; i++) {
+        int octave = i % 4 ? (int)(random_next(&seed) % 200) - 100 : (int)(random_next(&seed) % 2097) - 1074;
+        double low = ldexp(1 + random_unit(&seed) + random_unit(&seed) * 0x1p-30, octave);
+        snprintf(digits, sizeof digits, "%.800Le", ((long double)low + nextafter(low, INFINITY)) / 2);
+        static const int lengths[] = {17, 18, 19, 20, 21, 22, 30, 802};
+        for (size_t k = 0; k < 2 * COUNT_OF(lengths); k++) {
+            snprintf(word, sizeof word, "%.*s%s%s", lengths[k / 2], digits, k % 2 ? "9" : "", strchr(digits, 'e'));
+            if (!parse(word, &value) || value != strtod(word, NULL))
+                fail_msg("%s is read as %a", word, value);
+        }
+    }
+    assert_true(parse("9007199254740993", &value) && value == 0x1p53 && parse("0e999", &value) && value == 0);
+    assert_true(parse("1.7976931348623157e308", &value) && value == DBL_MAX);
 }
 
 static void welding_numbers_items_as_they_first_appear(void **state)
@@ -161,6 +184,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_agree_with_the_c_library),
+        cmocka_unit_test(numbers_near_a_tie_round_as_in_the_c_library),
         cmocka_unit_test(welding_numbers_items_as_they_first_appear),
         cmocka_unit_test(concave_polygons_are_covered_exactly),
         cmocka_unit_test(scans_load_whole_and_smooth),

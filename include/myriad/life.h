@@ -52,6 +52,9 @@ MYR_API void myr_life_fit_world(myr_life_rules *rules, uint32_t dimensions);
 // The error names the field as the rules file spells it.
 MYR_API bool myr_life_check_rules(const myr_life_rules *rules, myr_error *error);
 
+// The names of the laws, by myr_life_law, as files and links spell them; NULL past the last.
+MYR_API const char *myr_life_law_name(uint32_t law);
+
 // The names of the presets, from index 0; NULL past the last.
 MYR_API const char *myr_life_preset_name(uint32_t index);
 MYR_API bool myr_life_preset(const char *name, myr_life_rules *rules, myr_error *error);

@@ -2,7 +2,13 @@
 
 #include "base/input.h"
 
+#include <float.h>
+#include <stdio.h>
+
 enum { EXACT_POWERS = 22, MAX_DIGITS = 19 };
+
+// No number that lies halfway between two doubles has more digits.
+enum { DECISIVE_DIGITS = 768 };
 
 line_reader lines_of(bytes file, bool continues)
 {
@@ -61,19 +67,6 @@ static bool next_non_finite(text *line, double *value)
     return true;
 }
 
-static double scale_by_power_of_ten(double value, int64_t exponent)
-{
-    static const double powers[EXACT_POWERS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    exponent = CLAMP(exponent, -400, 400);
-    for (; exponent < -EXACT_POWERS; exponent += EXACT_POWERS)
-        value /= powers[EXACT_POWERS];
-    for (; exponent > EXACT_POWERS; exponent -= EXACT_POWERS)
-        value *= powers[EXACT_POWERS];
-    return exponent < 0 ? value / powers[-exponent] : value * powers[exponent];
-}
-
 static inline const char *scan_digits(const char *at, const char *end, uint64_t *digits)
 {
     uint64_t value = *digits;
@@ -81,6 +74,20 @@ static inline const char *scan_digits(const char *at, const char *end, uint64_t 
         value = 10 * value + (unsigned char)(*at - '0');
     *digits = value;
     return at;
+}
+
+// A fraction has most of a number's digits, so they are taken four at a time, the first in the lowest byte.
+static inline const char *scan_fraction(const char *at, const char *end, uint64_t *digits)
+{
+    for (uint32_t four; end - at >= 4; at += 4) {
+        memcpy(&four, at, sizeof four);
+        four ^= 0x30303030;
+        if ((four | (four + 0x06060606)) & 0xf0f0f0f0)
+            break;
+        uint32_t pairs = (10 * four + (four >> 8)) & 0x00ff00ff;
+        *digits = 10000 * *digits + (pairs * (100 << 16 | 1) >> 16);
+    }
+    return scan_digits(at, end, digits);
 }
 
 // For more digits than fit: keeps the leading ones, and returns how many were dropped.
@@ -96,6 +103,45 @@ static int64_t keep_leading_digits(const char *at, const char *end, uint64_t *di
     return dropped;
 }
 
+// The C library is exact but slow. It is given no decimal point, which would depend on the locale.
+static double round_by_all_digits(text number, int64_t exponent)
+{
+    char plain[DECISIVE_DIGITS + 32] = "0";
+    size_t length = 1;
+    bool has_more = false;
+    for (const char *at = number.at; at < number.end; at++) {
+        if (*at == '.' || (*at == '0' && length == 1))
+            continue;
+        if (length <= DECISIVE_DIGITS) {
+            plain[length++] = *at;
+        } else {
+            has_more |= *at != '0';
+            exponent++;
+        }
+    }
+    snprintf(plain + length, sizeof plain - length, "%de%lld", has_more, (long long)exponent - 1);
+    return strtod(plain, NULL);
+}
+
+static const double powers_of_ten[EXACT_POWERS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+// For a number whose digits or power of ten no double holds. A wider estimate decides all but those near a tie.
+static double round_long_number(text number, int64_t digit_count, uint64_t digits, int64_t exponent)
+{
+    int64_t dropped = digit_count > MAX_DIGITS ? keep_leading_digits(number.at, number.end, &digits) : 0;
+    int64_t places = llabs(exponent + dropped), first = MIN(places, EXACT_POWERS);
+    if (places - first <= EXACT_POWERS) {
+        long double power = (long double)powers_of_ten[first] * powers_of_ten[places - first];
+        long double estimate = exponent + dropped < 0 ? (long double)digits / power : (long double)digits * power;
+        long double doubt = estimate * (2 * LDBL_EPSILON + (dropped ? 1e-18L : 0));
+        if ((double)(estimate - doubt) == (double)(estimate + doubt))
+            return (double)estimate;
+    }
+    return round_by_all_digits(number, exponent);
+}
+
 bool next_number(text *line, double *value)
 {
     if (!skip_blanks(line))
@@ -107,12 +153,11 @@ bool next_number(text *line, double *value)
     int64_t digit_count = at - first;
     if (at < end && *at == '.') {
         const char *fraction = at + 1;
-        at = scan_digits(fraction, end, &digits);
+        at = scan_fraction(fraction, end, &digits);
         exponent = fraction - at;
         digit_count -= exponent;
     }
-    if (digit_count > MAX_DIGITS)
-        exponent += keep_leading_digits(first, at, &digits);
+    text number = {first, at};
     if (at < end && (*at | 0x20) == 'e') {
         text rest = {at + 1, end};
         int64_t written;
@@ -123,7 +168,12 @@ bool next_number(text *line, double *value)
     }
     if (digit_count == 0 || (at < end && !is_blank(*at) && *at != '\\'))
         return next_non_finite(line, value);
-    *value = copysign(scale_by_power_of_ten((double)digits, exponent), *line->at == '-' ? -1 : 1);
+    // With both operands exact there is only one rounding (Clinger, "How to read floating point numbers accurately").
+    bool is_short = digit_count <= MAX_DIGITS && digits <= 1ULL << DBL_MANT_DIG && llabs(exponent) <= EXACT_POWERS;
+    double magnitude = !is_short      ? round_long_number(number, digit_count, digits, exponent)
+                       : exponent < 0 ? (double)digits / powers_of_ten[-exponent]
+                                      : (double)digits * powers_of_ten[exponent];
+    *value = copysign(magnitude, *line->at == '-' ? -1 : 1);
     line->at = at;
     return true;
 }

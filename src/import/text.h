@@ -130,8 +130,7 @@ static inline bool next_integer(text *line, int64_t *value)
     return true;
 }
 
-// Reads the next word if it is a decimal number, an infinity or a NaN. The result is within a few units in the last
-// place of a double, which is far finer than the floats that are made from it.
+// Reads the next word if it is a decimal number, an infinity or a NaN. The result is the nearest double.
 bool next_number(text *line, double *value);
 
 // Sets the error for a line at which next_number has failed.

@@ -58,16 +58,8 @@ static bool find_value(text query, const char *name, char value[MAX_VALUE])
 static bool read_number(text query, const char *name, double *number, myr_error *error)
 {
     char value[MAX_VALUE];
-    if (!find_value(query, name, value))
-        return true;
-    if (!text_to_number((text){value, value + strlen(value)}, number))
-        return FAIL(error, MYR_ERROR_FORMAT, "%s: must be a number", name);
-    // That reader takes more spellings, but only this one gives back every bit of what was written.
-    json_error_t ignored;
-    json_t *exact = json_loadb(value, strlen(value), JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &ignored);
-    *number = json_is_number(exact) ? json_number_value(exact) : *number;
-    json_decref(exact);
-    return true;
+    return !find_value(query, name, value) || text_to_number((text){value, value + strlen(value)}, number) ||
+           FAIL(error, MYR_ERROR_FORMAT, "%s: must be a number", name);
 }
 
 static bool is_true(text query, const char *name)
@@ -126,7 +118,7 @@ bool myr_life_format_link(const myr_life_rules *rules, char link[MYR_LIFE_MAX_LI
         length += sprintf(link + length, "&%s=%s", numbers[i].name, value);
     }
     if (rules->law != MYR_LIFE_LAW_LINEAR)
-        length += sprintf(link + length, "&forceLaw=%s", law_name(rules->law));
+        length += sprintf(link + length, "&forceLaw=%s", myr_life_law_name(rules->law));
     sprintf(link + length, "&seed=%u", rules->seed);
     return true;
 }

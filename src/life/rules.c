@@ -114,16 +114,18 @@ bool to_seed(double value, uint32_t *seed, myr_error *error)
     return true;
 }
 
-const char *law_name(myr_life_law law)
+const char *myr_life_law_name(uint32_t law)
 {
-    return law == MYR_LIFE_LAW_TENT ? "tent" : "linear";
+    static const char *const names[] = {[MYR_LIFE_LAW_LINEAR] = "linear", [MYR_LIFE_LAW_TENT] = "tent"};
+    return law < COUNT_OF(names) ? names[law] : NULL;
 }
 
 bool parse_law(const char *name, myr_life_law *law, myr_error *error)
 {
-    *law = strcmp(name, law_name(MYR_LIFE_LAW_TENT)) == 0 ? MYR_LIFE_LAW_TENT : MYR_LIFE_LAW_LINEAR;
-    return strcmp(name, law_name(*law)) == 0 ||
-           FAIL(error, MYR_ERROR_ARGUMENT, "forceLaw: must be \"linear\" or \"tent\"");
+    for (*law = 0; myr_life_law_name(*law); ++*law)
+        if (strcmp(name, myr_life_law_name(*law)) == 0)
+            return true;
+    return FAIL(error, MYR_ERROR_ARGUMENT, "forceLaw: must be \"linear\" or \"tent\"");
 }
 
 static bool check_range(double value, const char *field, double least, double most, myr_error *error)
@@ -167,7 +169,7 @@ bool myr_life_check_rules(const myr_life_rules *rules, myr_error *error)
         !check_unsigned(rules->anneal_seconds, "annealSeconds", error) ||
         !check_signed(rules->central_force, "centralForce", error) || !check_range(rules->dt, "dt", 1e-9, 1e3, error))
         return false;
-    if (rules->law != MYR_LIFE_LAW_LINEAR && rules->law != MYR_LIFE_LAW_TENT)
+    if (!myr_life_law_name(rules->law))
         return FAIL(error, MYR_ERROR_ARGUMENT, "forceLaw: %d is not a law", (int)rules->law);
     const char *const sides[] = {"simulationSize (width)", "simulationSize (height)", "simulationSize (depth)"};
     for (int axis = 0; axis < (rules->size[2] == 0 ? 2 : 3); axis++)

@@ -26,7 +26,6 @@ bool to_count(double value, const char *field, uint32_t most, uint32_t *count, m
 bool to_seed(double value, uint32_t *seed, myr_error *error);
 
 bool parse_law(const char *name, myr_life_law *law, myr_error *error);
-const char *law_name(myr_life_law law);
 
 bool rules_from_json(bytes file, myr_life_rules *rules, myr_error *error);
 // Release the text with free().

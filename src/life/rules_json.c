@@ -184,7 +184,7 @@ static bool add_extensions(json_t *root, const myr_life_rules *rules)
 {
     int failed = 0;
     if (rules->law != MYR_LIFE_LAW_LINEAR)
-        failed |= json_object_set_new(root, "forceLaw", json_string(law_name(rules->law)));
+        failed |= json_object_set_new(root, "forceLaw", json_string(myr_life_law_name(rules->law)));
     if (rules->dt != LIFE_DEFAULT_DT)
         failed |= json_object_set_new(root, "dt", json_from_number(rules->dt));
     if (rules->anneal_seconds > 0)
