@@ -80,6 +80,16 @@ static void presets_survive_links_and_files(void **state)
     assert_fails(myr_life_preset("none", &rules, &error), MYR_ERROR_ARGUMENT, "none");
 }
 
+static void laws_have_the_names_that_links_use(void **state)
+{
+    (void)state;
+    myr_error error;
+    assert_string_equal(myr_life_law_name(MYR_LIFE_LAW_LINEAR), "linear");
+    assert_null(myr_life_law_name(MYR_LIFE_LAW_TENT + 1));
+    assert_ok(myr_life_parse_link("forceLaw=tent&friction=%2B.97531864209753197", &rules, &error));
+    assert_true(rules.law == MYR_LIFE_LAW_TENT && rules.friction == .97531864209753197);
+}
+
 static void a_count_grows_the_world_at_the_default_density(void **state)
 {
     (void)state;
@@ -195,6 +205,11 @@ static void csv_reads_as_spreadsheets_save_it(void **state)
         "\xef\xbb\xbf\"X\", \"Y\",vx,vy,Species,\r\n\r\n 1.5 ,-2,+3,\"0.4\",5.0,\r\n,,,,\r\n",
         "species;note;vy;vx;y;x\n5;;0.4;3;-2;1.5\n",
         "\tx\ty\tvx\tvy\tspecies\r0\t1.5\t-2\t3\t0.4\t5\r",
+        "\xef\xbb\xbfsep=;\r\nx;y;vx;vy;species\r\n1,5;-2,000;3;4,0E-01;5\r\n",
+        "\"SEP=|\"\n\nx|y|vx|vy|species\n1.5|-2|3|0.4|5\n",
+        "sep=\t\nx\ty\tvx\tvy\tspecies\n1,500\t-2\t3\t0,400\t5\n",
+        "x;y;vx;vy;species;mass, in kg\n1,500;-2;3;4e-1;5;2.5\n",
+        "note,x,y,vx,vy,species\n\"a \"\"b\"\", c\", \"1,5\",-2,3,\"0,4\",5\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         assert_ok(myr_life_read_state(scratch_text("state.csv", files[i]), &loaded, &error));
@@ -210,6 +225,11 @@ static void csv_reads_as_spreadsheets_save_it(void **state)
         {"x,y,vx,vy,species\n1,2,3,4", "line 2: species"},
         {"x,y,vx,vy,species\n1,2,3,4,0.5", "line 2: species"},
         {"x,y,vx,vy,species\n1,5,2,3,4,0", "6 cells"},
+        {"sep=;\n", "it is empty"},
+        {"\nMy run\nx,y,vx,vy,species\n", "line 2: the header needs"},
+        {"x;y;vx;vy;species\n1.234,5;2;3;4;0", "line 2: x is \"1.234,5\""},
+        {"x;y;vx;vy;species\n1,5;2;3;4;0\n1.234;2;3;4;0", "line 3: some numbers have a point and some a comma"},
+        {"x,y,vx,vy,species\n\"-1,234\",2,3,4,0", "\"-1,234\" may mark decimals or thousands"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         assert_fails(myr_life_read_state(scratch_text("bad.csv", faults[i][0]), &loaded, &error), MYR_ERROR_FORMAT,
@@ -254,6 +274,7 @@ int main(void)
         cmocka_unit_test(a_link_gives_the_published_values),
         cmocka_unit_test(symmetry_takes_the_mean_of_each_pair),
         cmocka_unit_test(presets_survive_links_and_files),
+        cmocka_unit_test(laws_have_the_names_that_links_use),
         cmocka_unit_test(a_count_grows_the_world_at_the_default_density),
         cmocka_unit_test(a_file_keeps_its_table_and_gets_the_defaults),
         cmocka_unit_test(bad_rules_are_refused_by_field),
