@@ -5,9 +5,11 @@
 #include "outputs.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -81,8 +83,8 @@ static int start_encoder(video_writer *video, int input, uint32_t width, uint32_
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(video->encoded), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(video->log), STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, video->encoded, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, video->log, STDERR_FILENO);
     int failure = posix_spawnp(&video->encoder, arguments[0], &actions, NULL, (char *const *)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (failure)
@@ -90,12 +92,33 @@ static int start_encoder(video_writer *video, int input, uint32_t width, uint32_
     return failure;
 }
 
+static const char *temporary_folder(void)
+{
+    const char *chosen = getenv("TMPDIR");
+    return chosen && chosen[0] ? chosen : "/tmp";
+}
+
+static int open_nameless_file(void)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/myriad-XXXXXX", temporary_folder());
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path);
+    return descriptor;
+}
+
 bool video_open(video_writer *video, const char *path, uint32_t width, uint32_t height, double fps, myr_error *error)
 {
+    int encoded = open_nameless_file();
+    if (encoded < 0)
+        return FAIL(error, MYR_ERROR_IO, "%s: cannot write in the temporary folder %s: %s", path, temporary_folder(),
+                    strerror(errno));
+    // The log is in memory, so that it can tell of a full folder.
+    *video = (video_writer){.path = path, .encoded = encoded, .log = memfd_create("log", MFD_CLOEXEC)};
     // Unlike a pipe, a socket can be written without a signal if the reader has gone.
     int ends[2] = {-1, -1};
-    *video = (video_writer){.path = path, .encoded = tmpfile(), .log = tmpfile()};
-    bool ready = video->encoded && video->log && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
+    bool ready = video->log >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
     int failure = ready ? start_encoder(video, ends[1], width, height, fps) : errno;
     video->frames = ends[0];
     if (ready)
@@ -110,33 +133,51 @@ bool video_open(video_writer *video, const char *path, uint32_t width, uint32_t 
     return FAIL(error, MYR_ERROR_IO, "%s: cannot start ffmpeg: %s", path, strerror(failure));
 }
 
-// Ends the input and waits. True if the encoder succeeded.
-static bool wait_for_encoder(video_writer *video)
+// Ends the input and waits. Returns waitpid's status.
+static int wait_for_encoder(video_writer *video)
 {
     int status = -1;
     shutdown(video->frames, SHUT_WR);
     while (video->encoder && waitpid(video->encoder, &status, 0) < 0 && errno == EINTR)
         continue;
     video->encoder = 0;
-    return status == 0;
+    return status;
 }
 
-static bool fail_with_log(const video_writer *video, myr_error *error)
+// The reason that the temporary file could not grow, or 0. Some versions of ffmpeg log it and still exit with 0.
+static int lack_of_room(const char *log, int status)
 {
-    char line[256] = "";
-    if (pread(fileno(video->log), line, sizeof line - 1, 0) <= 0)
-        return FAIL(error, MYR_ERROR_IO, "%s: ffmpeg stopped without a reason", video->path);
-    return FAIL(error, MYR_ERROR_IO, "%s: ffmpeg failed: %.*s", video->path, (int)strcspn(line, "\n"), line);
+    static const int causes[] = {ENOSPC, EDQUOT, EFBIG};
+    for (size_t i = 0; i < sizeof causes / sizeof causes[0]; i++)
+        if (strstr(log, strerror(causes[i])))
+            return causes[i];
+    return WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ ? EFBIG : 0;
+}
+
+// Waits for the encoder, which has failed anyhow unless it took every frame.
+static bool finish_encoding(video_writer *video, bool took_all, myr_error *error)
+{
+    int status = wait_for_encoder(video);
+    char log[4096] = "";
+    bool has_log = pread(video->log, log, sizeof log - 1, 0) > 0;
+    int cause = lack_of_room(log, status);
+    if (cause)
+        return FAIL(error, MYR_ERROR_IO, "%s: ffmpeg cannot write in the temporary folder %s: %s", video->path,
+                    temporary_folder(), strerror(cause));
+    if (status == 0 && took_all)
+        return true;
+    if (has_log)
+        return FAIL(error, MYR_ERROR_IO, "%s: ffmpeg failed: %.*s", video->path, (int)strcspn(log, "\n"), log);
+    return FAIL(error, MYR_ERROR_IO, "%s: ffmpeg stopped: %s", video->path,
+                WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it gave no reason");
 }
 
 bool video_add(video_writer *video, const myr_image *picture, myr_error *error)
 {
     for (size_t done = 0, size = (size_t)picture->width * picture->height * 4; done < size;) {
         ssize_t sent = send(video->frames, picture->pixels + done, size - done, MSG_NOSIGNAL);
-        if (sent < 0 && errno != EINTR) {
-            wait_for_encoder(video);
-            return fail_with_log(video, error);
-        }
+        if (sent < 0 && errno != EINTR)
+            return finish_encoding(video, false, error);
         done += sent > 0 ? sent : 0;
     }
     return true;
@@ -144,8 +185,8 @@ bool video_add(video_writer *video, const myr_image *picture, myr_error *error)
 
 static bool copy_into_place(const video_writer *video, myr_error *error)
 {
-    off_t size = lseek(fileno(video->encoded), 0, SEEK_END);
-    void *data = size > 0 ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(video->encoded), 0) : MAP_FAILED;
+    off_t size = lseek(video->encoded, 0, SEEK_END);
+    void *data = size > 0 ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, video->encoded, 0) : MAP_FAILED;
     if (data == MAP_FAILED)
         return FAIL(error, MYR_ERROR_IO, "%s: ffmpeg wrote nothing that can be read", video->path);
     bool ok = myr_write_file(video->path, data, size, error);
@@ -155,7 +196,7 @@ static bool copy_into_place(const video_writer *video, myr_error *error)
 
 bool video_commit(video_writer *video, myr_error *error)
 {
-    bool ok = wait_for_encoder(video) ? copy_into_place(video, error) : fail_with_log(video, error);
+    bool ok = finish_encoding(video, true, error) && copy_into_place(video, error);
     video_discard(video);
     return ok;
 }
@@ -170,9 +211,8 @@ void video_discard(video_writer *video)
     }
     if (video->frames >= 0)
         close(video->frames);
-    if (video->encoded)
-        fclose(video->encoded);
-    if (video->log)
-        fclose(video->log);
+    if (video->log >= 0)
+        close(video->log);
+    close(video->encoded);
     *video = (video_writer){0};
 }

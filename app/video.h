@@ -3,7 +3,6 @@
 
 #include "myriad/image.h"
 
-#include <stdio.h>
 #include <sys/types.h>
 
 // By the extension of `path`.
@@ -13,8 +12,8 @@ bool is_video(const char *path);
 typedef struct video_writer {
     const char *path;
     pid_t encoder;
-    int frames;          // the socket that it reads from
-    FILE *encoded, *log; // nameless files that it writes
+    int frames;       // the socket that it reads from
+    int encoded, log; // nameless files that it writes
 } video_writer;
 
 // After a successful open, call exactly one of commit and discard. `path` must outlive the writer.

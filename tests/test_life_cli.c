@@ -150,6 +150,34 @@ static void a_missing_or_failing_encoder_is_reported_and_keeps_the_old_file(void
     assert_string_equal(text, "old");
 }
 
+static void a_full_temporary_folder_is_named_and_keeps_the_old_file(void **state)
+{
+    (void)state;
+    // The real encoder meets a full device, then a cap on a file's size. The last hides its failure, as old ones do.
+    static const char *const cases[][2] = {
+        {"exec ffmpeg \"$@\" >/dev/full", "No space left on device"},
+        {"ulimit -c 0; ulimit -f 1; exec ffmpeg \"$@\"", "File too large"},
+        {"cat >/dev/null; echo half; echo 'Error writing trailer: Disk quota exceeded' >&2", "Disk quota exceeded"},
+    };
+    char text[128];
+    assert_int_equal(mkdir("small", 0700), 0);
+    setenv("TMPDIR", "small", 1);
+    setenv("MYRIAD_FFMPEG", scratch_path("cramped"), 1);
+    scratch_text("old.mp4", "old");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        snprintf(text, sizeof text, "#!/bin/sh\n%s\n", cases[i][0]);
+        chmod(scratch_text("cramped", text), 0700);
+        snprintf(text, sizeof text, "old.mp4: ffmpeg cannot write in the temporary folder small: %s", cases[i][1]);
+        assert_contains(RUN(1, TINY, "-o", "old.mp4", "--frames", "0-1").err, text);
+    }
+    assert_int_equal(rmdir("small"), 0);
+    assert_contains(RUN(1, TINY, "-o", "old.mp4").err, "old.mp4: cannot write in the temporary folder small: No such");
+    unsetenv("MYRIAD_FFMPEG");
+    unsetenv("TMPDIR");
+    read_text("old.mp4", text, sizeof text);
+    assert_string_equal(text, "old");
+}
+
 // Of each channel, over the 65x37 pixels inside any padding.
 static void mean_color(const uint8_t *pixels, size_t width, double mean[3])
 {
@@ -217,6 +245,7 @@ int main(void)
         cmocka_unit_test(exploring_ranks_seeds_and_links_them),
         cmocka_unit_test(faults_are_named_and_write_nothing),
         cmocka_unit_test(a_missing_or_failing_encoder_is_reported_and_keeps_the_old_file),
+        cmocka_unit_test(a_full_temporary_folder_is_named_and_keeps_the_old_file),
         cmocka_unit_test(videos_have_the_frames_and_the_colours_whatever_their_names),
         cmocka_unit_test(a_gif_of_a_high_rate_plays_evenly),
     };
