@@ -1,9 +1,11 @@
 // Instances and their cells against a plain list of transforms, and cameras against projection.
 #include "scene/drawable.h"
 #include "scene/generate/noise.h"
+#include "scene/instances.h"
 #include "support/test.h"
 
 #include <string.h>
+#include <unistd.h>
 
 // A tetrahedron whose box runs from the origin to `size`.
 static myr_model add_corner(myr_scene *scene, float x, float y, float z)
@@ -229,6 +231,29 @@ static void a_lone_instance_that_travels_far_takes_the_origin_along(void **state
     myr_scene_destroy(scene);
 }
 
+// Each factor is within its limit, but no float holds the product.
+static void a_sort_ends_although_centres_overflow(void **state)
+{
+    (void)state;
+    enum { COUNT = 5 * CELL_INSTANCES };
+    myr_error error;
+    instance_set set = EMPTY_INSTANCE_SET;
+    box far_out = {{1e30, 0, 0}, {1e30, 1, 1}};
+    assert_ok(ARRAY_PUSH(set.mesh_bounds, far_out, &error) && instances_reserve(&set, COUNT, &error));
+    for (uint32_t i = 0; i < COUNT; i++) {
+        myr_transform transform = placed_at(0, i, 0, i % 4 ? 1e15 : -1e15);
+        instances_place(&set, instances_append(&set, NO_INDEX), 0, &transform);
+    }
+    alarm(60);
+    assert_ok(instances_sort(&set, 1, &error));
+    alarm(0);
+    for (uint32_t i = 0; i < COUNT; i++) {
+        uint32_t slot = set.parts.items[i].slot;
+        assert_true(set.extras.items[slot].part == i && set.origin.y + slot_translation(&set, slot).y == i);
+    }
+    instances_free(&set);
+}
+
 static void bad_handles_and_transforms_are_refused(void **state)
 {
     (void)state;
@@ -309,6 +334,7 @@ int main(void)
         cmocka_unit_test(cells_are_tight_despite_giants_and_after_a_shuffle),
         cmocka_unit_test(a_few_changes_touch_a_few_cells),
         cmocka_unit_test(a_lone_instance_that_travels_far_takes_the_origin_along),
+        cmocka_unit_test(a_sort_ends_although_centres_overflow),
         cmocka_unit_test(bad_handles_and_transforms_are_refused),
         cmocka_unit_test(the_default_camera_frames_any_shape_at_any_aspect),
     };
