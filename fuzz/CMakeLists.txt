@@ -20,6 +20,5 @@ target_include_directories(myriad-fuzz PRIVATE ${root}/include ${root}/src ${roo
 target_compile_definitions(myriad-fuzz PRIVATE _GNU_SOURCE MYRIAD_VERSION="fuzz" MYRIAD_SOURCE_DIR="${root}")
 target_compile_options(myriad-fuzz PRIVATE
   -gline-tables-only -ffp-contract=off -fno-omit-frame-pointer ${sanitizers} -fno-sanitize-recover=all)
-target_link_options(myriad-fuzz PRIVATE ${sanitizers}
-  LINKER:--wrap=file_map,--wrap=file_map_open,--wrap=file_read,--wrap=file_read_open)
+target_link_options(myriad-fuzz PRIVATE ${sanitizers} LINKER:--wrap=file_map_open,--wrap=file_read_open)
 target_link_libraries(myriad-fuzz PRIVATE myriad_dependencies)

@@ -52,20 +52,14 @@ static int open_guarded(file_opener *real, const char *path, bytes *file, myr_er
 }
 
 #define GUARD(name)                                                                                                    \
-    file_opener __real_##name##_open, __wrap_##name##_open;                                                            \
-    int __wrap_##name##_open(const char *path, bytes *file, myr_error *error)                                          \
+    file_opener __real_##name, __wrap_##name;                                                                          \
+    int __wrap_##name(const char *path, bytes *file, myr_error *error)                                                 \
     {                                                                                                                  \
-        return open_guarded(__real_##name##_open, path, file, error);                                                  \
-    }                                                                                                                  \
-    bool __wrap_##name(const char *path, bytes *file, myr_error *error);                                               \
-    bool __wrap_##name(const char *path, bytes *file, myr_error *error)                                                \
-    {                                                                                                                  \
-        int descriptor = __wrap_##name##_open(path, file, error);                                                      \
-        return descriptor >= 0 && close(descriptor) == 0;                                                              \
+        return open_guarded(__real_##name, path, file, error);                                                         \
     }
 
-GUARD(file_map)  // NOLINT(bugprone-reserved-identifier)
-GUARD(file_read) // NOLINT(bugprone-reserved-identifier)
+GUARD(file_map_open)  // NOLINT(bugprone-reserved-identifier)
+GUARD(file_read_open) // NOLINT(bugprone-reserved-identifier)
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 

@@ -252,7 +252,7 @@ static void depth_and_repetition_are_bounded(void **state)
     assert_capped(save_repeated("deep.gltf", "{\"extras\":", "[", 100000, ""), MYR_ERROR_FORMAT, "invalid JSON");
     assert_capped(save_repeated("long.obj", CORNERS "f", " 1 2 3", 350000, "\n"), MYR_ERROR_LIMIT,
                   "a polygon has 1050000 vertices");
-    assert_capped(save_repeated("many.obj", CORNERS "usemtl a\nf 1 2 3\nmtllib", " absent/#", 40000, "\n"),
+    assert_capped(save_repeated("many.obj", CORNERS "usemtl a\nf 1 2 3\nmtllib", " /absent/#", 40000, "\n"),
                   MYR_ERROR_LIMIT, "more than 65536 places");
     save_repeated("noisy.mtl", "newmtl a\n", "Kd unreadable#\n", 50000, "");
     assert_capped(save_repeated("noisy.obj", CORNERS "usemtl a\nf 1 2 3\n", "mtllib noisy.mtl\n", 20000, ""), MYR_OK,

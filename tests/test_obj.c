@@ -114,7 +114,7 @@ static void materials_come_from_the_library(void **state)
     material used[4];
     for (size_t i = 0; i < 4; i++)
         used[i] = result.materials.items[only->vertex_materials[only->indices[3 * i]]];
-    assert_int_equal(result.warnings.count, 0);
+    assert_true(result.warnings.count == 1 && strstr(*result.warnings.items, "so maps/old oak.png is used"));
     assert_int_equal(result.images.count, 1);
     assert_true(used[0].base_color.x == default_material().base_color.x);
     assert_memory_equal(&used[1].base_color, (&(vec4){0.5F, 0.25F, 0, 0.5F}), sizeof(vec4));

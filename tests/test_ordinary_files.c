@@ -77,13 +77,19 @@ static const sample models[] = {
     {"model.off", "OFF\n3~1~0\n0~0~0\n2~0~0\n0~3~0\n3~0~1~2\n"},
 };
 
-enum { TEXTURED_MODELS = 6, ROUNDS = 12 };
+enum { TEXTURED_MODELS = 6, LOCAL_FOLDERS = 4, ROUNDS = 12 };
 enum { MARK = 1, CRLF = 2, TABS = 4, BLANK_LINES = 8, TRAILING = 16, NO_LAST_NEWLINE = 32, UPPER_CASE = 64, ALL = 127 };
 
 static const char *const texture_names[] = {"my paint.png", "MY PAINT.PNG", "My Paint.Png"};
-static const char *const folders[] = {
-    "Art/maps/",           "Art\\maps\\",         ".\\art\\MAPS\\",   "C:\\Users\\Some One\\job\\art\\Maps\\",
-    "/home/one/Art/maps/", "Art/../ART/./maps//", "D:/job/Art/maps/", "..\\old\\Art\\maps\\"};
+// The first LOCAL_FOLDERS are the same one. The others are on another machine.
+static const char *const folders[] = {"Art/maps/",
+                                      "Art\\maps\\",
+                                      ".\\art\\MAPS\\",
+                                      "Art/../ART/./maps//",
+                                      "C:\\Users\\Some One\\job\\art\\Maps\\",
+                                      "/home/one/Art/maps/",
+                                      "D:/job/Art/maps/",
+                                      "..\\old\\Art\\maps\\"};
 
 static void add_path(draft *file, const sample *clean, const char *path)
 {
@@ -158,7 +164,10 @@ static void untidy_models_read_like_clean_ones(void **state)
             const char *folder = folders[round % COUNT_OF(folders)];
             model untidy = load(&models[i], habits_for(round, &seed), folder,
                                 texture_names[round % COUNT_OF(texture_names)], random_next(&seed));
-            if (untidy.warnings.count > 0 || untidy.images.count != (i < TEXTURED_MODELS))
+            bool is_moved = i < TEXTURED_MODELS && round % COUNT_OF(folders) >= LOCAL_FOLDERS;
+            if ((is_moved ? !model_has_warning(&untidy, "so Art/maps/my paint.png is used")
+                          : untidy.warnings.count > 0) ||
+                untidy.images.count != (i < TEXTURED_MODELS))
                 fail_msg("%s with %s: %s", models[i].name, folder, untidy.warnings.count ? *untidy.warnings.items : "");
             assert_same_mesh(clean.meshes.items, untidy.meshes.items);
             assert_memory_equal(surface_of(&clean), surface_of(&untidy), sizeof(material));
@@ -187,23 +196,36 @@ static void untidy_tables_and_maps_read_like_clean_ones(void **state)
     }
 }
 
-static void a_dxf_keeps_its_empty_values(void **state)
-{
-    (void)state;
-    const sample face = {"model.dxf",
-                         "0\nSECTION\n2\nENTITIES\n0\n3DFACE\n8\n\n10\n0\n20\n0\n11\n2\n21\n0\n12\n0\n22\n3\n"
-                         "13\n0\n23\n3\n0\nENDSEC\n0\nEOF\n"};
-    model result = load(&face, ALL - BLANK_LINES, "", "", 1);
-    model_free(&result);
-}
-
 static void a_library_in_a_folder_finds_textures_beside_the_model(void **state)
 {
     (void)state;
     scratch_text("Art/deep.mtl", "newmtl a\nmap_Kd beside.png\n");
     scratch_picture("beside.png");
     model result = imported_text("deep.obj", "mtllib art\\DEEP.MTL\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-    assert_true(result.images.count == 1 && result.warnings.count == 0);
+    assert_true(result.images.count == 1 && result.warnings.count == 1);
+    assert_string_equal(*result.warnings.items, "Art/beside.png is not there, so beside.png is used in its place");
+    model_free(&result);
+}
+
+static void only_a_path_from_elsewhere_takes_a_namesake_and_it_warns(void **state)
+{
+    (void)state;
+    myr_error error;
+    scratch_picture("wall.png");
+    model result = load(&models[0], 0, "C:\\job\\", "Wall.png", 1);
+    assert_true(result.images.count == 1 && result.warnings.count == 1);
+    assert_string_equal(*result.warnings.items, "C:\\job\\Wall.png is not there, so wall.png is used in its place");
+    model_free(&result);
+    result = load(&models[0], 0, "summer/", "wall.png", 1);
+    assert_true(result.images.count == 0 && model_has_warning(&result, "summer/wall.png: not found"));
+    model_free(&result);
+    assert_fails(import_model(save(&models[3], 0, "coarse/Art/maps/", "a.png", 1), NULL, &result, &error), MYR_ERROR_IO,
+                 "coarse/Art/maps/my mesh.bin: not found");
+    // Assimp looks for a LightWave scene's objects in other folders itself.
+    save(&models[COUNT_OF(models) - 1], 0, "", "", 1);
+    assert_ok(
+        import_model(scratch_text("set.lws", "LWSC\n3\nLoadObjectLayer 1 props/model.off\n"), NULL, &result, &error));
+    assert_true(model_has_warning(&result, "props/model.off is not there, so model.off is used"));
     model_free(&result);
 }
 
@@ -218,7 +240,7 @@ static void links_parents_and_absolute_paths_are_followed(void **state)
     assert_int_equal(symlink(absolute, scratch_path("models/link.png")), 0);
     const char *names[] = {"..\\art\\maps\\my paint.png", absolute, address, "LINK.png"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        assert_ok(path_find(path, scratch_path("models/any.obj"), names[i], &error));
+        assert_ok(path_find(path, scratch_path("models/any.obj"), names[i], NULL, &error));
         assert_true(file_version(path) != 0 && file_version(path) == file_version(absolute));
     }
 }
@@ -344,7 +366,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(untidy_models_read_like_clean_ones),
         cmocka_unit_test(untidy_tables_and_maps_read_like_clean_ones),
-        cmocka_unit_test(a_dxf_keeps_its_empty_values),
+        cmocka_unit_test(only_a_path_from_elsewhere_takes_a_namesake_and_it_warns),
         cmocka_unit_test(a_library_in_a_folder_finds_textures_beside_the_model),
         cmocka_unit_test(links_parents_and_absolute_paths_are_followed),
         cmocka_unit_test(a_scene_takes_no_namesake_for_a_missing_model),

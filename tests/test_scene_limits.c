@@ -16,6 +16,7 @@ enum { CAP_SECONDS = 3, CAP_KIB = 160 << 10 };
 // Its model does not exist, so a refusal that names a limit came before any model was loaded.
 #define UNLOADABLE "{'version': 1, 'instances': [{'model': 'gone'}], "
 #define GONE "'models': {'gone': 'gone.ply'}"
+#define FAMILY(child) "{'count': 3, 'lifetime': 1, 'sub_emitters': [" child "]}"
 
 typedef bool file_reader(const char *path, myr_error *error);
 
@@ -89,6 +90,10 @@ static void totals_are_refused_before_any_work(void **state)
         {UNLOADABLE GONE ", 'materials': [", "0", 65537, "]}", "materials: there may be"},
         {UNLOADABLE GONE ", 'particles': [", "{'count': 1}", 1025, "]}", "1024 emitters"},
         {UNLOADABLE GONE ", 'particles': [", "{'count': 3e8}", 1, "]}", "at most 250000000"},
+        {UNLOADABLE GONE ", 'particles': [", "{'rate': 1e7, 'lifetime': 30}", 1, "]}", "at most 250000000"},
+        {UNLOADABLE GONE ", 'particles': [", "{'rate': 1}", 1, "]}", "need a lifetime"},
+        {UNLOADABLE GONE ", 'particles': [", FAMILY("{'count': 1e8}"), 1, "]}", "300000000 particles"},
+        {UNLOADABLE GONE ", 'particles': [", FAMILY(FAMILY(FAMILY(FAMILY("{'count': 1}")))), 1, "]}", "3 deep"},
         {UNLOADABLE GONE ", 'probes': [", "{}", 65, "]}", "probes[64]"},
         {UNLOADABLE GONE ", 'lamps': [", "{'count': [256, 256, 2], 'spacing': 1}", 1, "]}", "65536 lamps"},
         {UNLOADABLE GONE ", 'lamps': [", "{'model': 'gone', 'count': [256, 256, 1], 'spacing': 1}", 9999, "]}",
@@ -141,11 +146,30 @@ static void large_files_are_refused_unread(void **state)
     assert_past_limit(read_state, write_repeated("wide.csv", "", "c#", 65, ""), "64 columns");
 }
 
+static void a_csv_state_with_too_many_rows_is_refused_before_it_is_parsed(void **state)
+{
+    (void)state;
+    myr_error error;
+    static const char header[] = "x,y,vx,vy,species\n";
+    static uint16_t rows[1 << 15];
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        memcpy(&rows[i], "0\n", 2);
+    output_file file;
+    const char *path = scratch_path("long.csv");
+    assert_ok(output_open(&file, path, &error) && output_write(&file, header, strlen(header), &error));
+    for (size_t done = 0; done < MYR_LIFE_MAX_PARTICLES; done += COUNT_OF(rows))
+        assert_ok(output_write(&file, rows, sizeof rows, &error));
+    assert_ok(output_write(&file, rows, 2, &error) && output_commit(&file, &error));
+    assert_fails(read_state(path, &error), MYR_ERROR_LIMIT, "long.csv: it has more than 67108864 rows");
+    assert_int_equal(unlink(path), 0);
+}
+
 static void count_warning(void *user, const char *message)
 {
-    assert_non_null(strstr(message, "a texture is left out"));
-    assert_non_null(strstr(message, "gone.png"));
-    ++*(int *)user;
+    bool is_stand_in = strstr(message, "C:\\work\\parts\\Sign.PNG is not there") != NULL;
+    assert_non_null(strstr(message, is_stand_in ? "Parts/sign.png is used" : "a texture is left out"));
+    assert_true(is_stand_in || strstr(message, "gone.png"));
+    ((int *)user)[is_stand_in]++;
 }
 
 static void names_are_forgiven_and_missing_textures_left_out(void **state)
@@ -162,15 +186,15 @@ static void names_are_forgiven_and_missing_textures_left_out(void **state)
                      "'decals': [{'color_texture': 'gone.png'}], 'materials': [{'model': 'a', 'masks': ['gone.png'],"
                      "'layers': [{'mask': 'first.r'}],"
                      "'textures': {'color': 'C:\\\\work\\\\parts\\\\Sign.PNG', 'normal': 'gone.png'}}]}");
-    int warnings = 0;
+    int warnings[2] = {0};
     myr_scene *scene;
     assert_ok(scene = myr_scene_open(
-                  path, &(myr_load_desc){.no_cache = true, .observer = {count_warning, .user = &warnings}}, &error));
+                  path, &(myr_load_desc){.no_cache = true, .observer = {count_warning, .user = warnings}}, &error));
     myr_material_desc surface;
     assert_ok(myr_model_get_material(scene, (myr_model){1}, 0, &surface, &error));
     assert_true(surface.textures[MYR_TEXTURE_COLOR].texture.id && !surface.textures[MYR_TEXTURE_NORMAL].texture.id);
     assert_int_equal(scene->materials.textures.items[surface.masks[0].id - 1].image.pixels[0], 0);
-    assert_int_equal(warnings, 1);
+    assert_true(warnings[0] == 1 && warnings[1] == 1);
     myr_scene_destroy(scene);
 }
 
@@ -179,6 +203,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(totals_are_refused_before_any_work),
         cmocka_unit_test(large_files_are_refused_unread),
+        cmocka_unit_test(a_csv_state_with_too_many_rows_is_refused_before_it_is_parsed),
         cmocka_unit_test(names_are_forgiven_and_missing_textures_left_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -63,9 +63,8 @@ int file_map_open(const char *path, bytes *file, myr_error *error)
     return -1;
 }
 
-bool file_map(const char *path, bytes *file, myr_error *error)
+bool close_if_open(int descriptor)
 {
-    int descriptor = file_map_open(path, file, error);
     if (descriptor >= 0)
         close(descriptor);
     return descriptor >= 0;

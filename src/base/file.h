@@ -10,12 +10,18 @@ typedef struct bytes {
     size_t size;
 } bytes;
 
-// Maps a regular file for reading; anything else is refused. The data has no terminator.
-bool file_map(const char *path, bytes *file, myr_error *error);
+// Maps a regular file for reading; anything else is refused. The data has no terminator. Returns the file's descriptor
+// for the caller to close, or -1 on failure.
+int file_map_open(const char *path, bytes *file, myr_error *error);
 void file_unmap(bytes *file);
 
-// As file_map, but returns the file's descriptor for the caller to close, or -1 on failure.
-int file_map_open(const char *path, bytes *file, myr_error *error);
+// False for the -1 of a failure.
+bool close_if_open(int descriptor);
+
+static inline bool file_map(const char *path, bytes *file, myr_error *error)
+{
+    return close_if_open(file_map_open(path, file, error));
+}
 
 // A file that has no name until it is committed, so a crash or a kill leaves nothing half written.
 typedef struct output_file {

@@ -22,6 +22,13 @@ static size_t count_slashes(const char *text)
     return count;
 }
 
+// From a root, a home or a variable; on a drive or a server; or through a parent.
+static bool leads_elsewhere(const char *name)
+{
+    return strspn(name, "/~$%") > 0 || name[strcspn(name, ":/")] == ':' || strncmp(name, "../", 3) == 0 ||
+           strstr(name, "/../");
+}
+
 bool path_candidate(char path[PATH_MAX], const char *file, const char *name, uint32_t attempt)
 {
     char slashed[PATH_MAX];
@@ -30,6 +37,8 @@ bool path_candidate(char path[PATH_MAX], const char *file, const char *name, uin
         return false;
     for (char *c = slashed; (c = strchr(c, '\\'));)
         *c = '/';
+    if (attempt > 0 && !leads_elsewhere(slashed))
+        return false;
     const char *tail = slashed;
     for (size_t folders = count_slashes(tail); attempt > 0 && *tail; attempt -= folders <= MAX_TRIED_FOLDERS) {
         for (tail = strchrnul(tail, '/'); *tail == '/'; tail++)
@@ -97,14 +106,16 @@ bool folder_memo_match(folder_memo *memo, char *path)
     return exists && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-bool path_find(char path[PATH_MAX], const char *file, const char *name, myr_error *error)
+bool path_find(char path[PATH_MAX], const char *file, const char *name, const myr_observer *observer, myr_error *error)
 {
     folder_memo memo = {0};
     bool is_found = false;
-    uint32_t attempts = name[0] && name[1] == ':' ? UINT32_MAX : 1;
-    for (uint32_t attempt = 0; !is_found && attempt < attempts && path_candidate(path, file, name, attempt); attempt++)
+    uint32_t tried = 0, attempts = name[0] && name[1] == ':' ? UINT32_MAX : 1;
+    while (!is_found && tried < attempts && path_candidate(path, file, name, tried++))
         is_found = folder_memo_match(&memo, path);
     folder_memo_free(&memo);
+    if (is_found && tried > 1)
+        report_warning(observer, "%s: " STAND_IN_WARNING, file, name, path);
     return is_found || path_beside(path, file, name, error);
 }
 
@@ -140,14 +151,6 @@ int file_read_open(const char *path, bytes *file, myr_error *error)
     file_unmap(file);
     close(descriptor);
     return -1;
-}
-
-bool file_read(const char *path, bytes *file, myr_error *error)
-{
-    int descriptor = file_read_open(path, file, error);
-    if (descriptor >= 0)
-        close(descriptor);
-    return descriptor >= 0;
 }
 
 uint64_t file_version(const char *path)

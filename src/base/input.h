@@ -8,7 +8,8 @@
 // Finding.
 
 // The `attempt`th place where `name`, written in `file`, may lie; false if there are no more. The first is the name as
-// it stands, with slashes for backslashes. The others have fewer and fewer of its folders, and are relative to `file`.
+// it stands, with slashes for backslashes. Only a name that leads out of the file's folder, and so may be a place on
+// another machine, has others: they have fewer and fewer of its folders, and are relative to `file`.
 bool path_candidate(char path[PATH_MAX], const char *file, const char *name, uint32_t attempt);
 
 // The folders that were listed last, so that a thousand misses in one cost a single listing. Zero is empty.
@@ -22,18 +23,25 @@ typedef struct folder_memo {
 bool folder_memo_match(folder_memo *memo, char *path);
 void folder_memo_free(folder_memo *memo);
 
+// The warning for a file that is not the one named. It takes the name, then the path that is used.
+#define STAND_IN_WARNING "%.400s is not there, so %.400s is used in its place"
+
 // As path_beside, but forgives backslashes and letter case. A person who wrote `name` did not mean a namesake, so only
-// a path on a Windows drive, which cannot exist here, is tried with fewer folders.
-bool path_find(char path[PATH_MAX], const char *file, const char *name, myr_error *error);
+// a path on a Windows drive, which cannot exist here, is tried with fewer folders. `observer` is warned of that.
+bool path_find(char path[PATH_MAX], const char *file, const char *name, const myr_observer *observer, myr_error *error);
 
 // Reading.
 
 // Files up to this size are read into memory, where nothing that happens to them can raise SIGBUS.
 enum { MAX_COPIED_BYTES = 16 << 20 };
 
-// As file_map and file_map_open, but a file that is small enough is copied. Release it with file_unmap.
-bool file_read(const char *path, bytes *file, myr_error *error);
+// As file_map_open, but a file that is small enough is copied. Release it with file_unmap.
 int file_read_open(const char *path, bytes *file, myr_error *error);
+
+static inline bool file_read(const char *path, bytes *file, myr_error *error)
+{
+    return close_if_open(file_read_open(path, file, error));
+}
 
 static inline bool has_mark(bytes file, size_t offset, const char *mark)
 {

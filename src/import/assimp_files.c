@@ -1,5 +1,6 @@
 #include "import/assimp.h"
 
+#include "import/dxf_text.h"
 #include "import/references.h"
 #include "import/text.h"
 
@@ -7,12 +8,15 @@
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
+#include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 typedef struct file_system {
     struct aiFileIO callbacks;
     const reader_input *input;
-    bytes contents; // of the model
+    bytes contents;        // of the model
+    char missed[PATH_MAX]; // the first name by which assimp sought the file that it is looking for
 } file_system;
 
 typedef struct open_file {
@@ -52,25 +56,40 @@ static enum aiReturn on_seek(struct aiFile *handle, size_t offset, enum aiOrigin
     return aiReturn_SUCCESS;
 }
 
-// Assimp has already put the model's folder before the name. It says which file it missed, if that matters.
-static bool open_reference(const reader_input *input, const char *name, bytes *data)
+static const char *last_part(const char *name)
 {
-    const char *slash = strrchr(input->path, '/');
-    size_t folder_length = slash ? slash + 1 - input->path : 0;
-    name += strncmp(name, input->path, folder_length) == 0 ? folder_length : 0;
+    for (const char *slash; (slash = strpbrk(name, "/\\"));)
+        name = slash + 1;
+    return name;
+}
+
+// Assimp has already put the model's folder before the name. It says which file it missed, if that matters, but first
+// it tries the same file's name in other folders.
+static bool open_reference(file_system *system, const char *name, bytes *data)
+{
+    references *others = system->input->others;
+    name = references_from_model(others, name);
+    bool is_retry = system->missed[0] && strcmp(last_part(name), last_part(system->missed)) == 0;
     referenced_file *file;
-    if (!references_open(input->others, input->path, name, &file, &(myr_error){0}) || !file)
+    myr_error ignored;
+    if (!references_open(others, system->input->path, name, &file, &ignored) || !file) {
+        if (!is_retry)
+            snprintf(system->missed, sizeof system->missed, "%s", name);
         return false;
+    }
+    if (is_retry && !references_warn_of_stand_in(others, system->missed, file, &ignored))
+        return false;
+    system->missed[0] = '\0';
     *data = file->data;
     return true;
 }
 
 static struct aiFile *on_open(struct aiFileIO *handle, const char *name, const char *mode)
 {
-    const file_system *system = (file_system *)handle;
+    file_system *system = (file_system *)handle;
     bytes data = system->contents;
     open_file *file;
-    if (mode[0] != 'r' || (strcmp(name, system->input->path) != 0 && !open_reference(system->input, name, &data)) ||
+    if (mode[0] != 'r' || (strcmp(name, system->input->path) != 0 && !open_reference(system, name, &data)) ||
         !ALLOCATE(file, 1, &(myr_error){0}))
         return NULL;
     *file = (open_file){{.ReadProc = on_read, .TellProc = on_tell, .FileSizeProc = on_size, .SeekProc = on_seek}, data};
@@ -84,10 +103,10 @@ static void on_close(struct aiFileIO *system, struct aiFile *handle)
 }
 
 // Assimp's readers of text differ in what they forgive, so they get it with no byte-order mark, trailing blanks or
-// blank lines. In DXF every second line is a value, which may be empty.
-static size_t tidy_text(bytes file, bool has_pairs, uint8_t *tidy)
+// blank lines.
+static size_t tidy_text(bytes file, uint8_t *tidy)
 {
-    size_t size = 0, count = 0;
+    size_t size = 0;
     line_reader lines = lines_of(file, false);
     for (const char *at = lines.rest.at, *end; at < lines.rest.end; at = end + (end < lines.rest.end)) {
         end = memchr(at, lines.newline, lines.rest.end - at);
@@ -95,12 +114,11 @@ static size_t tidy_text(bytes file, bool has_pairs, uint8_t *tidy)
         size_t length = end - at;
         while (length > 0 && is_blank(at[length - 1]))
             length--;
-        if (length == 0 && !(has_pairs && count % 2))
+        if (length == 0)
             continue;
         memcpy(tidy + size, at, length);
         size += length;
         tidy[size++] = '\n';
-        count++;
     }
     return size;
 }
@@ -114,10 +132,13 @@ static const struct aiScene *import_contents(const reader_input *input, bytes co
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_COLLADA_IGNORE_UNIT_SIZE, 1);
     unsigned steps =
         aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_GenUVCoords | aiProcess_TransformUVCoords;
+    errno = 0;
     const struct aiScene *scene = aiImportFileExWithProperties(input->path, steps, &system.callbacks, options);
+    // Its XML parser reports a lack of memory as a fault in the file.
     if (!scene)
-        error_set(error, strstr(aiGetErrorString(), "bad_alloc") ? MYR_ERROR_MEMORY : MYR_ERROR_FORMAT, "%s",
-                  aiGetErrorString());
+        error_set(error,
+                  errno == ENOMEM || strstr(aiGetErrorString(), "bad_alloc") ? MYR_ERROR_MEMORY : MYR_ERROR_FORMAT,
+                  "%s", aiGetErrorString());
     aiReleasePropertyStore(options);
     return scene;
 }
@@ -130,7 +151,7 @@ const struct aiScene *assimp_import(const reader_input *input, myr_error *error)
     uint8_t *tidy;
     if (!ALLOCATE_BIG(tidy, file.size + 1, error))
         return NULL;
-    size_t size = tidy_text(file, path_has_extension(input->path, ".dxf"), tidy);
+    size_t size = (path_has_extension(input->path, ".dxf") ? dxf_tidy_text : tidy_text)(file, tidy);
     const struct aiScene *scene = import_contents(input, (bytes){tidy, size}, error);
     free(tidy);
     return scene;

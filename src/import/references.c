@@ -80,17 +80,45 @@ static bool find_file(references *others, const char *path, uint64_t version, js
            remember(others->by_version, &version, sizeof version, *index, error);
 }
 
+static bool look_at(references *others, const char *written, json_int_t *index, myr_error *error)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", written);
+    uint64_t version = folder_memo_match(&others->folders, path) ? file_version(path) : 0;
+    return add_dependency(others, written, version, error) &&
+           (!version || find_file(others, path, version, index, error));
+}
+
+const char *references_from_model(const references *others, const char *path)
+{
+    const char *slash = strrchr(others->model_path, '/');
+    size_t folder_length = slash ? slash + 1 - others->model_path : 0;
+    return path + (strncmp(path, others->model_path, folder_length) == 0 ? folder_length : 0);
+}
+
+// Packs keep the warning, so it must not depend on the working folder.
+bool references_warn_of_stand_in(const references *others, const char *name, const referenced_file *used,
+                                 myr_error *error)
+{
+    return model_add_warning(others->target, error, STAND_IN_WARNING, name, references_from_model(others, used->path));
+}
+
+// The more of its folders a place has, the sooner it is tried.
 static bool search(references *others, const char *referrer, const char *name, json_int_t *index, myr_error *error)
 {
-    char written[PATH_MAX], path[PATH_MAX];
-    for (uint32_t attempt = 0; *index == NOT_FOUND && path_candidate(written, referrer, name, attempt); attempt++) {
-        snprintf(path, sizeof path, "%s", written);
-        uint64_t version = folder_memo_match(&others->folders, path) ? file_version(path) : 0;
-        if (!add_dependency(others, written, version, error) ||
-            (version && !find_file(others, path, version, index, error)))
+    const char *starts[] = {referrer, others->model_path};
+    char named[PATH_MAX], place[PATH_MAX];
+    if (!path_candidate(named, referrer, name, 0))
+        return true;
+    for (uint32_t i = 0; *index == NOT_FOUND && path_candidate(place, starts[i % 2], name, i / 2); i++)
+        if (!(i % 2 && strcmp(starts[0], starts[1]) == 0) && !look_at(others, place, index, error))
             return false;
-    }
-    return true;
+    if (*index == NOT_FOUND || strcmp(place, named) == 0)
+        return true;
+    // A bare name in a library would read the same as its stand-in beside the model.
+    const referenced_file *used = others->files.items[*index];
+    bool is_bare = strcasecmp(name, references_from_model(others, used->path)) == 0;
+    return references_warn_of_stand_in(others, is_bare ? references_from_model(others, named) : name, used, error);
 }
 
 // As references_open, without reading.
@@ -102,9 +130,7 @@ static bool locate(references *others, const char *referrer, const char *name, r
     json_int_t index = known ? json_integer_value(known) : NOT_FOUND;
     *file = NULL;
     if (!known &&
-        !(search(others, referrer, name, &index, error) &&
-          (strcmp(referrer, others->model_path) == 0 || search(others, others->model_path, name, &index, error)) &&
-          remember(others->by_name, key, strlen(key), index, error)))
+        !(search(others, referrer, name, &index, error) && remember(others->by_name, key, strlen(key), index, error)))
         return false;
     if (index != NOT_FOUND)
         *file = others->files.items[index];

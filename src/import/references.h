@@ -32,11 +32,17 @@ void references_free(references *others);
 // Fails if a file has changed or appeared since it was looked for, so that no cache keeps an outdated result.
 bool references_check_versions(const references *others, myr_error *error);
 
+// `path` without the model's folder, if it begins with that.
+const char *references_from_model(const references *others, const char *path);
+
 // These fail only for lack of memory or at a limit.
 
+bool references_warn_of_stand_in(const references *others, const char *name, const referenced_file *used,
+                                 myr_error *error);
+
 // Reads the regular file that `name` means in the file `referrer`, among its path_candidates there or beside the
-// model. Every place that is tried becomes a dependency of the model. If there is none, `file` is NULL and `error` says
-// why.
+// model, and warns if that is not the one named. Every place that is tried becomes a dependency of the model. If there
+// is none, `file` is NULL and `error` says why.
 bool references_open(references *others, const char *referrer, const char *name, referenced_file **file,
                      myr_error *error);
 

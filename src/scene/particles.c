@@ -47,9 +47,9 @@ scene_emitter *find_emitter(const scene_particles *particles, myr_emitter handle
                    compare_handles);
 }
 
-static scene_emitter *need_emitter(const myr_scene *scene, myr_emitter handle, myr_error *error)
+static scene_emitter *need_emitter(const scene_particles *particles, myr_emitter handle, myr_error *error)
 {
-    scene_emitter *found = find_emitter(&scene->particles, handle);
+    scene_emitter *found = find_emitter(particles, handle);
     if (!found)
         error_set(error, MYR_ERROR_ARGUMENT, "the emitter was removed, or is not of this scene");
     return found;
@@ -140,11 +140,11 @@ static bool check_family(const scene_particles *particles, const scene_emitter *
     return true;
 }
 
-static bool check_parent(const myr_scene *scene, myr_emitter handle, myr_error *error)
+static bool check_parent(const scene_particles *particles, myr_emitter handle, myr_error *error)
 {
     enum { MAX_GENERATIONS = 4 };
     for (int generations = 1; handle.id; generations++) {
-        const scene_emitter *parent = need_emitter(scene, handle, error);
+        const scene_emitter *parent = need_emitter(particles, handle, error);
         if (!parent)
             return FAIL_IN(error, "parent");
         if (parent->life)
@@ -156,41 +156,60 @@ static bool check_parent(const myr_scene *scene, myr_emitter handle, myr_error *
     return true;
 }
 
-static bool describe(myr_scene *scene, scene_emitter *emitter, const myr_emitter_desc *desc, myr_error *error)
+static bool describe(scene_particles *particles, scene_emitter *emitter, const myr_emitter_desc *desc, myr_error *error)
 {
     emitter->desc = *desc;
     emitter->desc.life = emitter->life;
-    emitter->texture = desc->texture;
-    measure_emitters(&scene->particles);
-    return check_family(&scene->particles, emitter, 0, error) &&
-           (desc->texture.id ? check_texture(scene, desc->texture, "sprite", error)
-                             : sprite_texture(scene, desc->sprite, &emitter->texture, error));
+    measure_emitters(particles);
+    return check_family(particles, emitter, 0, error);
 }
 
-myr_emitter myr_scene_add_emitter(myr_scene *scene, const myr_emitter_desc *desc, myr_error *error)
+static bool take_texture(myr_scene *scene, scene_emitter *emitter, myr_error *error)
 {
-    scene_particles *particles = &scene->particles;
+    emitter->texture = emitter->desc.texture;
+    return emitter->texture.id ? check_texture(scene, emitter->texture, "sprite", error)
+                               : sprite_texture(scene, emitter->desc.sprite, &emitter->texture, error);
+}
+
+static void drop_last_emitter(scene_particles *particles)
+{
+    free_emitter(&particles->emitters.items[--particles->emitters.count]);
+    particles->last_id--;
+    measure_emitters(particles);
+}
+
+myr_emitter list_emitter(scene_particles *particles, const myr_emitter_desc *desc, myr_error *error)
+{
     if (particles->emitters.count == MYR_MAX_EMITTERS) {
         error_set(error, MYR_ERROR_LIMIT, "a scene holds at most %d emitters", MYR_MAX_EMITTERS);
         return (myr_emitter){0};
     }
-    scene_emitter fresh = {
-        .handle = {particles->last_id + 1}, .added_at = scene->seconds, .shape_bounds = {{-1, -1, -1}, {1, 1, 1}}};
-    if (!check_emitter(desc, error) || !check_parent(scene, desc->parent, error) ||
+    scene_emitter fresh = {.handle = {particles->last_id + 1}, .shape_bounds = {{-1, -1, -1}, {1, 1, 1}}};
+    if (!check_emitter(desc, error) || !check_parent(particles, desc->parent, error) ||
         !ARRAY_PUSH(particles->emitters, fresh, error))
         return (myr_emitter){0};
+    particles->last_id++;
     scene_emitter *added = &particles->emitters.items[particles->emitters.count - 1];
     if (desc->life && ALLOCATE(added->life, 1, error))
         memcpy(added->life, desc->life, sizeof *added->life); // with its padding, for same_world
-    if ((!desc->life || added->life) && describe(scene, added, desc, error) &&
+    if ((!desc->life || added->life) && describe(particles, added, desc, error))
+        return added->handle;
+    drop_last_emitter(particles);
+    return (myr_emitter){0};
+}
+
+myr_emitter myr_scene_add_emitter(myr_scene *scene, const myr_emitter_desc *desc, myr_error *error)
+{
+    scene_emitter *added = find_emitter(&scene->particles, list_emitter(&scene->particles, desc, error));
+    if (!added)
+        return (myr_emitter){0};
+    added->added_at = scene->seconds;
+    if (take_texture(scene, added, error) &&
         (desc->shape != MYR_EMIT_MESH || gather_emitting_triangles(scene, added, error))) {
         added->anchor = emitter_position(added);
-        particles->last_id++;
         return added->handle;
     }
-    free_emitter(added);
-    particles->emitters.count--;
-    measure_emitters(particles);
+    drop_last_emitter(&scene->particles);
     return (myr_emitter){0};
 }
 
@@ -218,14 +237,14 @@ static const char *fixed_part_changed(const myr_emitter_desc *old, const myr_emi
 
 bool myr_scene_set_emitter(myr_scene *scene, myr_emitter emitter, const myr_emitter_desc *desc, myr_error *error)
 {
-    scene_emitter *found = need_emitter(scene, emitter, error);
+    scene_emitter *found = need_emitter(&scene->particles, emitter, error);
     if (!found || !check_emitter(desc, error))
         return false;
     const char *fixed = fixed_part_changed(&found->desc, desc);
     if (fixed)
         return FAIL(error, MYR_ERROR_ARGUMENT, "%s cannot change; add another emitter", fixed);
     scene_emitter before = *found;
-    if (describe(scene, found, desc, error))
+    if (describe(&scene->particles, found, desc, error) && take_texture(scene, found, error))
         return true;
     *found = before;
     measure_emitters(&scene->particles);
@@ -234,7 +253,7 @@ bool myr_scene_set_emitter(myr_scene *scene, myr_emitter emitter, const myr_emit
 
 bool myr_scene_get_emitter(const myr_scene *scene, myr_emitter emitter, myr_emitter_desc *desc, myr_error *error)
 {
-    const scene_emitter *found = need_emitter(scene, emitter, error);
+    const scene_emitter *found = need_emitter(&scene->particles, emitter, error);
     if (found)
         *desc = found->desc;
     return found != NULL;
@@ -242,7 +261,7 @@ bool myr_scene_get_emitter(const myr_scene *scene, myr_emitter emitter, myr_emit
 
 bool myr_scene_remove_emitter(myr_scene *scene, myr_emitter emitter, myr_error *error)
 {
-    if (!need_emitter(scene, emitter, error))
+    if (!need_emitter(&scene->particles, emitter, error))
         return false;
     scene_particles *particles = &scene->particles;
     size_t count = particles->emitters.count;
@@ -273,7 +292,7 @@ static double fired_and_alive(const scene_emitter *emitter, int64_t step)
 
 bool myr_scene_fire_burst(myr_scene *scene, myr_emitter emitter, uint32_t count, myr_error *error)
 {
-    scene_emitter *found = need_emitter(scene, emitter, error);
+    scene_emitter *found = need_emitter(&scene->particles, emitter, error);
     if (!found)
         return false;
     if (found->desc.parent.id || found->life)

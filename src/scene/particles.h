@@ -68,6 +68,9 @@ box particle_bounds(const scene_particles *particles);
 bool check_emitter(const myr_emitter_desc *desc, myr_error *error);
 bool check_particle_count(double count, myr_error *error);
 
+// Adds an emitter with no texture or triangles. This checks every limit, and needs no model.
+myr_emitter list_emitter(scene_particles *particles, const myr_emitter_desc *desc, myr_error *error);
+
 // Fills the emitter's triangles and shape bounds from its model.
 bool gather_emitting_triangles(const myr_scene *scene, scene_emitter *emitter, myr_error *error);
 

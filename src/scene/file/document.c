@@ -92,7 +92,7 @@ static json_t *read_extended(const char *path, chain_size *total, myr_error *err
         error_set(error, MYR_ERROR_FORMAT, "%s: extends: expected the name of a file in the same folder", path);
     else if (total->bases++ == MAX_BASES)
         error_set(error, MYR_ERROR_LIMIT, "%s: extends: a loop, or a chain of over %d files", path, MAX_BASES);
-    else if (path_find(base_path, path, name, error) && (base = read_extended(base_path, total, error)) &&
+    else if (path_find(base_path, path, name, NULL, error) && (base = read_extended(base_path, total, error)) &&
              !(lay_over(base, own, error) || FAIL_IN(error, "%s", base_path))) {
         json_decref(base);
         base = NULL;

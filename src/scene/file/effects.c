@@ -1,5 +1,4 @@
 // "effects".
-#include "base/input.h"
 #include "scene/file/scene_file.h"
 #include "scene/ranges.h"
 
@@ -29,10 +28,10 @@ bool read_effects(scene_file *file, json_t *object, myr_error *error)
     if (!read_object(object, effects_kind, effects, error))
         return false;
     if (effects->lut_path &&
-        !(path_find(path, file->path, effects->lut_path, error) && (effects->lut = myr_lut_read(path, error))))
+        !(find_named_file(file, effects->lut_path, path, error) && (effects->lut = myr_lut_read(path, error))))
         return FAIL_IN(error, "lut");
     if (effects->overlay_path &&
-        !(path_find(path, file->path, effects->overlay_path, error) && myr_image_read(path, &effects->overlay, error)))
+        !(find_named_file(file, effects->overlay_path, path, error) && myr_image_read(path, &effects->overlay, error)))
         return FAIL_IN(error, "overlay");
     effects->desc.lut = effects->lut;
     effects->desc.overlay = effects->overlay_path ? &effects->overlay : NULL;

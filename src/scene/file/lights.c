@@ -1,5 +1,4 @@
 // "environment" and "sun".
-#include "base/input.h"
 #include "scene/file/scene_file.h"
 
 #define ENVIRONMENT(member) offsetof(myr_environment_desc, member)
@@ -32,7 +31,7 @@ bool read_environment(scene_file *file, json_t *object, myr_error *error)
     myr_environment_desc desc = myr_environment_default_desc();
     char path[PATH_MAX];
     if (!read_object(object, environment_kind, &desc, error) ||
-        (desc.path && !path_find(path, file->path, desc.path, error)))
+        (desc.path && !find_named_file(file, desc.path, path, error)))
         return false;
     desc.path = desc.path ? path : NULL;
     return myr_scene_set_environment(file->scene, &desc, error);

@@ -1,5 +1,4 @@
 // "models": files, and generated shapes.
-#include "base/input.h"
 #include "base/jobs.h"
 #include "scene/file/scene_file.h"
 
@@ -151,7 +150,7 @@ static bool add_tiles(myr_scene *scene, model_entry *entry, myr_error *error)
 static bool load_model_file(scene_file *file, model_entry *entry, myr_error *error)
 {
     char path[PATH_MAX];
-    return path_find(path, file->path, entry->path, error) &&
+    return find_named_file(file, entry->path, path, error) &&
            (entry->first = load_moving_model(file->scene, path, &entry->motion, error)).id != 0 &&
            myr_scene_set_model_lamp_shadows(file->scene, entry->first, entry->lamp_shadows, error);
 }

@@ -80,8 +80,10 @@ static bool read_life_world(const scene_file *file, json_t *object, myr_life_rul
         return false;
     if (entry.preset && entry.rules)
         return FAIL(error, MYR_ERROR_FORMAT, "give \"preset\" or \"rules\", not both");
+    const myr_observer *observer = file->is_checked ? &file->scene->desc.observer : NULL; // it is read twice
     if ((entry.preset && !myr_life_preset(entry.preset, rules, error)) ||
-        (entry.rules && !(path_find(path, file->path, entry.rules, error) && myr_life_read_rules(path, rules, error))))
+        (entry.rules &&
+         !(path_find(path, file->path, entry.rules, observer, error) && myr_life_read_rules(path, rules, error))))
         return false;
     bool has_seed = json_object_get(object, "seed") != NULL;
     rules->particle_count = entry.count ? entry.count : rules->particle_count;
@@ -131,38 +133,39 @@ static bool read_entry(scene_file *file, json_t *object, emitter_entry *entry, m
         return false;
     if (entry->model)
         desc->model = file->models.items[index].first;
-    if (entry->sub_emitters && !json_is_array(entry->sub_emitters))
-        return FAIL(error, MYR_ERROR_FORMAT, "sub_emitters: expected a list");
-    return check_emitter(desc, error);
+    return !entry->sub_emitters || json_is_array(entry->sub_emitters) ||
+           FAIL(error, MYR_ERROR_FORMAT, "sub_emitters: expected a list");
 }
 
-static bool read_family(scene_file *file, json_t *object, myr_emitter parent, bool places, myr_error *error)
+// With a `trial`, the family is added to that instead of the scene.
+static bool read_family(scene_file *file, json_t *object, myr_emitter parent, scene_particles *trial, myr_error *error)
 {
-    enum { DEEPEST_CHECKED = 8 };
-    if (!places && ++file->emitter_count > MYR_MAX_EMITTERS)
+    if (trial && ++file->emitter_count > MYR_MAX_EMITTERS)
         return FAIL(error, MYR_ERROR_LIMIT, "a scene holds at most %d emitters", MYR_MAX_EMITTERS);
     emitter_entry entry = {myr_emitter_default_desc()};
     entry.desc.parent = parent;
     myr_life_rules *rules = NULL;
-    bool ok = read_entry(file, object, &entry, &rules, error);
-    // Until it is placed, an emitter's depth stands in for its handle.
-    myr_emitter added = {parent.id + 1};
-    if (ok && places)
-        ok = load_file_texture(file, entry.texture, &entry.desc.texture, error) &&
-             (added = myr_scene_add_emitter(file->scene, &entry.desc, error)).id;
+    myr_emitter added = {0};
+    if (read_entry(file, object, &entry, &rules, error) &&
+        load_file_texture(file, entry.texture, &entry.desc.texture, error))
+        added =
+            trial ? list_emitter(trial, &entry.desc, error) : myr_scene_add_emitter(file->scene, &entry.desc, error);
     free(rules);
-    for (size_t i = 0; ok && i < json_array_size(entry.sub_emitters) && (places || added.id < DEEPEST_CHECKED); i++)
-        ok = read_family(file, json_array_get(entry.sub_emitters, i), added, places, error) ||
-             FAIL_IN(error, "sub_emitters[%zu]", i);
-    return ok;
+    for (size_t i = 0; added.id && i < json_array_size(entry.sub_emitters); i++)
+        if (!read_family(file, json_array_get(entry.sub_emitters, i), added, trial, error))
+            return FAIL_IN(error, "sub_emitters[%zu]", i);
+    return added.id != 0;
 }
 
 bool read_emitter(scene_file *file, json_t *object, myr_error *error)
 {
-    return read_family(file, object, (myr_emitter){0}, false, error);
+    scene_particles trial = {0};
+    bool ok = read_family(file, object, (myr_emitter){0}, &trial, error);
+    scene_particles_free(&trial);
+    return ok;
 }
 
 bool place_emitter(scene_file *file, json_t *object, myr_error *error)
 {
-    return read_family(file, object, (myr_emitter){0}, true, error);
+    return read_family(file, object, (myr_emitter){0}, NULL, error);
 }

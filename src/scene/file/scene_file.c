@@ -1,5 +1,6 @@
 #include "scene/file/scene_file.h"
 
+#include "base/input.h"
 #include "scene/file/particles.h"
 
 typedef struct root_entry {
@@ -102,6 +103,11 @@ static bool read_root(scene_file *file, json_t *document, myr_error *error)
            (file->placed_count > 0 || json_array_size(root.particles) > 0 ||
             FAIL(error, MYR_ERROR_FORMAT,
                  "nothing is placed: add \"instances\", \"grids\", \"scatters\" or \"particles\""));
+}
+
+bool find_named_file(const scene_file *file, const char *name, char path[PATH_MAX], myr_error *error)
+{
+    return path_find(path, file->path, name, &file->scene->desc.observer, error);
 }
 
 bool count_placed(scene_file *file, double count, myr_error *error)

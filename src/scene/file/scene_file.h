@@ -114,6 +114,9 @@ bool read_generated(json_t *object, model_entry *entry, myr_error *error);
 // `list` may be NULL. Errors name `key`.
 bool read_sites(const char *key, const json_t *list, object_kind kind, site sites[MAX_SITES], myr_error *error);
 
+// The path of a file that the scene file names. Whether it exists is left to its reader.
+bool find_named_file(const scene_file *file, const char *name, char path[PATH_MAX], myr_error *error);
+
 bool find_model(const scene_file *file, const char *name, size_t *index, myr_error *error);
 // A name, or a list of them.
 bool find_models(const scene_file *file, const json_t *names, model_list *found, myr_error *error);

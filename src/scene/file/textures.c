@@ -1,5 +1,4 @@
 // "textures": generated pictures, whose names stand wherever a texture's path may.
-#include "base/input.h"
 #include "scene/file/materials.h"
 #include "scene/generate/texture.h"
 
@@ -67,7 +66,7 @@ static myr_texture add_generated(myr_scene *scene, json_t *object, myr_error *er
 static bool add_named(const scene_file *file, const char *name, myr_texture *texture, myr_error *error)
 {
     char path[PATH_MAX];
-    if (path_find(path, file->path, name, error) && (*texture = scene_shared_texture(file->scene, path, error)).id)
+    if (find_named_file(file, name, path, error) && (*texture = scene_shared_texture(file->scene, path, error)).id)
         return true;
     if (error->status == MYR_ERROR_MEMORY)
         return false;
