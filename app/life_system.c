@@ -1,5 +1,7 @@
 #include "life_system.h"
 
+#include "outputs.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -171,6 +173,8 @@ int load_system(const system_settings *settings, const char *command, life_syste
     bool sized;
     if (settings->source && settings->preset != NOT_CHOSEN)
         return usage_error(command, "give either --preset or rules, not both");
+    if (rules_path(settings) && has_extension(settings->source, ".csv"))
+        return usage_error(command, "%s: this is a state, not rules: give it with --load-state", settings->source);
     if (!read_sources(settings, system, &sized, &error))
         return report_failure(&error);
     if (conflict(settings, system))

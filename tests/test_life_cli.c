@@ -124,6 +124,7 @@ static void faults_are_named_and_write_nothing(void **state)
         {2, "same name", {LIFE, "--save-state", "no.png"}},
         {1, "far.csv: particle 2 of 2: x is 9000", {LIFE, "--load-state", "far.csv"}},
         {1, "particleCount", {LIFE, "?particleCount=-1"}},
+        {2, "far.csv: this is a state, not rules: give it with --load-state", {LIFE, "far.csv"}},
         {1, "missing.json", {LIFE, "missing.json"}},
         {1, "folder nowhere", {LIFE, "--save-state", "nowhere/state.csv"}},
     };

@@ -4,6 +4,7 @@
 #include "image/decode.h"
 #include "import/pieces.h"
 #include "import/references.h"
+#include "import/text.h"
 
 #include <unistd.h>
 
@@ -167,6 +168,23 @@ static bool read_with_sound_images(const reader_input *input, model *result, myr
     return read_once(again, true, result, error);
 }
 
+// What a download often leaves under a model's name, of which a reader can only say that its syntax is wrong.
+static void explain_wrong_kind(bytes file, myr_error *error)
+{
+    static const char *const kinds[][2] = {
+        {"version https://git-lfs", "it is a Git LFS pointer, not the model: run \"git lfs pull\""},
+        {"<!doctype html", "it is a web page, not a model: download the raw file"},
+        {"\x1f\x8b", "it is compressed with gzip: unpack it first"},
+    };
+    text start = lines_of(file, false).rest;
+    skip_blanks(&start);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        size_t length = MIN(strlen(kinds[i][0]), (size_t)(start.end - start.at));
+        if (has_mark(file, 0, kinds[i][0]) || word_is((text){start.at, start.at + length}, kinds[i][0]))
+            error_set(error, MYR_ERROR_FORMAT, "%s", kinds[i][1]);
+    }
+}
+
 bool import_bytes(const reader_input *input, model *result, myr_error *error)
 {
     *result = (model){0};
@@ -174,6 +192,8 @@ bool import_bytes(const reader_input *input, model *result, myr_error *error)
                                    : FAIL(error, MYR_ERROR_FORMAT, "the file is empty");
     if (ok)
         report_progress(&input->desc->observer, READING_TASK, 1);
+    else if (error->status == MYR_ERROR_FORMAT && input->file.size > 0)
+        explain_wrong_kind(input->file, error);
     if (ok && check_placements(result, error) && finish_meshes(result, input->desc, error) &&
         drop_empty_meshes(result, error))
         return true;

@@ -32,8 +32,8 @@ static json_t *parse_text(const char *path, bytes file, myr_error *error)
         error_set(error, MYR_ERROR_LIMIT, "%s:%d:%d: objects and lists may nest at most %d deep", path, cause.line,
                   cause.column, JSON_PARSER_MAX_DEPTH);
     else if (!root)
-        error_set(error, MYR_ERROR_FORMAT, "%s:%d:%d: not valid UTF-8 JSON: %s", path, cause.line, cause.column,
-                  cause.text);
+        error_set(error, MYR_ERROR_FORMAT, "%s:%d:%d: not valid UTF-8 JSON: %s%s", path, cause.line, cause.column,
+                  cause.text, strstr(cause.text, "invalid escape") ? "; " BACKSLASH_HINT : "");
     return root;
 }
 

@@ -77,6 +77,10 @@ static bool read_root(scene_file *file, json_t *document, myr_error *error)
     if (version > SCENE_FILE_VERSION)
         return FAIL(error, MYR_ERROR_UNSUPPORTED, "version %.0f needs a later Myriad; this one reads up to version %d",
                     version, SCENE_FILE_VERSION);
+    if (json_object_get(document, "particleCount"))
+        return FAIL(error, MYR_ERROR_FORMAT, "these are rules of Particle Life, not a scene: use \"myriad life\"");
+    if (json_object_get(document, "asset"))
+        return FAIL(error, MYR_ERROR_FORMAT, "this is glTF, not a scene file: its name must end in .gltf");
     if (!read_object(document, root_kind, &root, error) || !check_entry_counts(document, error))
         return false;
     if (root.camera && root.camera_path)
@@ -107,7 +111,10 @@ static bool read_root(scene_file *file, json_t *document, myr_error *error)
 
 bool find_named_file(const scene_file *file, const char *name, char path[PATH_MAX], myr_error *error)
 {
-    return path_find(path, file->path, name, &file->scene->desc.observer, error);
+    // JSON reads the \t of "maps\tree.png" as a tab.
+    return path_find(path, file->path, name, &file->scene->desc.observer, error) &&
+           (!strpbrk(name, "\b\f\n\r\t") || file_version(path) ||
+            FAIL(error, MYR_ERROR_FORMAT, "%s: not found, and it holds a control character; %s", name, BACKSLASH_HINT));
 }
 
 bool count_placed(scene_file *file, double count, myr_error *error)

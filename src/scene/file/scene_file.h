@@ -7,6 +7,8 @@
 
 enum { SCENE_FILE_VERSION = 1, MAX_TILES_PER_SIDE = 128 };
 
+#define BACKSLASH_HINT "in a path, write / or \\\\ for each \\"
+
 typedef struct model_entry {
     const char *name;
     const char *path; // NULL if it is generated
