@@ -72,7 +72,7 @@ static bool import_padded(size_t padding, size_t more, myr_error *error)
     model result;
     bool is_read = import_model(path, &(myr_load_desc){.threads = 1}, &result, error);
     model_free(&result);
-    struct rusage own, reader;
+    struct rusage own = {0}, reader = {0};
     assert_true(getrusage(RUSAGE_SELF, &own) == 0 && getrusage(RUSAGE_CHILDREN, &reader) == 0);
     assert_true(1024.0 * (double)(reader.ru_maxrss - own.ru_maxrss) < allowance_limit((double)zip.files.count));
     return is_read;
