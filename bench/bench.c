@@ -36,6 +36,8 @@ static const option bench_options[] = {
      .offset = offsetof(bench_run, picture_folder)},
     {"--scene", "FILE", "The scene whose camera path `valley` follows (default: examples/valley.json)", parse_text,
      .offset = offsetof(bench_run, scene_path)},
+    {"--rows", "PATTERN", "Time only the rows of `commands` whose names match this regular expression", parse_text,
+     .offset = offsetof(bench_run, row_pattern)},
     {"--full-size", NULL, "Do the full work on the CPU driver too", parse_switch,
      .offset = offsetof(bench_run, full_size)},
     {0},
@@ -53,10 +55,16 @@ bool bench_is_full_size(const bench_run *run)
     return run->full_size || !myr_device_get_info(run->device)->is_cpu;
 }
 
-bool bench_data_path(bench_run *run, const char *name, char path[PATH_MAX])
+const char *bench_data_folder(void)
 {
     const char *folder = getenv("MYRIAD_TEST_DATA");
-    if (!folder || !folder[0]) {
+    return folder && folder[0] ? folder : NULL;
+}
+
+bool bench_data_path(bench_run *run, const char *name, char path[PATH_MAX])
+{
+    const char *folder = bench_data_folder();
+    if (!folder) {
         bench_report(run, "all", json_pack("{ss}", "skipped", "MYRIAD_TEST_DATA is unset"));
         return false;
     }
@@ -135,8 +143,10 @@ int bench_command(int argc, char **argv)
         snprintf(summary + strlen(summary), sizeof summary - strlen(summary), " %s", names[i]);
     }
     progress_line progress = {0};
-    bench_run run = {
-        .picture_folder = ".", .scene_path = "examples/valley.json", .load.observer = console_observer(&progress)};
+    bench_run run = {.picture_folder = ".",
+                     .scene_path = "examples/valley.json",
+                     .row_pattern = "",
+                     .load.observer = console_observer(&progress)};
     command_line line = {
         .usage = "[NAME...]",
         .summary = summary,

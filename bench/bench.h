@@ -12,7 +12,7 @@ typedef struct bench_run {
     const char *name; // of the benchmark in progress
     device_settings device_choice;
     myr_load_desc load;
-    const char *picture_folder, *scene_path;
+    const char *picture_folder, *scene_path, *row_pattern;
     bool json, full_size;
     bool named;         // the user chose the benchmarks
     myr_device *device; // opened by bench_device
@@ -29,6 +29,9 @@ myr_device *bench_device(bench_run *run, myr_error *error);
 
 // Whether to do the full work. The CPU driver does a small version, unless asked.
 bool bench_is_full_size(const bench_run *run);
+
+// Of the public models; NULL if MYRIAD_TEST_DATA is unset.
+const char *bench_data_folder(void);
 
 // The path of a public model. False, with the benchmark reported as skipped, if MYRIAD_TEST_DATA is unset.
 bool bench_data_path(bench_run *run, const char *name, char path[PATH_MAX]);

@@ -37,9 +37,9 @@ void ring_triangle(ring shape, uint32_t triangle, uint32_t corners[3])
     corners[2] = (triangle % 2 ? row * shape.across : next_row) + next_column;
 }
 
-static void write_body(ring shape, bool shuffled, FILE *file)
+static void write_body(ring shape, uint32_t triangles, bool shuffled, FILE *file)
 {
-    uint32_t vertices = ring_vertex_count(shape), triangles = 2 * vertices;
+    uint32_t vertices = ring_vertex_count(shape);
     for (uint32_t vertex = 0; vertex < vertices && !ferror(file);) {
         float positions[BATCH][3];
         size_t count = 0;
@@ -60,15 +60,25 @@ static void write_body(ring shape, bool shuffled, FILE *file)
     }
 }
 
-bool ring_write(ring shape, bool shuffled, const char *path, myr_error *error)
+static bool write_file(ring shape, uint32_t triangles, bool shuffled, const char *path, myr_error *error)
 {
     FILE *file = fopen(path, "we");
     if (file) {
         fprintf(file,
                 "ply\nformat binary_little_endian 1.0\nelement vertex %u\nproperty float x\nproperty float y\n"
                 "property float z\nelement face %u\nproperty list uchar int vertex_indices\nend_header\n",
-                ring_vertex_count(shape), 2 * ring_vertex_count(shape));
-        write_body(shape, shuffled, file);
+                ring_vertex_count(shape), triangles);
+        write_body(shape, triangles, shuffled, file);
     }
     return scratch_close(file, path, error);
+}
+
+bool ring_write(ring shape, bool shuffled, const char *path, myr_error *error)
+{
+    return write_file(shape, 2 * ring_vertex_count(shape), shuffled, path, error);
+}
+
+bool ring_write_points(ring shape, const char *path, myr_error *error)
+{
+    return write_file(shape, 0, false, path, error);
 }

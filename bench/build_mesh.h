@@ -20,3 +20,6 @@ void ring_triangle(ring shape, uint32_t triangle, uint32_t corners[3]);
 
 // A binary PLY file with no normals. If `shuffled`, neighbours in the file are far apart in space.
 bool ring_write(ring shape, bool shuffled, const char *path, myr_error *error);
+
+// The same file with no faces, which is a point cloud.
+bool ring_write_points(ring shape, const char *path, myr_error *error);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,6 +41,19 @@ bool scratch_close(FILE *file, const char *path, myr_error *error)
     return written || FAIL(error, MYR_ERROR_IO, "%s: cannot write: %s", path, strerror(errno));
 }
 
+bool is_on_path(const char *program)
+{
+    const char *variable = getenv("PATH");
+    char *folders = variable ? strdup(variable) : NULL, *rest = folders, path[PATH_MAX];
+    bool found = false;
+    for (const char *folder; !found && (folder = strsep(&rest, ":"));) {
+        snprintf(path, sizeof path, "%s/%s", folder, program);
+        found = access(path, X_OK) == 0;
+    }
+    free(folders);
+    return found;
+}
+
 bool time_command(const scratch_folder *folder, const char *const *arguments, command_cost *cost, myr_error *error)
 {
     fflush(stdout); // or the child would write it again
@@ -57,6 +71,9 @@ bool time_command(const scratch_folder *folder, const char *const *arguments, co
     struct rusage usage;
     if (child < 0 || wait4(child, &status, 0, &usage) != child || status != 0)
         return FAIL(error, MYR_ERROR_IO, "%s %s: the command failed", arguments[0], arguments[1]);
-    *cost = (command_cost){now_seconds() - start, (double)usage.ru_maxrss / 1024};
+    struct timeval cpu;
+    timeradd(&usage.ru_utime, &usage.ru_stime, &cpu);
+    *cost = (command_cost){now_seconds() - start, (double)cpu.tv_sec + 1e-6 * (double)cpu.tv_usec,
+                           (double)usage.ru_maxrss / 1024};
     return true;
 }

@@ -19,8 +19,10 @@ void scratch_remove(const scratch_folder *folder);
 // Closes what fopen returned, and fails if that or any write did.
 bool scratch_close(FILE *file, const char *path, myr_error *error);
 
+bool is_on_path(const char *program);
+
 typedef struct command_cost {
-    double seconds, peak_mib;
+    double seconds, cpu_seconds, peak_mib;
 } command_cost;
 
 // `arguments` ends with NULL. The command's caches go in `folder`. Any exit code but 0 is an error.

@@ -4,10 +4,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { TRIANGLES = 14000000, RUNS = 3 };
 
@@ -16,19 +13,6 @@ static const char box[] =
     "element face 6\nproperty list uchar int vertex_indices\nend_header\n"
     "0 0 0\n0 0 1\n0 1 0\n0 1 1\n1 0 0\n1 0 1\n1 1 0\n1 1 1\n"
     "4 0 1 3 2\n4 4 6 7 5\n4 0 4 5 1\n4 2 3 7 6\n4 0 2 6 4\n4 1 5 7 3\n";
-
-static bool is_on_path(const char *program)
-{
-    const char *variable = getenv("PATH");
-    char *folders = variable ? strdup(variable) : NULL, *rest = folders, path[PATH_MAX];
-    bool found = false;
-    for (const char *folder; !found && (folder = strsep(&rest, ":"));) {
-        snprintf(path, sizeof path, "%s/%s", folder, program);
-        found = access(path, X_OK) == 0;
-    }
-    free(folders);
-    return found;
-}
 
 typedef struct contest {
     bench_run *run;
