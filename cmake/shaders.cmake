@@ -11,8 +11,8 @@ foreach(shader IN LISTS shaders)
   set(words ${generated}/${file}.inc)
   add_custom_command(OUTPUT ${words}
     COMMAND ${GLSLC} --target-env=vulkan1.3 -O -Werror -mfmt=c -I ${PROJECT_SOURCE_DIR}/src
-            -MD -MF ${words}.d -o ${words} ${shader}
-    DEPENDS ${shader} DEPFILE ${words}.d VERBATIM)
+            $<$<CONFIG:Debug,RelWithDebInfo>:-g> -MD -MF ${words}.d -o ${words} ${shader}
+    DEPENDS ${shader} DEPFILE ${words}.d VERBATIM COMMAND_EXPAND_LISTS)
   file(CONFIGURE OUTPUT ${generated}/${file}.c CONTENT [[
 #include "gpu/shader.h"
 static const uint32_t words[] =

@@ -53,3 +53,4 @@ set(tools CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} CMAKE=${CMAKE_COMMAND
   NM=${CMAKE_NM} PKG_CONFIG=${PKG_CONFIG_EXECUTABLE})
 set_tests_properties(test_install PROPERTIES TIMEOUT 900 ENVIRONMENT "${test_environment};${tools}")
 add_subdirectory(hard)
+add_subdirectory(bounds)
