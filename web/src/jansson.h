@@ -17,7 +17,7 @@ typedef struct json_error_t {
 
 // Only the indent has an effect.
 #define JSON_INDENT(spaces) (spaces)
-enum { JSON_DECODE_ANY = 0, JSON_DECODE_INT_AS_REAL = 0, JSON_REJECT_DUPLICATES = 0, JSON_ENCODE_ANY = 0 };
+enum { JSON_DECODE_INT_AS_REAL = 0, JSON_REJECT_DUPLICATES = 0, JSON_ENCODE_ANY = 0 };
 
 json_t *json_loadb(const char *buffer, size_t size, size_t flags, json_error_t *error);
 char *json_dumps(const json_t *value, size_t flags);
