@@ -17,7 +17,7 @@
 
 #define REAL(name) (__extension__(PFN_##name) dlsym(RTLD_NEXT, #name))
 
-enum { MOST_CHECKS = 1 << 20, MOST_BUFFERS = 1 << 14, PAGE = 1 << PAGE_BITS };
+enum { MOST_CHECKS = 1 << 20, MOST_BUFFERS = 1 << 14, MOST_DEVICES = 16, PAGE = 1 << PAGE_BITS };
 
 // The same address in every run gives the same shaders, which the driver's cache then has.
 static const uintptr_t preferred_address = 0x200000000000;
@@ -36,7 +36,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static shader_memory *memory;
 static char *messages[MOST_CHECKS];
 static known_buffer buffers[MOST_BUFFERS];
-static atomic_bool is_checking; // whether the newest device is one that Myriad lends host memory to
+static _Atomic(VkDevice) checked_devices[MOST_DEVICES]; // those that Myriad lends host memory to
 
 __attribute__((constructor)) static void reserve_memory(void)
 {
@@ -88,6 +88,21 @@ static uint32_t *checked_code(const void *code, size_t *size)
     return checked;
 }
 
+static bool is_checked(VkDevice device)
+{
+    for (size_t i = 0; i < MOST_DEVICES; i++)
+        if (checked_devices[i] == device)
+            return true;
+    return false;
+}
+
+static void replace_device(VkDevice old, VkDevice new)
+{
+    for (size_t i = 0; i < MOST_DEVICES; i++)
+        if (atomic_compare_exchange_strong(&checked_devices[i], &(VkDevice){old}, new))
+            return;
+}
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): Vulkan's names are in another style
 VkResult vkCreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *create,
                         const VkAllocationCallbacks *allocator, VkDevice *made)
@@ -95,14 +110,22 @@ VkResult vkCreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *cre
     bool borrows = false;
     for (uint32_t i = 0; i < create->enabledExtensionCount; i++)
         borrows |= strcmp(create->ppEnabledExtensionNames[i], VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME) == 0;
-    is_checking = borrows;
-    return REAL(vkCreateDevice)(physical, create, allocator, made);
+    VkResult result = REAL(vkCreateDevice)(physical, create, allocator, made);
+    if (result == VK_SUCCESS && borrows)
+        replace_device(NULL, *made);
+    return result;
+}
+
+void vkDestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
+{
+    replace_device(device, NULL);
+    REAL(vkDestroyDevice)(device, allocator);
 }
 
 VkResult vkCreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *create,
                               const VkAllocationCallbacks *allocator, VkShaderModule *made)
 {
-    if (!is_checking)
+    if (!is_checked(device))
         return REAL(vkCreateShaderModule)(device, create, allocator, made);
     VkShaderModuleCreateInfo checked = *create;
     checked.pCode = checked_code(create->pCode, &checked.codeSize);
@@ -134,6 +157,8 @@ static VkResult refuse_binary(VkDevice device, VkShaderEXT shader, size_t *size,
 
 PFN_vkVoidFunction vkGetDeviceProcAddr(VkDevice device, const char *name)
 {
+    if (!is_checked(device))
+        return REAL(vkGetDeviceProcAddr)(device, name);
     return strcmp(name, "vkCreateShadersEXT") == 0         ? (PFN_vkVoidFunction)create_shader_object
            : strcmp(name, "vkGetShaderBinaryDataEXT") == 0 ? (PFN_vkVoidFunction)refuse_binary
                                                            : REAL(vkGetDeviceProcAddr)(device, name);
@@ -175,9 +200,13 @@ VkResult vkCreateBuffer(VkDevice device, const VkBufferCreateInfo *create, const
 VkDeviceAddress vkGetBufferDeviceAddress(VkDevice device, const VkBufferDeviceAddressInfo *asked)
 {
     VkDeviceAddress address = REAL(vkGetBufferDeviceAddress)(device, asked);
+    if (is_checked(device) && address % PAGE != 0) {
+        fputs("shader bounds: a buffer shares a page, as on an adopted device, and cannot be checked\n", stderr);
+        _exit(EXIT_FAILURE);
+    }
     pthread_mutex_lock(&lock);
     known_buffer *buffer = find_buffer(asked->buffer);
-    buffer->address = is_checking ? address : 0;
+    buffer->address = is_checked(device) ? address : 0;
     set_validity(buffer, PAGE);
     pthread_mutex_unlock(&lock);
     return address;
