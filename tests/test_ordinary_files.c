@@ -205,6 +205,10 @@ static void a_library_in_a_folder_finds_textures_beside_the_model(void **state)
     assert_true(result.images.count == 1 && result.warnings.count == 1);
     assert_string_equal(*result.warnings.items, "Art/beside.png is not there, so beside.png is used in its place");
     model_free(&result);
+    scratch_text("Art/maps/deep.mtl", "newmtl a\nmap_Kd Art\\maps\\my paint.png\n");
+    result = imported_text("deep.obj", "mtllib Art/maps/deep.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    assert_true(model_has_warning(&result, "Art/maps/Art/maps/my paint.png is not there"));
+    model_free(&result);
 }
 
 static void only_a_path_from_elsewhere_takes_a_namesake_and_it_warns(void **state)
@@ -227,6 +231,20 @@ static void only_a_path_from_elsewhere_takes_a_namesake_and_it_warns(void **stat
         import_model(scratch_text("set.lws", "LWSC\n3\nLoadObjectLayer 1 props/model.off\n"), NULL, &result, &error));
     assert_true(model_has_warning(&result, "props/model.off is not there, so model.off is used"));
     model_free(&result);
+}
+
+static void a_missing_part_of_a_model_is_a_warning(void **state)
+{
+    (void)state;
+    scratch_text("Art/part.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    const char *const scenes[] = {"LWSC\n3\nLoadObjectLayer 1 gone/part.obj\nLoadObjectLayer 1 Art/part.obj\n",
+                                  "LWSC\n3\nLoadObjectLayer 1 Art/part.obj\nLoadObjectLayer 1 gone/part.obj\n"};
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        model result = imported_text("parts.lws", scenes[i]);
+        assert_int_equal(result.warnings.count, 1);
+        assert_string_equal(*result.warnings.items, "gone/part.obj: not found, so that part is left out");
+        model_free(&result);
+    }
 }
 
 static void links_parents_and_absolute_paths_are_followed(void **state)
@@ -367,6 +385,7 @@ int main(void)
         cmocka_unit_test(untidy_models_read_like_clean_ones),
         cmocka_unit_test(untidy_tables_and_maps_read_like_clean_ones),
         cmocka_unit_test(only_a_path_from_elsewhere_takes_a_namesake_and_it_warns),
+        cmocka_unit_test(a_missing_part_of_a_model_is_a_warning),
         cmocka_unit_test(a_library_in_a_folder_finds_textures_beside_the_model),
         cmocka_unit_test(links_parents_and_absolute_paths_are_followed),
         cmocka_unit_test(a_scene_takes_no_namesake_for_a_missing_model),

@@ -12,11 +12,19 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { MOST_MISSES = 128 }; // more than a model keeps warnings
+
+typedef struct missed_file {
+    char *name;
+    bool has_stand_in;
+} missed_file;
+
 typedef struct file_system {
     struct aiFileIO callbacks;
     const reader_input *input;
-    bytes contents;        // of the model
-    char missed[PATH_MAX]; // the first name by which assimp sought the file that it is looking for
+    bytes contents; // of the model
+    missed_file misses[MOST_MISSES];
+    size_t miss_count;
 } file_system;
 
 typedef struct open_file {
@@ -56,31 +64,52 @@ static enum aiReturn on_seek(struct aiFile *handle, size_t offset, enum aiOrigin
     return aiReturn_SUCCESS;
 }
 
-static const char *last_part(const char *name)
+static bool is_slash(char letter)
 {
-    for (const char *slash; (slash = strpbrk(name, "/\\"));)
-        name = slash + 1;
-    return name;
+    return letter == '/' || letter == '\\';
 }
 
-// Assimp has already put the model's folder before the name. It says which file it missed, if that matters, but first
-// it tries the same file's name in other folders.
+// Assimp tries a missing path again from the folders above, and with fewer of its own.
+static bool is_retry_of(const char *name, const char *missed)
+{
+    while (is_slash(name[0]) || (strncmp(name, "..", 2) == 0 && is_slash(name[2])))
+        name += is_slash(name[0]) ? 1 : 3;
+    size_t length = strlen(name), whole = strlen(missed);
+    return length <= whole && strcmp(missed + whole - length, name) == 0 &&
+           (length == whole || is_slash(missed[whole - length - 1]));
+}
+
+// Assimp has already put the model's folder before the name.
 static bool open_reference(file_system *system, const char *name, bytes *data)
 {
     references *others = system->input->others;
     name = references_from_model(others, name);
-    bool is_retry = system->missed[0] && strcmp(last_part(name), last_part(system->missed)) == 0;
     referenced_file *file;
     myr_error ignored;
-    if (!references_open(others, system->input->path, name, &file, &ignored) || !file) {
-        if (!is_retry)
-            snprintf(system->missed, sizeof system->missed, "%s", name);
-        return false;
+    bool found = references_open(others, system->input->path, name, &file, &ignored) && file, is_retry = false;
+    for (missed_file *miss = system->misses; miss < system->misses + system->miss_count; miss++) {
+        if (!is_retry_of(name, miss->name))
+            continue;
+        is_retry = true;
+        miss->has_stand_in |= found && references_warn_of_stand_in(others, miss->name, file, &ignored);
     }
-    if (is_retry && !references_warn_of_stand_in(others, system->missed, file, &ignored))
-        return false;
-    system->missed[0] = '\0';
-    *data = file->data;
+    if (found)
+        *data = file->data;
+    else if (!is_retry && system->miss_count < MOST_MISSES && (system->misses[system->miss_count].name = strdup(name)))
+        system->miss_count++;
+    return found;
+}
+
+// Assimp goes on without a missing part of a model. It also looks for optional files, which are not models.
+static bool warn_of_missing_parts(const file_system *system, myr_error *error)
+{
+    for (const missed_file *miss = system->misses; miss < system->misses + system->miss_count; miss++) {
+        const char *extension = strrchr(miss->name, '.');
+        if (!miss->has_stand_in && extension && aiIsExtensionSupported(extension) &&
+            !model_add_warning(system->input->others->target, error, "%.400s: not found, so that part is left out",
+                               miss->name))
+            return false;
+    }
     return true;
 }
 
@@ -139,6 +168,12 @@ static const struct aiScene *import_contents(const reader_input *input, bytes co
         error_set(error,
                   errno == ENOMEM || strstr(aiGetErrorString(), "bad_alloc") ? MYR_ERROR_MEMORY : MYR_ERROR_FORMAT,
                   "%s", aiGetErrorString());
+    else if (!warn_of_missing_parts(&system, error)) {
+        aiReleaseImport(scene);
+        scene = NULL;
+    }
+    for (size_t i = 0; i < system.miss_count; i++)
+        free(system.misses[i].name);
     aiReleasePropertyStore(options);
     return scene;
 }

@@ -115,10 +115,10 @@ static bool search(references *others, const char *referrer, const char *name, j
             return false;
     if (*index == NOT_FOUND || strcmp(place, named) == 0)
         return true;
-    // A bare name in a library would read the same as its stand-in beside the model.
+    // A name in a library would read the same as its stand-in from the model's folder.
     const referenced_file *used = others->files.items[*index];
-    bool is_bare = strcasecmp(name, references_from_model(others, used->path)) == 0;
-    return references_warn_of_stand_in(others, is_bare ? references_from_model(others, named) : name, used, error);
+    bool reads_alike = path_candidate(place, others->model_path, name, 0) && strcasecmp(place, used->path) == 0;
+    return references_warn_of_stand_in(others, reads_alike ? references_from_model(others, named) : name, used, error);
 }
 
 // As references_open, without reading.
