@@ -210,6 +210,8 @@ static void csv_reads_as_spreadsheets_save_it(void **state)
         "sep=\t\nx\ty\tvx\tvy\tspecies\n1,500\t-2\t3\t0,400\t5\n",
         "x;y;vx;vy;species;mass, in kg\n1,500;-2;3;4e-1;5;2.5\n",
         "note,x,y,vx,vy,species\n\"a \"\"b\"\", c\", \"1,5\",-2,3,\"0,4\",5\n",
+        "x,y,vx,vy,species,note\n1.5,-2,3,0.4,5,\"a\n5,6,7,8,1,b\"\n",
+        "note,x,y,vx,vy,size,species\r\n\"a\r\n\r\n\"\"b\"\",\r\n\",1.5,-2,3,0.4,2\" wide,5\r\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         assert_ok(myr_life_read_state(scratch_text("state.csv", files[i]), &loaded, &error));
@@ -226,6 +228,7 @@ static void csv_reads_as_spreadsheets_save_it(void **state)
         {"x,y,vx,vy,species\n1,2,3,4,0.5", "line 2: species"},
         {"x,y,vx,vy,species\n1,5,2,3,4,0", "6 cells"},
         {"sep=;\n", "it is empty"},
+        {"x,y,vx,vy,species,note\n1,2,3,4,0,\"a\n1,2,3,4,0,b\n", "line 2: a quotation mark is never closed"},
         {"\nMy run\nx,y,vx,vy,species\n", "line 2: the header needs"},
         {"x;y;vx;vy;species\n1.234,5;2;3;4;0", "line 2: x is \"1.234,5\""},
         {"x;y;vx;vy;species\n1,5;2;3;4;0\n1.234;2;3;4;0", "line 3: some numbers have a point and some a comma"},

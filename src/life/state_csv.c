@@ -29,16 +29,51 @@ static bool next_row(line_reader *lines, text *line)
     return true;
 }
 
+// Passes the quoted start of a cell, if it has one. False if the quotation goes on past the line.
+static bool skip_quotation(text *line, char separator)
+{
+    while (line->at < line->end && *line->at == ' ' && separator != ' ')
+        line->at++;
+    // A doubled mark ends one quotation and starts the next.
+    while (line->at < line->end && *line->at == '"') {
+        const char *close = memchr(line->at + 1, '"', line->end - line->at - 1);
+        if (!close)
+            return false;
+        line->at = close + 1;
+    }
+    return true;
+}
+
 // A separator between quotation marks belongs to the cell. NULL at the last cell.
 static const char *find_separator(text line, char separator)
 {
-    while (line.at < line.end && *line.at == ' ' && separator != ' ')
-        line.at++;
-    // A doubled mark ends one quotation and starts the next.
-    for (const char *close;
-         line.at < line.end && *line.at == '"' && (close = memchr(line.at + 1, '"', line.end - line.at - 1));)
-        line.at = close + 1;
+    skip_quotation(&line, separator);
     return memchr(line.at, separator, line.end - line.at);
+}
+
+static bool ends_in_quotation(text line, char separator)
+{
+    while (skip_quotation(&line, separator)) {
+        const char *end = memchr(line.at, separator, line.end - line.at);
+        if (!end)
+            return false;
+        line.at = end + 1;
+    }
+    return true;
+}
+
+// A quoted cell may hold line breaks.
+static bool complete_row(line_reader *lines, char separator, text *row, myr_error *error)
+{
+    size_t first_line = lines->number;
+    bool is_open = memchr(row->at, '"', row->end - row->at) && ends_in_quotation(*row, separator);
+    for (text more; is_open && next_line(lines, &more); row->end = more.end) {
+        const char *close = memchr(more.at, '"', more.end - more.at);
+        is_open = !close || ends_in_quotation((text){close + 1, more.end}, separator);
+    }
+    if (is_open)
+        lines->number = first_line;
+    return !is_open || FAIL(error, MYR_ERROR_FORMAT, "a quotation mark is never closed");
 }
 
 // Returns the number of cells up to the last that is not empty. Those that are missing are empty.
@@ -156,6 +191,8 @@ static bool read_rows(line_reader *lines, const csv_layout *layout, decimal_mark
                       myr_error *error)
 {
     for (text line; next_row(lines, &line);) {
+        if (!complete_row(lines, layout->separator, &line, error))
+            return false;
         text cells[MAX_COLUMNS];
         int count = split_row(line, layout->separator, cells, layout->column_count);
         if (count > layout->column_count)
