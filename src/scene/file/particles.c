@@ -82,8 +82,8 @@ static bool read_life_world(const scene_file *file, json_t *object, myr_life_rul
         return FAIL(error, MYR_ERROR_FORMAT, "give \"preset\" or \"rules\", not both");
     const myr_observer *observer = file->is_checked ? &file->scene->desc.observer : NULL; // it is read twice
     if ((entry.preset && !myr_life_preset(entry.preset, rules, error)) ||
-        (entry.rules &&
-         !(path_find(path, file->path, entry.rules, observer, error) && myr_life_read_rules(path, rules, error))))
+        (entry.rules && !(find_named_file_telling(observer, file, entry.rules, path, error) &&
+                          myr_life_read_rules(path, rules, error))))
         return false;
     bool has_seed = json_object_get(object, "seed") != NULL;
     rules->particle_count = entry.count ? entry.count : rules->particle_count;

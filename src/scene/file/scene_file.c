@@ -109,12 +109,18 @@ static bool read_root(scene_file *file, json_t *document, myr_error *error)
                  "nothing is placed: add \"instances\", \"grids\", \"scatters\" or \"particles\""));
 }
 
-bool find_named_file(const scene_file *file, const char *name, char path[PATH_MAX], myr_error *error)
+bool find_named_file_telling(const myr_observer *observer, const scene_file *file, const char *name,
+                             char path[PATH_MAX], myr_error *error)
 {
     // JSON reads the \t of "maps\tree.png" as a tab.
-    return path_find(path, file->path, name, &file->scene->desc.observer, error) &&
+    return path_find(path, file->path, name, observer, error) &&
            (!strpbrk(name, "\b\f\n\r\t") || file_version(path) ||
             FAIL(error, MYR_ERROR_FORMAT, "%s: not found, and it holds a control character; %s", name, BACKSLASH_HINT));
+}
+
+bool find_named_file(const scene_file *file, const char *name, char path[PATH_MAX], myr_error *error)
+{
+    return find_named_file_telling(&file->scene->desc.observer, file, name, path, error);
 }
 
 bool count_placed(scene_file *file, double count, myr_error *error)

@@ -118,6 +118,9 @@ bool read_sites(const char *key, const json_t *list, object_kind kind, site site
 
 // The path of a file that the scene file names. Whether it exists is left to its reader.
 bool find_named_file(const scene_file *file, const char *name, char path[PATH_MAX], myr_error *error);
+// The same, with warnings going to `observer`, which may be NULL.
+bool find_named_file_telling(const myr_observer *observer, const scene_file *file, const char *name,
+                             char path[PATH_MAX], myr_error *error);
 
 bool find_model(const scene_file *file, const char *name, size_t *index, myr_error *error);
 // A name, or a list of them.
