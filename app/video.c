@@ -55,7 +55,7 @@ bool is_video(const char *path)
     return format_of(path) != NULL;
 }
 
-static const char *encoder_program(void)
+const char *video_encoder(void)
 {
     // An array, which shares no bytes with other strings, since conda rewrites it when it installs a package.
     static const char found[] = MYRIAD_FFMPEG;
@@ -69,9 +69,8 @@ static int start_encoder(video_writer *video, int input, uint32_t width, uint32_
     char size[32], rate[32];
     snprintf(size, sizeof size, "%ux%u", width, height);
     snprintf(rate, sizeof rate, "%.9g", has_extension(video->path, ".gif") ? fmin(fps, MAX_GIF_FPS) : fps);
-    const char *arguments[MAX_ARGUMENTS] = {encoder_program(), "-v",       "error", "-y",    "-f",
-                                            "rawvideo",        "-pix_fmt", "rgba",  "-s",    size,
-                                            "-framerate",      rate,       "-i",    "pipe:0"};
+    const char *arguments[MAX_ARGUMENTS] = {video_encoder(), "-v", "error", "-y",         "-f", "rawvideo", "-pix_fmt",
+                                            "rgba",          "-s", size,    "-framerate", rate, "-i",       "pipe:0"};
     size_t count = 0;
     while (arguments[count])
         count++;
@@ -129,7 +128,7 @@ bool video_open(video_writer *video, const char *path, uint32_t width, uint32_t 
     if (ready && failure == ENOENT)
         return FAIL(error, MYR_ERROR_UNSUPPORTED,
                     "%s: video needs ffmpeg, and there is none at %s; name one in MYRIAD_FFMPEG", path,
-                    encoder_program());
+                    video_encoder());
     return FAIL(error, MYR_ERROR_IO, "%s: cannot start ffmpeg: %s", path, strerror(failure));
 }
 

@@ -7,6 +7,8 @@
 
 // By the extension of `path`.
 bool is_video(const char *path);
+// The path or name of the ffmpeg that would be run.
+const char *video_encoder(void);
 
 // Zero is a writer that is not open.
 typedef struct video_writer {

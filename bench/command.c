@@ -41,8 +41,10 @@ bool scratch_close(FILE *file, const char *path, myr_error *error)
     return written || FAIL(error, MYR_ERROR_IO, "%s: cannot write: %s", path, strerror(errno));
 }
 
-bool is_on_path(const char *program)
+bool can_run(const char *program)
 {
+    if (strchr(program, '/'))
+        return access(program, X_OK) == 0;
     const char *variable = getenv("PATH");
     char *folders = variable ? strdup(variable) : NULL, *rest = folders, path[PATH_MAX];
     bool found = false;

@@ -19,7 +19,8 @@ void scratch_remove(const scratch_folder *folder);
 // Closes what fopen returned, and fails if that or any write did.
 bool scratch_close(FILE *file, const char *path, myr_error *error);
 
-bool is_on_path(const char *program);
+// A path, or a name on PATH.
+bool can_run(const char *program);
 
 typedef struct command_cost {
     double seconds, cpu_seconds, peak_mib;

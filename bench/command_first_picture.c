@@ -61,7 +61,7 @@ static bool report(const contest *work, const char *variant, command_cost cost)
 
 static bool time_peer(contest *work, const char *variant, myr_error *error)
 {
-    if (is_on_path("f3d") && is_on_path("xvfb-run"))
+    if (can_run("f3d") && can_run("xvfb-run"))
         return time_best(work, true, work->model, &work->f3d, error) && report(work, variant, work->f3d);
     bench_report(work->run, variant, json_pack("{ss}", "skipped", "f3d or xvfb-run is not on PATH"));
     return true;

@@ -1,5 +1,6 @@
 // Whole commands of every kind, start-up and writing included, on a usual input and on ten times that.
 #include "survey_inputs.h"
+#include "video.h"
 
 #include <fcntl.h>
 #include <libgen.h>
@@ -7,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { MOST_WORDS = 12, CPU_FRAMES = 8 };
 
@@ -109,7 +111,9 @@ static bool time_runs(const survey *work, const survey_row *row, json_t *figures
     command_cost costs[4];
     if (!expand(work, row, &command, error))
         return false;
-    for (int i = 0; i < (row->traits & THEN_CACHED ? 4 : 2); i++) {
+    // A small model's first run has built its pack already.
+    bool builds_later = row->traits & THEN_CACHED && work->inputs.scale >= 1;
+    for (int i = 0; i < (builds_later ? 4 : 2); i++) {
         if (row->traits & UNSEEN && i < 2)
             utimensat(AT_FDCWD, command.words[1], NULL, 0);
         if (!time_command(&work->inputs.folder, command.arguments, &costs[i], error))
@@ -167,20 +171,24 @@ static void keep_picture(const survey *work, const char *name)
     rename(scratch_name(&work->inputs.folder, "0001.png", from), to);
 }
 
-static const char *reason_to_skip(const survey_row *row)
+static const char *reason_to_skip(const survey *work, const survey_row *row)
 {
+    if (row->command && strchr(row->command, '&') && access(work->run->scene_path, R_OK) != 0)
+        return "the examples are not here; give --scene with the path of valley.json";
     if (row->traits & NEEDS_DATA && !bench_data_folder())
         return "MYRIAD_TEST_DATA is unset";
-    return row->traits & NEEDS_FFMPEG && !is_on_path("ffmpeg") ? "ffmpeg is not on PATH" : NULL;
+    return row->traits & NEEDS_FFMPEG && !can_run(video_encoder()) ? "ffmpeg is missing; name one in MYRIAD_FFMPEG"
+                                                                   : NULL;
 }
 
 static bool time_row(const survey *work, const survey_row *row, const char *name, myr_error *error)
 {
-    const char *skipped = reason_to_skip(row);
+    const char *skipped = reason_to_skip(work, row);
     json_t *figures = json_pack("{ss*}", "skipped", skipped);
     if (!skipped && !(row->command ? time_runs(work, row, figures, error) : time_library(work, figures, error))) {
         json_decref(figures);
-        return false;
+        myr_error cause = *error;
+        return FAIL(error, cause.status, "%s: %s", name, cause.message);
     }
     keep_picture(work, name);
     bench_report(work->run, name, figures);
@@ -218,7 +226,6 @@ bool bench_commands(bench_run *run, myr_error *error)
     char scene[sizeof work.examples];
     snprintf(scene, sizeof scene, "%s", run->scene_path);
     snprintf(work.examples, sizeof work.examples, "%s", dirname(scene));
-    setenv("MYRIAD_FFMPEG", "ffmpeg", 0); // the one on PATH, since the program may have been built elsewhere
     bool ok = bench_device(run, error) && scratch_create(run, &work.inputs.folder, error);
     if (ok) {
         ok = time_rows(&work, &wanted, error);
