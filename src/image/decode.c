@@ -2,6 +2,7 @@
 
 #include "base/input.h"
 #include "base/memory.h"
+#include "image/pixels.h"
 #include "myriad/material.h"
 
 #include <libdeflate.h>
@@ -29,13 +30,13 @@ static bool set_size(myr_image *image, uint32_t width, uint32_t height, myr_erro
 
 static bool allocate_pixels(myr_image *image, myr_error *error)
 {
-    return ALLOCATE_BIG(image->pixels, (size_t)image->width * image->height * 4, error);
+    return ALLOCATE_BIG(image->pixels, pixel_count(image) * 4, error);
 }
 
 // For a format that cannot put more than `most_pixels` in a byte.
 static bool check_length(const myr_image *image, size_t size, size_t most_pixels, myr_error *error)
 {
-    return (size_t)image->width * image->height / most_pixels <= size ||
+    return pixel_count(image) / most_pixels <= size ||
            FAIL(error, MYR_ERROR_FORMAT, "truncated: too short for %ux%u pixels", image->width, image->height);
 }
 
@@ -135,7 +136,7 @@ static bool jpeg_survived(tjhandle decoder, int result)
 // JPEG stores ink amounts inverted.
 static void cmyk_to_rgba(const myr_image *image)
 {
-    for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
+    for (size_t i = 0; i < pixel_count(image); i++) {
         uint8_t *pixel = image->pixels + i * 4;
         for (int channel = 0; channel < 3; channel++)
             pixel[channel] = (uint8_t)((pixel[channel] * pixel[3] + 127) / 255);

@@ -3,16 +3,12 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "image/pixels.h"
 #include "image/png_writer.h"
 
 #include <turbojpeg.h>
 
 enum { JPEG_QUALITY = 95 };
-
-static size_t pixel_count(const myr_image *image)
-{
-    return (size_t)image->width * image->height;
-}
 
 static bool encode_opaque_jpeg(const myr_image *image, uint8_t **data, size_t *size, myr_error *error)
 {

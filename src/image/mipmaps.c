@@ -3,6 +3,7 @@
 #include "base/jobs.h"
 #include "base/lanes.h"
 #include "base/memory.h"
+#include "image/pixels.h"
 
 enum { LINEAR_STEPS = 8192, ROWS_PER_JOB = 32, COVERAGE_SAMPLES = 8192, FEWEST_COVERAGE_PIXELS = 16 };
 
@@ -129,11 +130,6 @@ static bool halve_rows(void *context, size_t index, uint32_t worker, myr_error *
     for (size_t y = index * ROWS_PER_JOB; y < MIN((index + 1) * ROWS_PER_JOB, job->to->height); y++)
         halve_row(job, (uint32_t)y);
     return true;
-}
-
-static size_t pixel_count(const myr_image *image)
-{
-    return (size_t)image->width * image->height;
 }
 
 HOT_CLONES static void normalize_level(const myr_image *level)

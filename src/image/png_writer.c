@@ -5,6 +5,7 @@
 #include "base/jobs.h"
 #include "base/maths.h"
 #include "base/memory.h"
+#include "image/pixels.h"
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
@@ -44,7 +45,7 @@ typedef struct png_writer {
 bool image_is_opaque(const myr_image *image)
 {
     uint32_t common = UINT32_MAX;
-    for (size_t i = 0, count = (size_t)image->width * image->height; i < count; i++) {
+    for (size_t i = 0, count = pixel_count(image); i < count; i++) {
         uint32_t pixel;
         memcpy(&pixel, image->pixels + i * 4, 4);
         common &= pixel;

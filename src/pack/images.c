@@ -2,6 +2,7 @@
 
 #include "base/jobs.h"
 #include "image/decode.h"
+#include "image/pixels.h"
 #include "myriad/material.h"
 
 #include <libdeflate.h>
@@ -172,8 +173,7 @@ static bool encode_job(image_job *job, const myr_image *image, uint32_t threads,
 {
     job->record = (file_image){.form = job->form, .width = image->width, .height = image->height};
     if (job->form == IMAGE_PIXELS)
-        return copy_data(job, image->pixels, (size_t)4 * image->width * image->height, error) &&
-               deflate_if_it_pays(job, error);
+        return copy_data(job, image->pixels, 4 * pixel_count(image), error) && deflate_if_it_pays(job, error);
     block_desc blocks = job->blocks;
     blocks.threads = threads;
     blocks.format = blocks.unused_channels == ALL_CHANNELS - RED ? BLOCKS_RED : blocks.format;
@@ -256,8 +256,7 @@ bool stored_image_read(const file_image *record, bytes stored, pack_pixels *pixe
         myr_image image;
         if (!image_decode(stored, &image, error))
             return false;
-        *pixels =
-            (pack_pixels){image.width, image.height, NO_INDEX, 1, image.pixels, (size_t)4 * image.width * image.height};
+        *pixels = (pack_pixels){image.width, image.height, NO_INDEX, 1, image.pixels, 4 * pixel_count(&image)};
         return true;
     }
     bool in_blocks = record->form == IMAGE_BLOCKS;
