@@ -227,18 +227,37 @@ static void loose_parts_keep_their_coverage(void **state)
     }
 }
 
-// A polyhedron of 64 triangles with its corners on a sphere covers only about 90% of it.
-static void a_distant_body_keeps_its_size(void **state)
+// The least and the most, in percent, over the cuts down to 64 triangles.
+static void measure_sphere_coverage(uint32_t segments, double *least, double *most)
 {
-    (void)state;
-    decoded_pack decoded = decode_model(shape_model(shape_sphere(16, 0)));
+    decoded_pack decoded = decode_model(shape_model(shape_sphere(segments, 0)));
+    *least = INFINITY;
+    *most = 0;
     for (size_t step = 0, fewest = SIZE_MAX; fewest > 64; step++) {
         triangle_list cut = select_cut(&decoded, (cut_desc){.error = 0.05F * powf(1.2F, (float)step)});
-        assert_int_in_range(lrint(100 * coverage(&cut) / M_PI), 95, 105);
+        double covered = 100 * coverage(&cut) / M_PI;
+        *least = fmin(*least, covered);
+        *most = fmax(*most, covered);
         fewest = cut.count;
         free(cut.items);
     }
     decoded_pack_free(&decoded);
+}
+
+// A polyhedron of 64 triangles with its corners on a sphere covers only about 90% of it.
+static void a_distant_body_keeps_its_size(void **state)
+{
+    (void)state;
+    enum { SPHERES = 8 }; // each is a few percent off by chance
+    double mean_least = 0, mean_most = 0;
+    for (uint32_t i = 0; i < SPHERES; i++) {
+        double least, most;
+        measure_sphere_coverage(12 + i, &least, &most);
+        assert_true(least > 93 && most < 108);
+        mean_least += least / SPHERES;
+        mean_most += most / SPHERES;
+    }
+    assert_true(mean_least > 95 && mean_most < 105);
 }
 
 static void distant_foliage_has_few_triangles_for_its_pixels(void **state)

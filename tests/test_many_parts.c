@@ -120,9 +120,9 @@ static void chunks_of_one_job_meet_without_cracks(void **state)
     pack *built;
     assert_ok(built = pack_open_memory(together, "balls", &error));
     decoded_pack decoded = decode_pack(built);
+    const vec3 eye = {2.7F, 1.8F, 0.45F}; // outside the root's sphere, or no error would choose the root
     for (int exponent = -30; exponent <= 6; exponent += exponent < -10 ? 20 : 2) {
-        triangle_list cut =
-            select_cut(&decoded, (cut_desc){.mesh = 2, .error = ldexpf(1, exponent), .eye = &(vec3){1.8F, 1.2F, 0.3F}});
+        triangle_list cut = select_cut(&decoded, (cut_desc){.mesh = 2, .error = ldexpf(1, exponent), .eye = &eye});
         assert_int_equal(count_open_edges(&cut), 0);
         assert_true(exponent > -30 || cut.count == 12 * 74 * 74);
         assert_true(exponent < 6 || (cut.count >= 4 && cut.count <= 100));
