@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { BLOCKS = 256, SAMPLES_PER_CHUNK = 128, LOOK_AHEAD = 12, USUAL_CORES = 16 };
+enum { BLOCKS = 256, SAMPLES_PER_CHUNK = 128, LOOK_AHEAD = 12 };
 
 // Space is cut into cells by planes. A triangle goes to the lowest cell that holds one of its corners, so a position
 // that two chunks use is, for one of them, outside its cell.
@@ -178,10 +178,6 @@ bool chunks_divide(mesh_chunks *chunks, const mesh *source, const mesh_grid *gri
     while (wanted > regions * region_limit)
         regions *= 2;
     uint32_t region_chunks = DIVIDE_UP(wanted, regions);
-    // Chunks take equally long, so the last round of them should leave no core idle. The true number of threads has no
-    // say, as it would change the bytes.
-    if (region_chunks > 4 * USUAL_CORES)
-        region_chunks = MIN(DIVIDE_UP(region_chunks, USUAL_CORES) * USUAL_CORES, region_limit);
     *chunks = (mesh_chunks){.source = source,
                             .grid = grid,
                             .count = region_chunks * regions,
