@@ -65,7 +65,7 @@ static bool find_cells(void *context, size_t block, uint32_t worker, myr_error *
     return true;
 }
 
-static uint32_t chunk_of(const divider *work, size_t item)
+static inline uint32_t chunk_of(const divider *work, size_t item)
 {
     const mesh *source = work->chunks->source;
     if (source->kind != MESH_TRIANGLES)
@@ -183,20 +183,12 @@ bool chunks_divide(mesh_chunks *chunks, const mesh *source, const mesh_grid *gri
                             .count = region_chunks * regions,
                             .region_chunks = region_chunks,
                             .filter_words = source->triangle_count / 32};
-    if (chunks->count > 1 && !sort_triangles(chunks, threads, error))
-        return false;
-    uint32_t largest = 0;
-    for (uint32_t chunk = 0; chunk < chunks->count; chunk++) {
-        uint32_t count = gather_chunk(chunks, chunk, NULL);
-        largest = MAX(largest, count);
-    }
-    return ALLOCATE(chunks->no_witnesses, largest, error);
+    return chunks->count <= 1 || sort_triangles(chunks, threads, error);
 }
 
 void chunks_free(mesh_chunks *chunks)
 {
     free(chunks->starts);
-    free(chunks->no_witnesses);
     if (chunks->indices)
         spill_free(chunks->source->spill, chunks->indices);
     free((void *)chunks->shared_filter);
@@ -288,7 +280,7 @@ bool chunks_load(const mesh_chunks *chunks, uint32_t chunk, cluster_list *cluste
         load_patch(chunks, listed, vertex_count, numbers, count, &vertices);
         patch whole = vertices;
         whole.indices = numbers;
-        whole.witnesses = chunks->no_witnesses;
+        whole.witnesses = NULL;
         whole.triangle_count = count;
         done = patch_split(&whole, clusters, error);
     }

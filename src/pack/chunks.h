@@ -15,7 +15,6 @@ typedef struct mesh_chunks {
     // The mesh's triangles in blocks, each sorted by chunk, so that both sorting and loading touch few pages at a time.
     // Run block * count + chunk goes from its start to the next one's. These two are NULL for a mesh that is one chunk.
     uint32_t *indices, *starts;
-    witness *no_witnesses; // zeros for the largest chunk
     // A Bloom filter of the positions that chunks share, and again of those that regions do. A false hit only keeps a
     // vertex for a few more levels.
     _Atomic uint64_t *shared_filter;

@@ -82,36 +82,52 @@ static uint32_t *find_position(const patch *source, const build_vertex *vertex)
     }
 }
 
+static inline uint32_t append_wedge(patch *target, uint32_t *first, const build_vertex *vertex, uint8_t flags)
+{
+    uint32_t added = target->vertex_count++, position = *first = MIN(*first, added);
+    target->flags[added] = 0;
+    target->flags[position] |= flags;
+    target->next_wedge[added] = NO_INDEX;
+    uint32_t second = target->next_wedge[position];
+    target->next_wedge[position] = added;
+    target->next_wedge[added] = second;
+    target->first_wedge[added] = position;
+    target->vertices[added] = *vertex;
+    return added;
+}
+
+uint32_t patch_add_wedge(patch *target, uint32_t *first, const build_vertex *vertex, uint8_t flags)
+{
+    uint32_t wedge = *first;
+    for (int i = 0; i < MAX_WEDGES_SEARCHED && wedge != NO_INDEX; i++, wedge = target->next_wedge[wedge])
+        if (same_bits(&target->vertices[wedge], vertex, sizeof *vertex)) {
+            target->flags[*first] |= flags;
+            return wedge;
+        }
+    return append_wedge(target, first, vertex, flags);
+}
+
 uint32_t patch_add_vertex(patch *target, const build_vertex *vertex, uint8_t flags)
 {
-    uint32_t added = target->vertex_count;
-    uint32_t *slot = find_position(target, vertex);
-    if (*slot == NO_INDEX) {
-        *slot = added;
-        target->flags[added] = flags;
-        target->next_wedge[added] = NO_INDEX;
-    } else {
-        target->flags[*slot] |= flags;
-        uint32_t wedge = *slot;
-        for (int i = 0; i < MAX_WEDGES_SEARCHED && wedge != NO_INDEX; i++, wedge = target->next_wedge[wedge])
-            if (same_bits(&target->vertices[wedge], vertex, sizeof *vertex))
-                return wedge;
-        target->next_wedge[added] = target->next_wedge[*slot];
-        target->next_wedge[*slot] = added;
-    }
-    target->first_wedge[added] = *slot;
-    target->vertices[added] = *vertex;
-    return target->vertex_count++;
+    return patch_add_wedge(target, find_position(target, vertex), vertex, flags);
 }
 
 void patch_add_cluster(patch *target, const build_cluster *added)
 {
-    uint32_t numbers[CLUSTER_MAX_VERTICES] = {0};
+    uint32_t numbers[CLUSTER_MAX_VERTICES] = {0}, firsts[CLUSTER_MAX_VERTICES];
+    memset(firsts, 0xff, sizeof firsts);
     for (uint32_t v = 0; v < added->vertex_count; v++)
-        numbers[v] = patch_add_vertex(target, &added->vertices[v], added->flags[v] & ~VERTEX_SHARED);
-    for (uint32_t corner = 0; corner < 3 * added->triangle_count; corner++)
-        target->indices[3 * target->triangle_count + corner] = numbers[added->corners[corner]];
-    memcpy(target->witnesses + target->triangle_count, added->witnesses, added->triangle_count * sizeof(witness));
+        numbers[v] = added->flags[v] & VERTEX_SHARED
+                         ? patch_add_vertex(target, &added->vertices[v], added->flags[v] & ~VERTEX_SHARED)
+                         : append_wedge(target, &firsts[added->first_wedges[v]], &added->vertices[v], 0);
+    uint32_t *indices = target->indices + 3 * target->triangle_count;
+    for (size_t corner = 0, end = 3 * (size_t)added->triangle_count; corner < end; corner++)
+        indices[corner] = numbers[added->corners[corner]];
+    witness *witnesses = target->witnesses + target->triangle_count;
+    if (added->witnesses)
+        memcpy(witnesses, added->witnesses, added->triangle_count * sizeof *witnesses);
+    else
+        memset(witnesses, 0, added->triangle_count * sizeof *witnesses);
     target->triangle_count += added->triangle_count;
 }
 

@@ -42,7 +42,7 @@ typedef struct build_cluster {
     uint8_t corners[3 * CLUSTER_MAX_TRIANGLES];
     uint8_t flags[CLUSTER_MAX_VERTICES];
     uint8_t first_wedges[CLUSTER_MAX_VERTICES]; // the first vertex at the same position
-    witness witnesses[CLUSTER_MAX_TRIANGLES];
+    witness *witnesses;                         // they follow the vertices; NULL for source triangles
     build_vertex vertices[];
 } build_cluster;
 
@@ -56,7 +56,7 @@ typedef struct patch {
     uint32_t *first_wedge, *next_wedge;
     uint8_t *flags;
     uint32_t *indices;
-    witness *witnesses;
+    witness *witnesses; // NULL for a chunk of source triangles
     uint32_t vertex_count, triangle_count;
     uint32_t *table, table_size; // positions, by hash
     const motion_hint *hints;    // of a deformable mesh, whose vertices share a position only if they move alike
@@ -65,11 +65,13 @@ typedef struct patch {
 bool patch_create(patch *created, size_t max_vertices, size_t max_triangles, myr_error *error);
 void patch_destroy(patch *target);
 
-// Empties the patch, ready for at most `max_vertices`.
+// Empties the patch, ready to look up at most `max_vertices`.
 void patch_reset(patch *target, size_t max_vertices);
 
 // Returns the number of the vertex, which is an earlier one if they are equal.
 uint32_t patch_add_vertex(patch *target, const build_vertex *vertex, uint8_t flags);
+// The same without looking for its position, whose first wedge the caller keeps in `first`: NO_INDEX until it has one.
+uint32_t patch_add_wedge(patch *target, uint32_t *first, const build_vertex *vertex, uint8_t flags);
 void patch_add_cluster(patch *target, const build_cluster *added);
 
 // Appends clusters that hold the patch's triangles. They are marked as source triangles.

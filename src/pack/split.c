@@ -7,33 +7,41 @@
 // Runs of up to this many triangles are cut evenly, into more clusters if their vertices do not fit.
 enum { RUN_TRIANGLES = 8 * CLUSTER_MAX_TRIANGLES };
 
-typedef struct vertex_use {
-    uint32_t stamp;   // the last visit that met the vertex
-    uint32_t cluster; // for a position: the stamp of the first cluster to use it
-    uint8_t number;   // in the cluster being made
-    uint32_t last_cluster;
-    uint8_t first_wedge; // in that cluster
+typedef struct position_use {
+    uint32_t last_cluster; // counted from 1
+    uint8_t first_wedge;   // in that cluster
     bool shared;
-} vertex_use;
+} position_use;
 
 typedef struct splitter {
     const patch *source;
-    vertex_use *uses;
-    uint32_t stamp;
+    position_use *uses;
+    // Each part that is tried takes the next numbers for its vertices, so lower ones are from earlier parts.
+    uint32_t *numbers, next_number;
     cluster_list *clusters;
     ARRAY(uint32_t) positions; // of each vertex of each new cluster
+    // Of the parts of the run under way. A part's corners and vertices start at those of its first triangle.
+    uint8_t *corners;
+    uint32_t *members, *vertex_counts;
 } splitter;
 
-static uint32_t count_vertices(splitter *work, const sort_point *triangles, size_t count)
+// Lists a part's vertices and numbers its corners, which come out right if it fits in a cluster.
+static uint32_t number_vertices(splitter *work, const sort_point *triangles, size_t count, uint8_t *restrict corners,
+                                uint32_t *restrict members)
 {
-    uint32_t stamp = ++work->stamp, vertices = 0;
+    const uint32_t *indices = work->source->indices;
+    uint32_t *numbers = work->numbers, first = work->next_number, total = 0;
     for (size_t t = 0; t < count; t++)
         for (int corner = 0; corner < 3; corner++) {
-            vertex_use *use = &work->uses[work->source->indices[3 * (size_t)triangles[t].index + corner]];
-            vertices += use->stamp != stamp;
-            use->stamp = stamp;
+            uint32_t vertex = indices[3 * (size_t)triangles[t].index + corner];
+            uint32_t number = MIN(numbers[vertex] - first, total);
+            members[total] = vertex;
+            numbers[vertex] = first + number;
+            corners[3 * t + corner] = (uint8_t)number;
+            total += number == total;
         }
-    return vertices;
+    work->next_number += total;
+    return total;
 }
 
 static void set_own_sphere(build_cluster *made)
@@ -53,44 +61,37 @@ static void set_own_sphere(build_cluster *made)
     made->lod_sphere = (vec4){center.x, center.y, center.z, sqrtf(squared)};
 }
 
-static bool make_cluster(splitter *work, const sort_point *triangles, size_t count, myr_error *error)
+// Of the run's triangles from `start` to `end`.
+static bool make_cluster(splitter *work, const sort_point *triangles, size_t start, size_t end, uint32_t vertex_count,
+                         myr_error *error)
 {
     const patch *source = work->source;
-    uint32_t members[CLUSTER_MAX_VERTICES + 1], vertex_count = 0, stamp = ++work->stamp;
-    uint8_t corners[3 * CLUSTER_MAX_TRIANGLES];
-    for (size_t t = 0; t < count; t++)
-        for (int corner = 0; corner < 3; corner++) {
-            uint32_t vertex = source->indices[3 * (size_t)triangles[t].index + corner];
-            vertex_use *use = &work->uses[vertex];
-            bool fresh = use->stamp != stamp;
-            members[vertex_count] = vertex;
-            corners[3 * t + corner] = use->number = fresh ? (uint8_t)vertex_count : use->number;
-            use->stamp = stamp;
-            vertex_count += fresh;
-        }
+    size_t count = end - start, witness_count = source->witnesses ? count : 0;
     if (!ARRAY_RESERVE(work->positions, work->positions.count + vertex_count, error) ||
         !ARRAY_RESERVE(*work->clusters, work->clusters->count + 1, error))
         return false;
-    build_cluster *made = allocate(1, sizeof *made + vertex_count * sizeof(build_vertex), error);
+    build_cluster *made =
+        allocate(1, sizeof *made + vertex_count * sizeof(build_vertex) + witness_count * sizeof(witness), error);
     if (!made)
         return false;
     work->clusters->items[work->clusters->count++] = made;
     made->source = NO_INDEX;
     made->triangle_count = (uint32_t)count;
     made->vertex_count = vertex_count;
-    memcpy(made->corners, corners, 3 * count);
-    for (size_t t = 0; t < count; t++)
-        made->witnesses[t] = source->witnesses[triangles[t].index];
+    memcpy(made->corners, work->corners + 3 * start, 3 * count);
+    made->witnesses = witness_count > 0 ? (witness *)(made->vertices + vertex_count) : NULL;
+    for (size_t t = 0; t < witness_count; t++)
+        made->witnesses[t] = source->witnesses[triangles[start + t].index];
+    const uint32_t *members = work->members + 3 * start;
+    uint32_t *positions = work->positions.items + work->positions.count, own = (uint32_t)work->clusters->count;
     for (uint32_t v = 0; v < vertex_count; v++) {
-        uint32_t position = source->first_wedge[members[v]];
-        vertex_use *use = &work->uses[position];
-        use->cluster = use->cluster ? use->cluster : stamp;
-        use->shared |= use->cluster != stamp;
-        made->first_wedges[v] = use->first_wedge = use->last_cluster == stamp ? use->first_wedge : (uint8_t)v;
-        use->last_cluster = stamp;
-        work->positions.items[work->positions.count++] = position;
+        position_use *use = &work->uses[positions[v] = source->first_wedge[members[v]]];
+        use->shared |= (use->last_cluster != 0) & (use->last_cluster != own);
+        made->first_wedges[v] = use->first_wedge = use->last_cluster == own ? use->first_wedge : (uint8_t)v;
+        use->last_cluster = own;
         made->vertices[v] = source->vertices[members[v]];
     }
+    work->positions.count += vertex_count;
     set_own_sphere(made);
     return true;
 }
@@ -101,8 +102,9 @@ static size_t try_parts(splitter *work, sort_point *triangles, size_t count, siz
     divide_points(triangles, count, parts);
     size_t total = 0, most = 0;
     for (size_t part = 0; part < parts; part++) {
-        size_t start = part_start(count, parts, part);
-        size_t vertices = count_vertices(work, triangles + start, part_start(count, parts, part + 1) - start);
+        size_t start = part_start(count, parts, part), end = part_start(count, parts, part + 1);
+        size_t vertices = work->vertex_counts[part] =
+            number_vertices(work, triangles + start, end - start, work->corners + 3 * start, work->members + 3 * start);
         total += vertices;
         most = MAX(most, vertices);
     }
@@ -120,11 +122,10 @@ static bool split_run(splitter *work, sort_point *triangles, size_t count, myr_e
     }
     for (size_t needed; (needed = try_parts(work, triangles, count, parts)) != parts;)
         parts = needed;
-    for (size_t part = 0; part < parts; part++) {
-        size_t start = part_start(count, parts, part);
-        if (!make_cluster(work, triangles + start, part_start(count, parts, part + 1) - start, error))
+    for (size_t part = 0; part < parts; part++)
+        if (!make_cluster(work, triangles, part_start(count, parts, part), part_start(count, parts, part + 1),
+                          work->vertex_counts[part], error))
             return false;
-    }
     return true;
 }
 
@@ -165,15 +166,24 @@ static void set_flags(const splitter *work, size_t first_cluster)
 
 bool patch_split(const patch *source, cluster_list *clusters, myr_error *error)
 {
-    splitter work = {.source = source, .clusters = clusters};
+    uint8_t corners[3 * RUN_TRIANGLES];
+    uint32_t members[3 * RUN_TRIANGLES], vertex_counts[RUN_TRIANGLES];
+    splitter work = {.source = source,
+                     .next_number = 1,
+                     .clusters = clusters,
+                     .corners = corners,
+                     .members = members,
+                     .vertex_counts = vertex_counts};
     size_t first_cluster = clusters->count;
     sort_point *triangles = NULL;
     bool done = ALLOCATE(work.uses, source->vertex_count, error) &&
+                ALLOCATE(work.numbers, source->vertex_count, error) &&
                 ALLOCATE(triangles, source->triangle_count, error) && split_by_material(&work, triangles, error);
     if (done)
         set_flags(&work, first_cluster);
     free(triangles);
     free(work.uses);
+    free(work.numbers);
     free(work.positions.items);
     return done;
 }
