@@ -1,5 +1,7 @@
 #include "pack/grid.h"
 
+#include "pack/spatial.h"
+
 #include <string.h>
 
 #define MAX_COORDINATE 1e15F
@@ -21,19 +23,18 @@ enum {
     RANGE_BITS = 28, // leaves room in 32 bits for parts that grow
 };
 
-// Sorted lengths of some edges, without those of no length, and the mean turn of the normal along them.
-static uint32_t sample_edges(const mesh *source, float lengths[EDGE_SAMPLES], float *turn)
+// The lengths of some edges as keys, without those of no length, and the mean turn of the normal along them.
+static uint32_t sample_edges(const mesh *source, sort_point lengths[EDGE_SAMPLES], float *turn)
 {
     uint32_t count = 0, seed = 0;
     for (uint32_t i = 0; i < MIN(source->triangle_count, (uint32_t)EDGE_SAMPLES); i++) {
         const uint32_t *corners = source->indices + 3 * ((uint64_t)random_next(&seed) * source->triangle_count >> 32);
-        lengths[count] =
-            vec3_length(vec3_sub(source->positions[corners[i % 3]], source->positions[corners[(i + 1) % 3]]));
-        count += lengths[count] > 0;
+        vec3 edge = vec3_sub(source->positions[corners[i % 3]], source->positions[corners[(i + 1) % 3]]);
+        lengths[count] = (sort_point){.key = vec3_length(edge)};
+        count += lengths[count].key > 0;
         *turn += vec3_length(vec3_sub(source->normals[corners[i % 3]], source->normals[corners[(i + 1) % 3]])) /
                  EDGE_SAMPLES;
     }
-    qsort(lengths, count, sizeof *lengths, compare_floats);
     return count;
 }
 
@@ -92,12 +93,18 @@ typedef struct survey {
 
 static survey survey_mesh(const mesh *source)
 {
-    float lengths[EDGE_SAMPLES];
+    sort_point lengths[EDGE_SAMPLES];
     survey found = {.largest = largest_in_use(source, source->positions, 3), .edge_step = INFINITY};
     uint32_t count = sample_edges(source, lengths, &found.turn);
     if (count > 0) {
-        found.edge_step = MIN(2 * lengths[count / 10], lengths[count / 2]) / STEPS_PER_EDGE;
-        found.even = lengths[count - 1 - count / 200] < EVEN_EDGE_RATIO * lengths[count / 2];
+        uint32_t longest = count - 1 - count / 200, middle = count / 2;
+        select_rank(lengths, count, longest);
+        float long_edge = lengths[longest].key;
+        select_rank(lengths, longest + 1, middle);
+        float median = lengths[middle].key;
+        select_rank(lengths, middle + 1, count / 10);
+        found.edge_step = MIN(2 * lengths[count / 10].key, median) / STEPS_PER_EDGE;
+        found.even = long_edge < EVEN_EDGE_RATIO * median;
     }
     return found;
 }

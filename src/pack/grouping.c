@@ -30,15 +30,16 @@ static bool trace_outlines(const cluster_list *clusters, outlines *traced, myr_e
             traced->counts[c] += clusters->items[c]->flags[v] & VERTEX_SHARED;
         traced->total += traced->counts[c];
     }
-    if (!ALLOCATE(traced->positions, traced->total + 1, error) || !ALLOCATE(traced->ids, traced->total, error))
+    if (!ALLOCATE(traced->positions, traced->total + 1, error) || !ALLOCATE(traced->ids, traced->total + 1, error))
         return false;
     vec3 *position = traced->positions;
     for (size_t c = 0; c < clusters->count; c++) {
         const build_cluster *member = clusters->items[c];
         *position++ = member->center;
-        for (uint32_t v = 0; v < member->vertex_count; v++)
-            if (member->flags[v] & VERTEX_SHARED)
-                *position++ = member->vertices[v].position;
+        for (uint32_t v = 0; v < member->vertex_count; v++) {
+            *position = member->vertices[v].position;
+            position += member->flags[v] & VERTEX_SHARED;
+        }
     }
     meshopt_generatePositionRemap(traced->ids, &traced->positions->x, traced->total, sizeof(vec3));
     return true;
@@ -72,14 +73,16 @@ static bool lock_borders(const cluster_list *clusters, const outlines *traced, c
     const uint32_t *id = traced->ids;
     for (size_t c = 0; c < clusters->count; id += traced->counts[c++])
         for (uint32_t i = 1; i < traced->counts[c]; i++)
-            owners[id[i]] = owners[id[i]] == NO_INDEX || owners[id[i]] == groups[c] ? groups[c] : SEVERAL_GROUPS;
+            owners[id[i]] = (owners[id[i]] == NO_INDEX) | (owners[id[i]] == groups[c]) ? groups[c] : SEVERAL_GROUPS;
     id = traced->ids;
     for (size_t c = 0; c < clusters->count; c++) {
         build_cluster *member = clusters->items[c];
         id++;
-        for (uint32_t v = 0; v < member->vertex_count; v++)
-            if (member->flags[v] & VERTEX_SHARED && owners[*id++] == SEVERAL_GROUPS)
-                member->flags[v] |= VERTEX_LOCKED;
+        for (uint32_t v = 0; v < member->vertex_count; v++) {
+            uint32_t shared = member->flags[v] & VERTEX_SHARED;
+            member->flags[v] |= (uint8_t)((shared & (owners[*id] == SEVERAL_GROUPS)) * VERTEX_LOCKED);
+            id += shared;
+        }
     }
     free(owners);
     return true;

@@ -50,11 +50,12 @@ static size_t partition_below(sort_point *points, size_t count, float limit)
     return below;
 }
 
-// The key of a few samples whose rank among them is that wanted among all.
+// The key of a few samples whose rank among them is that wanted among all, or a little nearer the middle, so that the
+// wanted point is likely to be on the smaller side.
 static float choose_pivot(const sort_point *points, size_t count, size_t rank, uint32_t *seed)
 {
     float keys[15];
-    size_t samples = count > 200 ? 15 : count > 20 ? 3 : 1;
+    size_t samples = count > 200 ? 15 : count > 40 ? 7 : 1;
     for (size_t i = 0; i < samples; i++) {
         float key = points[(uint64_t)random_next(seed) * count >> 32].key;
         size_t at = i;
@@ -62,11 +63,12 @@ static float choose_pivot(const sort_point *points, size_t count, size_t rank, u
             keys[at] = keys[at - 1];
         keys[at] = key;
     }
-    return keys[rank * samples / count];
+    size_t own = rank * samples / count;
+    return keys[own + (own < samples / 3) - (samples - 1 - own < samples / 3)];
 }
 
-// Quickselect: leaves at `rank` the point that sorting would, with none greater before it and none less after.
-static void select_rank(sort_point *points, size_t count, size_t rank)
+// Quickselect.
+void select_rank(sort_point *points, size_t count, size_t rank)
 {
     uint32_t seed = 0;
     while (count > 1) {

@@ -22,6 +22,9 @@ split_plane bisect_points(sort_point *points, size_t count, size_t split);
 // Orders the points so that each of `parts` even runs is compact.
 void divide_points(sort_point *points, size_t count, size_t parts);
 
+// Leaves at `rank` the point that sorting by key would, with none greater before it and none less after.
+void select_rank(sort_point *points, size_t count, size_t rank);
+
 // In rising order, and those with equal keys by index.
 void sort_points_by_key(sort_point *points, size_t count);
 
