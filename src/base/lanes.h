@@ -10,6 +10,9 @@
 #define HOT_CLONES
 #endif
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 4")
+
 typedef float lanes __attribute__((vector_size(16)));
 typedef int32_t lane_bits __attribute__((vector_size(16))); // what comparisons give
 
@@ -34,22 +37,23 @@ static inline lanes lanes_min(lanes a, lanes b)
     return lanes_select(a < b, a, b);
 }
 
+static inline lane_bits lane_bits_min(lane_bits a, lane_bits b)
+{
+    return (a & (a < b)) | (b & ~(a < b));
+}
+
 static inline float lanes_sum(lanes a)
 {
     a += __builtin_shufflevector(a, a, 2, 3, 0, 1);
     return a[0] + a[1];
 }
 
-static inline float lanes_least(lanes a)
+// The sum of each, in its lane.
+static inline lanes lanes_sums(lanes a, lanes b, lanes c, lanes d)
 {
-    a = lanes_min(a, __builtin_shufflevector(a, a, 2, 3, 0, 1));
-    return MIN(a[0], a[1]);
-}
-
-static inline bool lanes_any(lane_bits a)
-{
-    a |= __builtin_shufflevector(a, a, 2, 3, 0, 1);
-    return a[0] | a[1];
+    lanes ab = __builtin_shufflevector(a, b, 0, 4, 1, 5) + __builtin_shufflevector(a, b, 2, 6, 3, 7);
+    lanes cd = __builtin_shufflevector(c, d, 0, 4, 1, 5) + __builtin_shufflevector(c, d, 2, 6, 3, 7);
+    return __builtin_shufflevector(ab, cd, 0, 1, 4, 5) + __builtin_shufflevector(ab, cd, 2, 3, 6, 7);
 }
 
 // Bit i is set if lane i is.
@@ -68,46 +72,19 @@ static inline float lanes_dot(lanes a, lanes b)
     return lanes_sum(a * b);
 }
 
+// (y, z, x)
+static inline lanes lanes_turn(lanes a)
+{
+    return __builtin_shufflevector(a, a, 1, 2, 0, 3);
+}
+
 static inline lanes lanes_cross(lanes a, lanes b)
 {
-    lanes turned = a * __builtin_shufflevector(b, b, 1, 2, 0, 3) - __builtin_shufflevector(a, a, 1, 2, 0, 3) * b;
-    return __builtin_shufflevector(turned, turned, 1, 2, 0, 3);
+    return lanes_turn(a * lanes_turn(b) - lanes_turn(a) * b);
 }
 
-// Four vectors, one to a lane.
-typedef struct wide3 {
-    lanes x, y, z;
-} wide3;
-
-static inline wide3 wide3_all(lanes a)
+static inline bool lanes_any(lane_bits a)
 {
-    return (wide3){lanes_all(a[0]), lanes_all(a[1]), lanes_all(a[2])};
-}
-
-static inline wide3 wide3_gather(lanes a, lanes b, lanes c, lanes d)
-{
-    lanes ab = __builtin_shufflevector(a, b, 0, 4, 1, 5), cd = __builtin_shufflevector(c, d, 0, 4, 1, 5);
-    return (wide3){__builtin_shufflevector(ab, cd, 0, 1, 4, 5), __builtin_shufflevector(ab, cd, 2, 3, 6, 7),
-                   __builtin_shufflevector(__builtin_shufflevector(a, b, 2, 6, 3, 7),
-                                           __builtin_shufflevector(c, d, 2, 6, 3, 7), 0, 1, 4, 5)};
-}
-
-static inline wide3 wide3_sub(wide3 a, wide3 b)
-{
-    return (wide3){a.x - b.x, a.y - b.y, a.z - b.z};
-}
-
-static inline wide3 wide3_scale(wide3 a, lanes factor)
-{
-    return (wide3){a.x * factor, a.y * factor, a.z * factor};
-}
-
-static inline lanes wide3_dot(wide3 a, wide3 b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-static inline wide3 wide3_cross(wide3 a, wide3 b)
-{
-    return (wide3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+    a |= __builtin_shufflevector(a, a, 2, 3, 0, 1);
+    return a[0] | a[1];
 }

@@ -95,37 +95,81 @@ static void load_wedges(appearance *look, const patch *source)
     }
 }
 
-static void add_triangle(appearance *look, const surface *shape, uint32_t t)
+// A contribution is what a triangle adds at each of its corners: the diagonal and mixed parts of two quadrics, and then
+// three axes of gradients for each block of attributes.
+enum { PLANE_ROW = 0, SHADING_ROW = 2, GRADIENT_ROW = 4, CONTRIBUTION_ROWS = GRADIENT_ROW + 3 * MAX_ATTRIBUTE_BLOCKS };
+
+// Stores the symmetric matrices a b' + c d', with their weights.
+ALWAYS_INLINE void store_matrices(wide3 a, wide3 b, wide3 c, wide3 d, wide weights, lanes *first)
 {
-    const uint16_t *positions = shape->positions + 4 * t, *wedges = shape->wedges + 4 * t;
-    lanes first = shape->points[positions[1]] - shape->points[positions[0]];
-    lanes second = shape->points[positions[2]] - shape->points[positions[0]];
-    lanes normal = lanes_cross(first, second);
+    wide diagonal[4] = {a.x * b.x + c.x * d.x, a.y * b.y + c.y * d.y, a.z * b.z + c.z * d.z, weights};
+    wide mixed[4] = {a.x * b.y + c.x * d.y, a.y * b.z + c.y * d.z, a.z * b.x + c.z * d.x};
+    wide_scatter(diagonal, first, CONTRIBUTION_ROWS);
+    wide_scatter(mixed, first + 1, CONTRIBUTION_ROWS);
+}
+
+// Of eight triangles, whose corners start at `positions` and `wedges`.
+static inline void find_contributions(const appearance *look, const lanes *points, const uint16_t *positions,
+                                      const uint16_t *wedges, lanes found[WIDE_LANES * CONTRIBUTION_ROWS])
+{
+    wide3 origin = wide3_gather(points, (wide_rows){positions, 4});
+    wide3 first = wide3_sub(wide3_gather(points, (wide_rows){positions + 1, 4}), origin);
+    wide3 second = wide3_sub(wide3_gather(points, (wide_rows){positions + 2, 4}), origin);
+    wide3 normal = wide3_cross(first, second);
     // The floor keeps the gradients of slivers finite.
-    float squared = lanes_dot(normal, normal) + 1e-6F * lanes_dot(first, first) * lanes_dot(second, second) + 1e-24F;
-    float inverse = 1 / squared, area = sqrtf(squared) / 2;
-    quadric plane = {.weight = area}, shading = {.weight = area};
-    quadric_add_product(&plane, normal, normal * (area * inverse));
-    lanes u_row = lanes_cross(second, normal) * inverse, v_row = lanes_cross(normal, first) * inverse;
-    lanes uu = {0}, uv = {0}, vv = {0};
-    for (uint32_t block = 0, stride = look->block_count; block < stride; block++) {
-        const lanes *values = look->values + block;
-        lanes along_u = values[wedges[1] * stride] - values[wedges[0] * stride];
-        lanes along_v = values[wedges[2] * stride] - values[wedges[0] * stride];
-        lanes u_part = along_u * area, v_part = along_v * area;
-        uu += along_u * u_part;
-        uv += along_u * v_part;
-        vv += along_v * v_part;
-        wide3 gradient = {u_row[0] * u_part + v_row[0] * v_part, u_row[1] * u_part + v_row[1] * v_part,
-                          u_row[2] * u_part + v_row[2] * v_part};
-        for (int i = 0; i < 3; i++)
-            slopes_add_gradient(&look->slopes[wedges[i] * stride + block], gradient);
+    wide squared = wide3_dot(normal, normal) + 1e-6F * wide3_dot(first, first) * wide3_dot(second, second) + 1e-24F;
+    wide inverse = 1 / squared, area = wide_sqrt(squared) / 2;
+    store_matrices(normal, wide3_scale(normal, area * inverse), (wide3){0}, (wide3){0}, area, found + PLANE_ROW);
+    wide3 u_row = wide3_scale(wide3_cross(second, normal), inverse);
+    wide3 v_row = wide3_scale(wide3_cross(normal, first), inverse);
+    wide uu = {0}, uv = {0}, vv = {0};
+    for (uint32_t block = 0; block < look->block_count; block++) {
+        wide values[3][4], gradients[3][4];
+        UNROLL for (int i = 0; i < 3; i++)
+            wide_gather(look->values + block, (wide_rows){wedges + i, 4}, look->block_count, values[i]);
+        UNROLL for (int i = 0; i < 4; i++)
+        {
+            wide along_u = values[1][i] - values[0][i], along_v = values[2][i] - values[0][i];
+            wide u_part = along_u * area, v_part = along_v * area;
+            uu += along_u * u_part;
+            uv += along_u * v_part;
+            vv += along_v * v_part;
+            gradients[0][i] = u_row.x * u_part + v_row.x * v_part;
+            gradients[1][i] = u_row.y * u_part + v_row.y * v_part;
+            gradients[2][i] = u_row.z * u_part + v_row.z * v_part;
+        }
+        UNROLL for (int axis = 0; axis < 3; axis++)
+            wide_scatter(gradients[axis], found + GRADIENT_ROW + 3 * block + axis, CONTRIBUTION_ROWS);
     }
-    quadric_add_product(&shading, u_row, u_row * lanes_sum(uu) + v_row * lanes_sum(uv));
-    quadric_add_product(&shading, v_row, u_row * lanes_sum(uv) + v_row * lanes_sum(vv));
-    for (int i = 0; i < 3; i++) {
-        quadric_add_rows(&look->shapes[positions[i]], &plane);
-        quadric_add_rows(&look->shadings[wedges[i]], &shading);
+    store_matrices(u_row, wide3_add(wide3_scale(u_row, uu), wide3_scale(v_row, uv)), v_row,
+                   wide3_add(wide3_scale(u_row, uv), wide3_scale(v_row, vv)), area, found + SHADING_ROW);
+}
+
+static inline void add_contribution(appearance *look, const uint16_t *positions, const uint16_t *wedges,
+                                    const lanes added[CONTRIBUTION_ROWS])
+{
+    UNROLL for (int i = 0; i < 3; i++)
+    {
+        quadric_add_matrix(&look->shapes[positions[i]], added[PLANE_ROW], added[PLANE_ROW + 1]);
+        quadric_add_matrix(&look->shadings[wedges[i]], added[SHADING_ROW], added[SHADING_ROW + 1]);
+    }
+    for (size_t block = 0, stride = look->block_count; block < stride; block++)
+        UNROLL for (int i = 0; i < 3; i++)
+            slopes_add_gradient(&look->slopes[wedges[i] * stride + block], added + GRADIENT_ROW + 3 * block);
+}
+
+_Static_assert(GROUP_TRIANGLES % WIDE_LANES == 0, "triangles are read in whole vectors");
+
+// Past the last triangle are zeros or an earlier group's corners, which are as safe to read.
+static void add_triangles(appearance *look, const surface *shape)
+{
+    for (size_t first = 0; first < shape->triangle_count; first += WIDE_LANES) {
+        lanes found[WIDE_LANES * CONTRIBUTION_ROWS];
+        find_contributions(look, shape->points, shape->positions + 4 * first, shape->wedges + 4 * first, found);
+        for (size_t t = first; t < MIN(first + WIDE_LANES, shape->triangle_count); t++)
+            if (shape->alive[t])
+                add_contribution(look, shape->positions + 4 * t, shape->wedges + 4 * t,
+                                 found + (t - first) * CONTRIBUTION_ROWS);
     }
 }
 
@@ -147,8 +191,8 @@ static void hold_edge(appearance *look, surface *shape, uint32_t corner)
     lanes side = lanes_cross(edge, normal);
     // A vertex has two such edges, and a seam has two sides.
     lanes weighted = side * ((border ? 0.25F : SLIDE_WEIGHT * SLIDE_WEIGHT / 4) / (lanes_dot(side, side) + 1e-30F));
-    quadric_add_product(&look->shadings[shape->wedges[corner]], side, weighted);
-    quadric_add_product(&look->shadings[shape->wedges[end]], side, weighted);
+    quadric_add_matrix(&look->shadings[shape->wedges[corner]], side * weighted, side * lanes_turn(weighted));
+    quadric_add_matrix(&look->shadings[shape->wedges[end]], side * weighted, side * lanes_turn(weighted));
     shape->on_border[from] |= border;
     shape->on_border[to] |= border;
 }
@@ -185,9 +229,7 @@ HOT_CLONES void appearance_load(appearance *look, surface *shape, const patch *s
     memset(look->shapes, 0, source->vertex_count * sizeof *look->shapes);
     memset(look->shadings, 0, source->vertex_count * sizeof *look->shadings);
     memset(look->slopes, 0, source->vertex_count * look->block_count * sizeof *look->slopes);
-    for (uint32_t t = 0; t < shape->triangle_count; t++)
-        if (shape->alive[t])
-            add_triangle(look, shape, t);
+    add_triangles(look, shape);
     hold_borders_and_seams(look, shape, source);
 }
 
@@ -198,10 +240,9 @@ static uint32_t similar_wedge(const appearance *look, uint32_t wedge, uint32_t t
     float least = MERGED_NORMAL_DISTANCE * MERGED_NORMAL_DISTANCE * NORMAL_WEIGHT * NORMAL_WEIGHT;
     for (uint32_t other = look->first_wedge[target]; other != NO_LINK; other = look->next_wedge[other]) {
         lanes change = look->values[other * look->block_count] - look->values[wedge * look->block_count];
-        if (look->charts[other] == chart && lanes_dot(change, change) < least) {
-            least = lanes_dot(change, change);
-            best = other;
-        }
+        float squared = look->charts[other] == chart ? lanes_dot(change, change) : INFINITY;
+        best = squared < least ? other : best;
+        least = MIN(squared, least);
     }
     return best;
 }
@@ -217,9 +258,9 @@ static void find_edge_wedges(const surface *shape, const fan *around, uint32_t t
     edge->count = 0;
     for (const blade *at = around->blades; at < around->blades + around->count; at++) {
         edge->from[edge->count] = shape->wedges[at->corner];
-        edge->to[edge->count] =
-            shape->wedges[at->next == target ? corner_after(at->corner) : corner_before(at->corner)];
-        edge->count += at->next == target || at->prior == target;
+        uint16_t prior_wedge = shape->wedges[corner_before(at->corner)];
+        edge->to[edge->count] = at->next == target ? at->next_wedge : prior_wedge;
+        edge->count += (at->next == target) | (at->prior == target);
     }
 }
 
@@ -239,21 +280,16 @@ static inline float wedge_error(const appearance *look, uint32_t from, uint32_t 
 {
     lanes sum = {0};
     for (uint32_t block = 0, stride = look->block_count; block < stride; block++)
-        sum += slopes_value(&look->slopes[from * stride + block], look->shadings[from].weight, step,
+        sum += slopes_value(&look->slopes[from * stride + block], quadric_weight(&look->shadings[from]), step,
                             look->values[to * stride + block] - look->values[from * stride + block]);
     return quadric_value(&look->shadings[from], step) + lanes_sum(sum);
-}
-
-static bool has_one_wedge(const appearance *look, uint32_t position)
-{
-    return look->next_wedge[look->first_wedge[position]] == NO_LINK;
 }
 
 HOT_CLONES float appearance_shading_error(const appearance *look, const surface *shape, const fan *around,
                                           uint32_t target)
 {
     lanes step = shape->points[target] - shape->points[around->hub];
-    if (has_one_wedge(look, around->hub) && has_one_wedge(look, target))
+    if (appearance_has_one_wedge(look, around->hub) && appearance_has_one_wedge(look, target))
         return wedge_error(look, look->first_wedge[around->hub], look->first_wedge[target], step);
     edge_wedges edge;
     find_edge_wedges(shape, around, target, &edge);
@@ -273,7 +309,7 @@ static void merge_wedge(appearance *look, uint32_t from, uint32_t to, lanes step
         slopes added = look->slopes[from * stride + block];
         if (from == to)
             look->slopes[to * stride + block] = (slopes){0};
-        slopes_merge(&look->slopes[to * stride + block], &look->shadings[to], &added, form.weight, step,
+        slopes_merge(&look->slopes[to * stride + block], &look->shadings[to], &added, quadric_weight(&form), step,
                      look->values[to * stride + block] - look->values[from * stride + block]);
     }
 }
@@ -282,6 +318,12 @@ HOT_CLONES void appearance_collapse(appearance *look, surface *shape, const fan 
 {
     lanes step = shape->points[target] - shape->points[around->hub];
     quadric_merge(&look->shapes[target], &look->shapes[around->hub], step);
+    if (appearance_has_one_wedge(look, around->hub) && appearance_has_one_wedge(look, target)) {
+        for (const blade *at = around->blades; at < around->blades + around->count; at++)
+            shape->wedges[at->corner] = look->first_wedge[target];
+        merge_wedge(look, look->first_wedge[around->hub], look->first_wedge[target], step);
+        return;
+    }
     edge_wedges edge;
     find_edge_wedges(shape, around, target, &edge);
     for (uint32_t wedge = look->first_wedge[around->hub], following; wedge != NO_LINK; wedge = following) {

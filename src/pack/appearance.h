@@ -25,10 +25,15 @@ typedef struct appearance {
 // Also marks the surface's borders. `attributes` has CLUSTER_HAS_ flags.
 void appearance_load(appearance *look, surface *shape, const patch *source, uint32_t attributes);
 
-// The mean squared distance of `target` from the planes that the fan's hub stands for.
-static inline float appearance_shape_error(const appearance *look, lanes step, uint32_t hub)
+// The mean squared distance of each step's end from the planes that the hub stands for.
+ALWAYS_INLINE wide appearance_shape_errors(const appearance *look, wide3 steps, uint32_t hub)
 {
-    return quadric_value(&look->shapes[hub], step) / look->shapes[hub].weight;
+    return quadric_values(&look->shapes[hub], steps) * (1 / quadric_weight(&look->shapes[hub]));
+}
+
+static inline bool appearance_has_one_wedge(const appearance *look, uint32_t position)
+{
+    return look->next_wedge[look->first_wedge[position]] == NO_LINK;
 }
 
 // Whether the position has many normals and no other attributes, as where faces are flat. Its shading then takes long
@@ -43,6 +48,24 @@ static inline bool appearance_is_faceted(const appearance *look, uint32_t positi
 
 // The change in shading as a squared distance: an attribute's error times the size of the area that has it.
 float appearance_shading_error(const appearance *look, const surface *shape, const fan *around, uint32_t target);
+
+// The same for a hub with one wedge, which would merge with each of `wedges`.
+ALWAYS_INLINE wide appearance_shading_errors(const appearance *look, wide3 steps, uint32_t hub, wide_rows wedges)
+{
+    uint32_t from = look->first_wedge[hub], stride = look->block_count;
+    wide sum = quadric_values(&look->shadings[from], steps);
+    float weight = quadric_weight(&look->shadings[from]);
+    for (uint32_t block = 0; block < stride; block++) {
+        const slopes *form = &look->slopes[from * stride + block];
+        const float *own = (const float *)&look->values[from * stride + block];
+        wide values[4];
+        wide_gather(look->values + block, wedges, stride, values);
+        UNROLL for (int i = 0; i < 3; i++) sum += slopes_values(form, i, weight, steps, values[i] - own[i]);
+        if (block > 0) // a normal has only three
+            sum += slopes_values(form, 3, weight, steps, values[3] - own[3]);
+    }
+    return sum;
+}
 
 // Call it before surface_collapse.
 void appearance_collapse(appearance *look, surface *shape, const fan *around, uint32_t target);

@@ -2,73 +2,91 @@
 // of the step from its own vertex, which keeps small errors precise in floats.
 #pragma once
 
-#include "base/lanes.h"
+#include "base/wide.h"
 
-// step' A step + 2 linear' step + constant
+// step' A step + 2 linear' step + constant, with a symmetric A.
 typedef struct quadric {
-    lanes rows[3], linear;
-    float constant, weight;
+    lanes diagonal; // xx, yy, zz, and then the weight of the whole
+    lanes mixed;    // xy, yz, zx
+    lanes linear;   // and then the constant
 } quadric;
 
 // For four attributes, a lane each: weighted sums of the triangles' gradients and of their errors at the vertex.
 typedef struct slopes {
-    wide3 gradient;
-    lanes offset;
+    lanes gradient[3], offset;
 } slopes;
 
-// Adds the outer product of the two.
-static inline void quadric_add_product(quadric *sum, lanes a, lanes b)
+static inline float quadric_weight(const quadric *form)
 {
-    sum->rows[0] += a[0] * b;
-    sum->rows[1] += a[1] * b;
-    sum->rows[2] += a[2] * b;
+    return form->diagonal[3];
 }
 
-static inline void quadric_add_rows(quadric *sum, const quadric *added)
+static inline void quadric_add_matrix(quadric *sum, lanes diagonal, lanes mixed)
 {
-    sum->rows[0] += added->rows[0];
-    sum->rows[1] += added->rows[1];
-    sum->rows[2] += added->rows[2];
-    sum->weight += added->weight;
+    sum->diagonal += diagonal;
+    sum->mixed += mixed;
 }
 
 static inline lanes quadric_apply(const quadric *form, lanes step)
 {
-    return form->rows[0] * step[0] + form->rows[1] * step[1] + form->rows[2] * step[2];
+    return form->diagonal * step + form->mixed * lanes_turn(step) + lanes_turn(lanes_turn(form->mixed * step));
 }
 
 static inline float quadric_value(const quadric *form, lanes step)
 {
-    return lanes_dot(quadric_apply(form, step) + 2 * form->linear, step) + form->constant;
+    return lanes_dot(form->diagonal * step + 2 * (form->mixed * lanes_turn(step) + form->linear), step) +
+           form->linear[3];
+}
+
+ALWAYS_INLINE wide quadric_values(const quadric *form, wide3 steps)
+{
+    const float *diagonal = (const float *)&form->diagonal, *mixed = (const float *)&form->mixed;
+    const float *linear = (const float *)&form->linear;
+    wide3 own = {diagonal[0] * steps.x, diagonal[1] * steps.y, diagonal[2] * steps.z};
+    wide3 twice = {mixed[0] * steps.y + linear[0], mixed[1] * steps.z + linear[1], mixed[2] * steps.x + linear[2]};
+    return wide3_dot(own, steps) + 2 * wide3_dot(twice, steps) + linear[3];
 }
 
 // Adds `added` to the quadric of a vertex that is `step` away from its own.
 static inline void quadric_merge(quadric *sum, const quadric *added, lanes step)
 {
-    quadric_add_rows(sum, added);
-    sum->linear += added->linear + quadric_apply(added, step);
-    sum->constant += quadric_value(added, step);
+    lanes linear = added->linear + quadric_apply(added, step);
+    linear[3] = quadric_value(added, step);
+    quadric_add_matrix(sum, added->diagonal, added->mixed);
+    sum->linear += linear;
 }
 
-static inline void slopes_add_gradient(slopes *sum, wide3 added)
+static inline void slopes_add_gradient(slopes *sum, const lanes added[3])
 {
-    sum->gradient = (wide3){sum->gradient.x + added.x, sum->gradient.y + added.y, sum->gradient.z + added.z};
+    for (int axis = 0; axis < 3; axis++)
+        sum->gradient[axis] += added[axis];
+}
+
+static inline lanes slopes_at(const slopes *form, lanes step)
+{
+    return form->gradient[0] * step[0] + form->gradient[1] * step[1] + form->gradient[2] * step[2] + form->offset;
 }
 
 // What the attributes add to their quadric's value when they change by `change`.
 static inline lanes slopes_value(const slopes *form, float weight, lanes step, lanes change)
 {
-    return change * (weight * change - 2 * (wide3_dot(form->gradient, wide3_all(step)) + form->offset));
+    return change * (weight * change - 2 * slopes_at(form, step));
+}
+
+// The same for one of the attributes.
+ALWAYS_INLINE wide slopes_values(const slopes *form, int attribute, float weight, wide3 steps, wide changes)
+{
+    const float *own = (const float *)form + attribute;
+    return changes * (weight * changes - 2 * (own[0] * steps.x + own[4] * steps.y + own[8] * steps.z + own[12]));
 }
 
 // Goes with quadric_merge on the attributes' quadric, whose weight is `weight`.
 static inline void slopes_merge(slopes *sum, quadric *sum_form, const slopes *added, float weight, lanes step,
                                 lanes change)
 {
-    wide3 gradient = added->gradient;
+    const lanes *gradient = added->gradient;
     slopes_add_gradient(sum, gradient);
-    sum->offset += added->offset + wide3_dot(gradient, wide3_all(step)) - weight * change;
-    sum_form->linear -=
-        (lanes){lanes_dot(gradient.x, change), lanes_dot(gradient.y, change), lanes_dot(gradient.z, change), 0};
-    sum_form->constant += lanes_sum(slopes_value(added, weight, step, change));
+    sum->offset += slopes_at(added, step) - weight * change;
+    sum_form->linear -= lanes_sums(gradient[0] * change, gradient[1] * change, gradient[2] * change,
+                                   -slopes_value(added, weight, step, change));
 }

@@ -24,7 +24,8 @@ enum { BUCKET_SHIFT = 20, FIRST_BUCKET = (127 - 48) << 3, BUCKET_COUNT = 56 << 3
 // Levels from this one on, and the top of any mesh, have few enough triangles to afford moving their positions.
 enum { CENTERED_LEVEL = 7 };
 
-enum { INFINITY_BITS = 0x7f800000 };
+// A rank is a cost's bits with a candidate's number in the lowest, so that one minimum finds both.
+enum { INFINITY_BITS = 0x7f800000, MAX_CANDIDATES = 2 * MAX_FAN };
 
 typedef struct proposal {
     uint32_t target;
@@ -75,57 +76,84 @@ static void enqueue(simplifier *work, uint32_t position, uint32_t bucket)
 }
 
 // Shading fades out as an error where the step is only a few pixels: finer triangles would add little but noise.
-static inline float shading_cost(const simplifier *work, const fan *around, uint32_t target, float squared_length)
+ALWAYS_INLINE wide shading_costs(const simplifier *work, wide errors, wide squared_lengths)
 {
-    float cost = appearance_shading_error(&work->look, &work->shape, around, target);
-    float cap = work->look.shading_cap * squared_length;
-    cost = MAX(cost, 0);
-    return cost * cap / (cost + cap + 1e-30F);
+    wide costs = wide_max(errors, wide_all(0)), caps = work->look.shading_cap * squared_lengths;
+    return costs * caps / (costs + caps + 1e-30F);
 }
 
-static inline float estimate(const simplifier *work, const fan *around, uint32_t target, bool is_faceted)
+// Of moving the hub to the next positions of `count` blades, up to eight.
+ALWAYS_INLINE wide estimate(const simplifier *work, const fan *around, const blade *blades, uint32_t count)
 {
-    lanes step = work->shape.points[target] - work->shape.points[around->hub];
-    float squared_length = lanes_dot(step, step);
-    float shape = PEAK_FACTOR * appearance_shape_error(&work->look, step, around->hub);
-    return shape + LENGTH_FACTOR * squared_length +
-           (is_faceted ? FACET_SHADING_SHARE * shape : shading_cost(work, around, target, squared_length));
+    const surface *shape = &work->shape;
+    uint32_t hub = around->hub;
+    wide3 steps = wide3_sub(wide3_gather(shape->points, BLADE_ROWS(blades, next)), wide3_all(shape->points[hub]));
+    wide squared_lengths = wide3_dot(steps, steps);
+    wide of_shape = PEAK_FACTOR * appearance_shape_errors(&work->look, steps, hub);
+    wide costs = of_shape + LENGTH_FACTOR * squared_lengths;
+    if (appearance_has_one_wedge(&work->look, hub)) {
+        wide errors = appearance_shading_errors(&work->look, steps, hub, BLADE_ROWS(blades, next_wedge));
+        return costs + shading_costs(work, errors, squared_lengths);
+    }
+    if (appearance_is_faceted(&work->look, hub))
+        return costs + FACET_SHADING_SHARE * of_shape;
+    float errors[WIDE_LANES] = {0};
+    for (uint32_t i = 0; i < MIN(count, WIDE_LANES); i++)
+        errors[i] = appearance_shading_error(&work->look, shape, around, blades[i].next);
+    return costs + shading_costs(work, wide_load(errors), squared_lengths);
 }
 
-// Ranks are a cost's bits above a target, so that comparing them needs no branch.
-static inline void consider(const simplifier *work, const fan *around, uint32_t target, bool is_faceted,
-                            uint64_t ranks[2])
+// The fan's blades, and one more for each neighbour that is no blade's next, as on a border.
+static uint32_t list_border_candidates(const surface *shape, const fan *around, blade *listed)
 {
-    float cost = fabsf(estimate(work, around, target, is_faceted));
-    uint32_t bits;
-    memcpy(&bits, &cost, sizeof bits);
-    uint64_t rank = (uint64_t)bits << 32 | target, worse = rank == ranks[0] ? UINT64_MAX : MAX(rank, ranks[0]);
-    ranks[0] = MIN(rank, ranks[0]);
-    ranks[1] = MIN(worse, ranks[1]);
+    uint32_t count = around->count;
+    memcpy(listed, around->blades, count * sizeof *listed);
+    for (const blade *at = around->blades; at < around->blades + around->count; at++) {
+        bool is_listed = false;
+        for (uint32_t i = 0; i < around->count; i++)
+            is_listed |= around->blades[i].next == at->prior;
+        listed[count] = (blade){.next = at->prior, .next_wedge = shape->wedges[corner_before(at->corner)]};
+        count += !is_listed;
+    }
+    pad_blades(listed, count);
+    return count;
 }
 
 // The two collapses of the hub that look cheapest.
 static void propose(const simplifier *work, const fan *around, proposal best[2])
 {
-    uint64_t none = (uint64_t)INFINITY_BITS << 32, ranks[2] = {none, none};
-    bool is_faceted = appearance_is_faceted(&work->look, around->hub);
-    for (uint32_t i = 0; i < around->count; i++)
-        consider(work, around, around->blades[i].next, is_faceted, ranks);
-    for (uint32_t i = 0; work->shape.on_border[around->hub] && i < around->count; i++)
-        consider(work, around, around->blades[i].prior, is_faceted, ranks);
+    blade on_border[MAX_CANDIDATES + WIDE_LANES];
+    const blade *candidates = around->blades;
+    uint32_t count = around->count;
+    if (work->shape.on_border[around->hub]) {
+        count = list_border_candidates(&work->shape, around, on_border);
+        candidates = on_border;
+    }
+    int32_t least[2] = {INFINITY_BITS, INFINITY_BITS};
+    for (uint32_t first = 0; first < count; first += WIDE_LANES) {
+        wide_bits costs = (wide_bits)estimate(work, around, candidates + first, count - first);
+        wide_bits ranks =
+            ((costs | wide_from_lane(count - first)) & INT32_MAX & -MAX_CANDIDATES) | (LANE_NUMBERS + (int32_t)first);
+        int32_t own = wide_least_bits(ranks), next = wide_least_bits(ranks | ((ranks - own - 1) >> 31 & INT32_MAX));
+        least[1] = MIN(MIN(least[1], next), MAX(own, least[0]));
+        least[0] = MIN(least[0], own);
+    }
     for (int i = 0; i < 2; i++) {
-        uint32_t bits = (uint32_t)(ranks[i] >> 32);
-        best[i].target = (uint32_t)ranks[i];
-        memcpy(&best[i].cost, &bits, sizeof bits);
+        best[i].target = candidates[(uint32_t)least[i] % MAX_CANDIDATES].next;
+        memcpy(&best[i].cost, &(int32_t){least[i] & -MAX_CANDIDATES}, sizeof best[i].cost);
     }
 }
 
-// Makes the collapse if its error is in `bucket` or below, or adds nothing to the group's. Returns that error if not.
-static float try_collapse(simplifier *work, const fan *around, uint32_t target, uint32_t bucket)
+// Makes the collapse if its error is in `bucket` or below, or adds nothing to the group's. Otherwise returns that
+// error, or perhaps infinity if it is no less than `rival`.
+static float try_collapse(simplifier *work, const fan *around, uint32_t target, uint32_t bucket, float rival)
 {
     lanes step = work->shape.points[target] - work->shape.points[around->hub];
-    float shading = shading_cost(work, around, target, lanes_dot(step, step));
-    float error = deviation_measure(&work->tracked, &work->shape, around, target, work->error);
+    float shading = shading_costs(work, wide_all(appearance_shading_error(&work->look, &work->shape, around, target)),
+                                  wide_all(lanes_dot(step, step)))[0];
+    if (shading >= rival * rival)
+        return INFINITY;
+    float error = deviation_measure(&work->tracked, &work->shape, around, target, work->error, rival);
     error = sqrtf(MAX(error * error, shading));
     if (error == INFINITY || (error > work->error && bucket_of(error * error) > bucket))
         return error;
@@ -140,7 +168,7 @@ static bool fan_reaches(const fan *around, uint32_t position)
 {
     bool reaches = false;
     for (uint32_t i = 0; i < around->count; i++)
-        reaches |= around->blades[i].next == position || around->blades[i].prior == position;
+        reaches |= (around->blades[i].next == position) | (around->blades[i].prior == position);
     return reaches;
 }
 
@@ -151,7 +179,7 @@ static void visit(simplifier *work, uint32_t position, uint32_t bucket)
     proposal best[2];
     if (!surface_gather(&work->shape, position, &around))
         return;
-    if (fan_reaches(&around, work->measured_targets[position])) {
+    if (work->measured_targets[position] != NO_LINK && fan_reaches(&around, work->measured_targets[position])) {
         best[0] = (proposal){work->measured_targets[position], 0};
         best[1] = (proposal){.cost = INFINITY};
     } else {
@@ -164,7 +192,7 @@ static void visit(simplifier *work, uint32_t position, uint32_t bucket)
     }
     float least = INFINITY;
     for (int i = 0; i < 2 && best[i].cost < least * least; i++) {
-        float error = try_collapse(work, &around, best[i].target, bucket);
+        float error = try_collapse(work, &around, best[i].target, bucket, least);
         if (error == 0)
             return;
         if (error < least)
@@ -222,7 +250,9 @@ static void extract_result(simplifier *work)
     patch *result = &work->result;
     uint16_t numbers[GROUP_VERTICES];
     memset(numbers, 0xff, shape->vertex_count * sizeof *numbers);
-    patch_reset(result, shape->vertex_count);
+    uint32_t firsts[GROUP_VERTICES];
+    memset(firsts, 0xff, shape->vertex_count * sizeof *firsts);
+    patch_reset(result, work->loose.count > 0 ? shape->vertex_count : 0); // only flakes are looked up
     for (uint32_t t = 0; t < shape->triangle_count; t++) {
         if (!shape->alive[t])
             continue;
@@ -233,11 +263,12 @@ static void extract_result(simplifier *work)
                 vertex.position = work->merged.vertices[position].position;
                 if (work->merged.first_wedge[wedge] != position)
                     adopt_position(&work->merged, position, &vertex);
-                numbers[wedge] = (uint16_t)patch_add_vertex(result, &vertex, work->merged.flags[position]);
+                numbers[wedge] =
+                    (uint16_t)patch_add_wedge(result, &firsts[position], &vertex, work->merged.flags[position]);
             }
             result->indices[3 * result->triangle_count + i] = numbers[wedge];
         }
-        result->witnesses[result->triangle_count++] = deviation_witness(&work->tracked, shape, t);
+        deviation_witness(&work->tracked, shape, t, &result->witnesses[result->triangle_count++]);
     }
 }
 

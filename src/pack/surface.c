@@ -37,33 +37,20 @@ void surface_load(surface *target, const patch *source)
     }
 }
 
-bool surface_gather(surface *source, uint32_t hub, fan *found)
-{
-    uint32_t count = 0;
-    for (uint32_t corner = source->first_corner[hub]; corner != NO_LINK; corner = source->next_corner[corner]) {
-        if (count == MAX_FAN)
-            return false;
-        found->blades[count] = (blade){(uint16_t)corner, source->positions[corner_after(corner)],
-                                       source->positions[corner_before(corner)]};
-        count += source->alive[corner / 4];
-    }
-    found->hub = hub;
-    found->count = count;
-    return count > 0;
-}
-
 void surface_collapse(surface *changed, const fan *around, uint32_t target)
 {
+    uint16_t first = changed->first_corner[target];
+    uint32_t lost = 0;
     for (const blade *at = around->blades; at < around->blades + around->count; at++) {
-        if (at->next == target || at->prior == target) {
-            changed->alive[at->corner / 4] = false;
-            changed->alive_count--;
-            continue;
-        }
+        bool stays = (at->next != target) & (at->prior != target);
+        changed->alive[at->corner / 4] = stays;
         changed->positions[at->corner] = (uint16_t)target;
-        changed->next_corner[at->corner] = changed->first_corner[target];
-        changed->first_corner[target] = at->corner;
+        changed->next_corner[at->corner] = first;
+        first = stays ? at->corner : first;
+        lost += !stays;
     }
+    changed->alive_count -= lost;
+    changed->first_corner[target] = first;
     changed->first_corner[around->hub] = NO_LINK;
     changed->on_border[target] |= changed->on_border[around->hub];
 }

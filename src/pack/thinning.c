@@ -1,9 +1,13 @@
 #include "pack/thinning.h"
 
+#include "base/wide.h"
 #include "pack/color_mean.h"
 #include "pack/grid.h"
 
+#include <float.h>
 #include <string.h>
+
+_Static_assert(MAX_FLAKES % WIDE_LANES == 0, "centres are read in whole vectors");
 
 #define MIN_AREA_SHARE 0.1F
 // The least errors of a change, squared: a flake shows its shape when it is two pixels wide, and none moves far.
@@ -68,10 +72,9 @@ static float find_flakes(thinning *work)
 
 static void set_center(thinning *work, size_t index, vec3 center)
 {
-    wide3 *block = &work->centers[index / 4];
-    block->x[index % 4] = center.x;
-    block->y[index % 4] = center.y;
-    block->z[index % 4] = center.z;
+    work->centers[0][index] = center.x;
+    work->centers[1][index] = center.y;
+    work->centers[2][index] = center.z;
 }
 
 void thinning_load(thinning *work, const patch *source, float grid_step)
@@ -93,7 +96,7 @@ void thinning_load(thinning *work, const patch *source, float grid_step)
             add_triangle(work, &work->flakes[work->numbers[work->table.labels[source->indices[3 * t]]]], t);
     for (flake *at = work->flakes; at < work->flakes + work->count; at++)
         at->own_area = at->is_quad ? at->own_area : at->area;
-    for (uint32_t i = 0; i < DIVIDE_UP(work->count, 4) * 4; i++)
+    for (uint32_t i = 0; i < DIVIDE_UP(work->count, WIDE_LANES) * WIDE_LANES; i++)
         set_center(work, i, i < work->count ? work->flakes[i].center : NOWHERE);
 }
 
@@ -150,13 +153,15 @@ static void find_partner(thinning *work, flake *kept)
     float nearest_squared = INFINITY, reach = INFINITY; // squared: what is beyond it can be neither
     wide3 center = wide3_all(lanes_from(kept->center));
     // Those next in the list are near, which soon rules out most others.
-    for (uint32_t blocks = DIVIDE_UP(work->count, 4), i = 0, block = own / 4; i < blocks; i++) {
-        wide3 apart = wide3_sub(work->centers[block], center);
-        lanes distances = wide3_dot(apart, apart);
-        for (uint32_t near = lanes_mask(distances < reach); near; near &= near - 1) {
-            uint32_t other = 4 * block + __builtin_ctz(near);
+    for (uint32_t seen = 0, first = own - own % WIDE_LANES; seen < work->count; seen += WIDE_LANES) {
+        wide3 others = {wide_load(work->centers[0] + first), wide_load(work->centers[1] + first),
+                        wide_load(work->centers[2] + first)};
+        wide3 apart = wide3_sub(others, center);
+        wide distances = wide3_dot(apart, apart);
+        for (uint32_t near = wide_mask(wide_less(distances, wide_all(MIN(reach, FLT_MAX)))); near; near &= near - 1) {
+            uint32_t other = first + __builtin_ctz(near);
             const flake *gone = &work->flakes[other];
-            float squared = distances[other % 4];
+            float squared = distances[other - first];
             if (other == own)
                 continue;
             nearest = squared < nearest_squared ? other : nearest;
@@ -166,7 +171,7 @@ static void find_partner(thinning *work, flake *kept)
             least = MIN(least, cost);
             reach = MAX(nearest_squared, least / DISTANCE_COST);
         }
-        block = block + 1 < blocks ? block + 1 : 0;
+        first = first + WIDE_LANES < work->count ? first + WIDE_LANES : 0;
     }
     kept->cost = least * (are_tiles(kept, &work->flakes[nearest]) ? TILE_COST : CLOUD_COST);
     kept->partner = (uint16_t)partner;

@@ -4,7 +4,6 @@
 // itself, so the error is the root mean square of how far the surface moves.
 #pragma once
 
-#include "base/lanes.h"
 #include "pack/connected.h"
 
 enum { MAX_FLAKES = GROUP_VERTICES / 3, NO_FLAKE = 0xffff };
@@ -30,7 +29,7 @@ typedef struct thinning {
     bool has_many_parts; // if not, the table has only labels
     part_table table;
     flake flakes[MAX_FLAKES];
-    wide3 centers[MAX_FLAKES / 4];    // theirs again, for searching; infinite where there is none
+    float centers[3][MAX_FLAKES];     // theirs again, for searching; infinite where there is none
     uint16_t numbers[GROUP_VERTICES]; // by label: a flake, or NO_FLAKE
     uint32_t count, triangle_count;
     uint16_t merges;
