@@ -127,6 +127,42 @@ static void levels_average_light_by_area_and_opacity(void **state)
                      (uint32_t)(255 * sqrt(0.2) + 0.5) << 8 | 255);
 }
 
+// The share of the source's pixel `from` in the halved row or column's pixel `to`.
+static double overlap(uint32_t from, uint32_t to, uint32_t source_size, uint32_t size)
+{
+    double span = (double)source_size / size;
+    return fmax(fmin(from + 1, (to + 1) * span) - fmax(from, to * span), 0) / span;
+}
+
+static void assert_is_area_mean(const myr_image *half, const myr_image *source, uint32_t x, uint32_t y)
+{
+    for (int channel = 0; channel < 4; channel++) {
+        double mean = 0;
+        for (uint32_t row = 0; row < source->height; row++)
+            for (uint32_t column = 0; column < source->width; column++)
+                mean += pixel_at(source, column, row)[channel] * overlap(column, x, source->width, half->width) *
+                        overlap(row, y, source->height, half->height);
+        assert_double_equal(pixel_at(half, x, y)[channel], mean, 0.501);
+    }
+}
+
+// Rows are halved several pixels at a time, so each width ends differently.
+static void every_width_halves_by_area(void **state)
+{
+    (void)state;
+    for (uint32_t width = 1; width < 40; width++) {
+        myr_error error;
+        mipmaps chain;
+        myr_image source = paint_image(width, 2 + width % 3, scramble);
+        assert_ok(mipmaps_make_borrowing(&source, &(block_desc){BLOCKS_DATA}, &chain, &error));
+        for (uint32_t y = 0; y < chain.levels[1].height; y++)
+            for (uint32_t x = 0; x < chain.levels[1].width; x++)
+                assert_is_area_mean(&chain.levels[1], &source, x, y);
+        mipmaps_free(&chain);
+        myr_image_free(&source);
+    }
+}
+
 static const char *write_textured_square(void)
 {
     myr_error error;
@@ -197,6 +233,7 @@ int main(void)
         cmocka_unit_test(the_sample_textures_keep_40_decibels),
         cmocka_unit_test(plain_blocks_and_opacity_are_exact),
         cmocka_unit_test(levels_average_light_by_area_and_opacity),
+        cmocka_unit_test(every_width_halves_by_area),
         cmocka_unit_test(the_driver_decodes_every_level_as_the_host_does),
         cmocka_unit_test(a_packed_texture_can_be_given_another_use),
     };

@@ -1,8 +1,8 @@
 #include "image/mipmaps.h"
 
 #include "base/jobs.h"
-#include "base/lanes.h"
 #include "base/memory.h"
+#include "base/wide.h"
 #include "image/pixels.h"
 
 enum { LINEAR_STEPS = 8192, ROWS_PER_JOB = 32, COVERAGE_SAMPLES = 8192, FEWEST_COVERAGE_PIXELS = 16 };
@@ -17,109 +17,157 @@ typedef struct halving {
     uint8_t encoded[LINEAR_STEPS + 1];
 } halving;
 
-bool mipmaps_allocate(uint32_t width, uint32_t height, mipmaps *chain, myr_error *error)
+// Of the levels from `first` on.
+static bool allocate_levels(uint32_t width, uint32_t height, uint32_t first, mipmaps *chain, myr_error *error)
 {
     *chain = (mipmaps){.count = blocks_level_count(width, height)};
     size_t starts[MAX_MIPMAP_LEVELS + 1] = {0};
-    for (uint32_t i = 0; i < chain->count; i++) {
+    for (uint32_t i = first; i < chain->count; i++) {
         chain->levels[i] = (myr_image){MAX(width >> i, 1), MAX(height >> i, 1)};
-        starts[i + 1] = starts[i] + (size_t)chain->levels[i].width * chain->levels[i].height * 4;
+        starts[i + 1] = starts[i] + pixel_count(&chain->levels[i]) * 4;
     }
-    if (!ALLOCATE_BIG(chain->levels[0].pixels, starts[chain->count], error))
+    if (!ALLOCATE_BIG(chain->allocation, starts[chain->count], error))
         return false;
-    for (uint32_t i = 1; i < chain->count; i++)
-        chain->levels[i].pixels = chain->levels[0].pixels + starts[i];
+    chain->levels[first].pixels = chain->allocation;
+    for (uint32_t i = first + 1; i < chain->count; i++)
+        chain->levels[i].pixels = chain->allocation + starts[i];
     return true;
+}
+
+bool mipmaps_allocate(uint32_t width, uint32_t height, mipmaps *chain, myr_error *error)
+{
+    return allocate_levels(width, height, 0, chain, error);
 }
 
 void mipmaps_free(mipmaps *chain)
 {
-    free(chain->levels[0].pixels);
+    free(chain->allocation);
     *chain = (mipmaps){0};
 }
 
-static inline lanes widen(const uint8_t *pixel)
+ALWAYS_INLINE wide_bits narrow(wide3 color, wide alpha)
 {
-    return __builtin_convertvector(((lane_bits){pixel[0], pixel[1], pixel[2], pixel[3]}), lanes);
+    return wide_to_field(color.x + 0.5F, 0) | wide_to_field(color.y + 0.5F, 8) | wide_to_field(color.z + 0.5F, 16) |
+           wide_to_field(alpha + 0.5F, 24);
 }
 
-static inline void narrow(lanes value, uint8_t *pixel)
+ALWAYS_INLINE wide3 widen_color(wide_bits words)
 {
-    lane_bits rounded = __builtin_convertvector(value + 0.5F, lane_bits);
-    for (int channel = 0; channel < 4; channel++)
-        pixel[channel] = (uint8_t)rounded[channel];
+    return (wide3){wide_from_bytes(words, 0), wide_from_bytes(words, 1), wide_from_bytes(words, 2)};
 }
 
 // Never zero, as 127.5 is no byte.
-static inline lanes read_direction(const uint8_t *pixel)
+ALWAYS_INLINE wide3 read_directions(wide_bits words)
 {
-    lanes direction = (widen(pixel) - 127.5F) * (lanes){1, 1, 1, 0};
-    return direction * (1 / sqrtf(lanes_dot(direction, direction)));
+    wide3 directions = wide3_sub(widen_color(words), wide3_all(lanes_all(127.5F)));
+    return wide3_scale(directions, 1 / wide_sqrt(wide3_dot(directions, directions)));
 }
 
-static inline void write_normal(lanes mean, uint8_t *pixel)
+ALWAYS_INLINE wide_bits write_directions(wide3 directions, wide alpha)
 {
-    float length = sqrtf(lanes_dot(mean, mean));
-    lanes value = (length > 1e-6F ? mean / length : (lanes){0, 0, 1, 0}) * 127.5F + 127.5F;
-    value[3] = 255 * sqrtf(MAX(1 - length, 0));
-    narrow(value, pixel);
+    return narrow(wide3_add(wide3_scale(directions, wide_all(127.5F)), wide3_all(lanes_all(127.5F))), alpha);
 }
 
-// A pixel in the form that is averaged.
-static inline lanes read_pixel(const halving *job, const uint8_t *pixel)
+// Eight pixels in the form that is averaged.
+typedef struct blend {
+    wide3 color;
+    wide alpha;
+} blend;
+
+// Of every other pixel.
+ALWAYS_INLINE wide read_linear(const halving *job, const uint8_t *at)
 {
-    float alpha = (float)pixel[3] * (1.0F / 255);
+    const float *linear = job->linear;
+    return (wide){linear[at[0]],  linear[at[8]],  linear[at[16]], linear[at[24]],
+                  linear[at[32]], linear[at[40]], linear[at[48]], linear[at[56]]};
+}
+
+// Every other one of sixteen.
+ALWAYS_INLINE blend read_pixels(const halving *job, const uint8_t *pixels)
+{
+    wide_bits first, second;
+    memcpy(&first, pixels, sizeof first);
+    memcpy(&second, pixels + sizeof first, sizeof second);
+    wide_bits words = __builtin_shufflevector(first, second, 0, 2, 4, 6, 8, 10, 12, 14);
+    wide alpha = wide_from_bytes(words, 3), opacity = alpha * (1.0F / 255);
     if (job->desc->format == BLOCKS_NORMAL)
-        return read_direction(pixel) * (1 - alpha * alpha);
+        return (blend){wide3_scale(read_directions(words), 1 - opacity * opacity)};
     if (job->desc->format != BLOCKS_COLOR)
-        return widen(pixel);
-    lanes color = {job->linear[pixel[0]], job->linear[pixel[1]], job->linear[pixel[2]], 1};
-    return color * (job->desc->transparent ? lanes_all(alpha + LEAST_WEIGHT) : (lanes){1, 1, 1, alpha + LEAST_WEIGHT});
+        return (blend){widen_color(words), alpha};
+    wide3 color = {read_linear(job, pixels), read_linear(job, pixels + 1), read_linear(job, pixels + 2)};
+    return (blend){job->desc->transparent ? wide3_scale(color, opacity + LEAST_WEIGHT) : color, opacity + LEAST_WEIGHT};
 }
 
-static inline void write_pixel(const halving *job, lanes mean, uint8_t *pixel)
+ALWAYS_INLINE wide_bits write_srgb(const halving *job, wide steps)
+{
+    const uint8_t *encoded = job->encoded;
+    wide_bits at = wide_to_field(steps + 0.5F, 0);
+    return (wide_bits){encoded[at[0]], encoded[at[1]], encoded[at[2]], encoded[at[3]],
+                       encoded[at[4]], encoded[at[5]], encoded[at[6]], encoded[at[7]]};
+}
+
+ALWAYS_INLINE wide_bits write_pixels(const halving *job, blend mean)
 {
     if (job->desc->format == BLOCKS_NORMAL) {
-        write_normal(mean, pixel);
-    } else if (job->desc->format != BLOCKS_COLOR) {
-        narrow(mean, pixel);
-    } else {
-        lanes steps = mean * (job->desc->transparent ? LINEAR_STEPS / mean[3] : LINEAR_STEPS) + 0.5F;
-        for (int channel = 0; channel < 3; channel++)
-            pixel[channel] = job->encoded[(int)steps[channel]];
-        pixel[3] = (uint8_t)(mean[3] * 255 + 0.5F);
+        wide length = wide_sqrt(wide3_dot(mean.color, mean.color));
+        wide_bits has_direction = wide_less(wide_all(1e-6F), length);
+        wide3 unit = wide3_scale(mean.color, wide_select(has_direction, 1 / length, wide_all(0)));
+        unit.z = wide_select(has_direction, unit.z, wide_all(1));
+        return write_directions(unit, 255 * wide_sqrt(wide_max(1 - length, wide_all(0))));
     }
+    if (job->desc->format != BLOCKS_COLOR)
+        return narrow(mean.color, mean.alpha);
+    wide3 steps = wide3_scale(mean.color, LINEAR_STEPS / (job->desc->transparent ? mean.alpha : wide_all(1)));
+    return write_srgb(job, steps.x) | write_srgb(job, steps.y) << 8 | write_srgb(job, steps.z) << 16 |
+           wide_to_field(mean.alpha * 255 + 0.5F, 24);
 }
 
-// The source pixels under pixel `at` of a halved row or column, from 2 * at on, weighted by area.
+// The source pixels under each pixel `at` of a halved row or column, from 2 * at on, weighted by area.
 typedef struct taps {
+    wide weights[3];
     uint32_t count;
-    float weights[3];
 } taps;
 
-static inline taps taps_of(uint32_t at, uint32_t source_size)
+ALWAYS_INLINE taps taps_of(wide at, uint32_t source_size)
 {
     if (source_size % 2 == 0)
-        return (taps){2, {0.5F, 0.5F}};
+        return (taps){{wide_all(0.5F), wide_all(0.5F)}, 2};
     if (source_size == 1)
-        return (taps){1, {1}};
-    uint32_t half = source_size / 2;
-    float unit = 1 / (float)source_size;
-    return (taps){3, {(float)(half - at) * unit, (float)half * unit, (float)(at + 1) * unit}};
+        return (taps){{wide_all(1)}, 1};
+    float half = (float)(source_size - 1) / 2, unit = 1 / (float)source_size;
+    return (taps){{(half - at) * unit, wide_all(half * unit), (at + 1) * unit}, 3};
 }
 
-HOT_CLONES static void halve_row(const halving *job, uint32_t y)
+// Copies up to a vector's worth, and the usual amount without a call.
+static inline void copy_pixels(void *to, const void *from, size_t count)
 {
-    taps down = taps_of(y, job->from->height);
-    for (uint32_t x = 0; x < job->to->width; x++) {
-        taps across = taps_of(x, job->from->width);
-        lanes mean = {0};
+    if (count >= WIDE_LANES)
+        memcpy(to, from, sizeof(wide_bits));
+    else
+        memcpy(to, from, 4 * count);
+}
+
+HOT_CLONES static void halve_row(const halving *job, size_t y)
+{
+    const size_t from_width = job->from->width, width = job->to->width;
+    taps down = taps_of(wide_all((float)y), job->from->height);
+    for (size_t x = 0; x < width; x += WIDE_LANES) {
+        wide columns = __builtin_convertvector(LANE_NUMBERS + (int32_t)x, wide);
+        taps across = taps_of(wide_min(columns, wide_all((float)(width - 1))), job->from->width);
+        blend mean = {0};
         for (size_t row = 0; row < down.count; row++) {
-            const uint8_t *first = job->from->pixels + ((2 * (size_t)y + row) * job->from->width + 2 * (size_t)x) * 4;
-            for (size_t column = 0; column < across.count; column++)
-                mean += read_pixel(job, first + column * 4) * (down.weights[row] * across.weights[column]);
+            const uint8_t *pixels = job->from->pixels + ((2 * y + row) * from_width + 2 * x) * 4;
+            uint8_t padded[(2 * WIDE_LANES + 2) * 4];
+            if ((from_width - 2 * x) * 4 < sizeof padded)
+                pixels = memcpy(memset(padded, 0, sizeof padded), pixels, (from_width - 2 * x) * 4);
+            for (size_t column = 0; column < across.count; column++) {
+                blend own = read_pixels(job, pixels + column * 4);
+                wide weight = down.weights[row] * across.weights[column];
+                mean = (blend){wide3_add(mean.color, wide3_scale(own.color, weight)), mean.alpha + own.alpha * weight};
+            }
         }
-        write_pixel(job, mean, job->to->pixels + ((size_t)y * job->to->width + x) * 4);
+        wide_bits words = write_pixels(job, mean);
+        copy_pixels(job->to->pixels + (y * width + x) * 4, &words, width - x);
     }
 }
 
@@ -128,15 +176,18 @@ static bool halve_rows(void *context, size_t index, uint32_t worker, myr_error *
     (void)worker, (void)error;
     const halving *job = context;
     for (size_t y = index * ROWS_PER_JOB; y < MIN((index + 1) * ROWS_PER_JOB, job->to->height); y++)
-        halve_row(job, (uint32_t)y);
+        halve_row(job, y);
     return true;
 }
 
-HOT_CLONES static void normalize_level(const myr_image *level)
+HOT_CLONES static void copy_normalized(const myr_image *from, const myr_image *to)
 {
-    for (size_t i = 0; i < pixel_count(level); i++)
-        narrow(read_direction(level->pixels + i * 4) * 127.5F + (lanes){127.5F, 127.5F, 127.5F, 0},
-               level->pixels + i * 4);
+    for (size_t i = 0, count = pixel_count(from); i < count; i += WIDE_LANES) {
+        wide_bits words = {0};
+        copy_pixels(&words, from->pixels + i * 4, count - i);
+        words = write_directions(read_directions(words), wide_all(0));
+        copy_pixels(to->pixels + i * 4, &words, count - i);
+    }
 }
 
 // shares[a] is the share of the area where alpha, as a GPU filters it, is a or more. Large levels are sampled.
@@ -214,16 +265,12 @@ static void fill_srgb_tables(halving *job)
     }
 }
 
-bool mipmaps_make(const myr_image *image, const block_desc *desc, mipmaps *chain, myr_error *error)
+// Makes the other levels from the first. Frees the chain on failure.
+static bool fill_levels(const block_desc *desc, mipmaps *chain, myr_error *error)
 {
-    if (!mipmaps_allocate(image->width, image->height, chain, error))
-        return false;
-    memcpy(chain->levels[0].pixels, image->pixels, pixel_count(image) * 4);
     halving job = {.desc = desc};
     if (desc->format == BLOCKS_COLOR)
         fill_srgb_tables(&job);
-    if (desc->format == BLOCKS_NORMAL)
-        normalize_level(&chain->levels[0]);
     for (uint32_t i = 1; i < chain->count; i++) {
         job.from = &chain->levels[i - 1];
         job.to = &chain->levels[i];
@@ -237,6 +284,27 @@ bool mipmaps_make(const myr_image *image, const block_desc *desc, mipmaps *chain
     if (desc->format == BLOCKS_COLOR && desc->alpha_cutoff > 0 && desc->alpha_cutoff <= 1)
         keep_coverage(chain, desc->alpha_cutoff);
     return true;
+}
+
+bool mipmaps_make(const myr_image *image, const block_desc *desc, mipmaps *chain, myr_error *error)
+{
+    if (!mipmaps_allocate(image->width, image->height, chain, error))
+        return false;
+    if (desc->format == BLOCKS_NORMAL)
+        copy_normalized(image, &chain->levels[0]);
+    else
+        memcpy(chain->levels[0].pixels, image->pixels, pixel_count(image) * 4);
+    return fill_levels(desc, chain, error);
+}
+
+bool mipmaps_make_borrowing(const myr_image *image, const block_desc *desc, mipmaps *chain, myr_error *error)
+{
+    if (desc->format == BLOCKS_NORMAL || desc->transparent)
+        return mipmaps_make(image, desc, chain, error);
+    if (!allocate_levels(image->width, image->height, 1, chain, error))
+        return false;
+    chain->levels[0] = *image;
+    return fill_levels(desc, chain, error);
 }
 
 bool mipmaps_of_spread(const mipmaps *normals, mipmaps *spread, myr_error *error)
