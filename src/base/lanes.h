@@ -82,9 +82,3 @@ static inline lanes lanes_cross(lanes a, lanes b)
 {
     return lanes_turn(a * lanes_turn(b) - lanes_turn(a) * b);
 }
-
-static inline bool lanes_any(lane_bits a)
-{
-    a |= __builtin_shufflevector(a, a, 2, 3, 0, 1);
-    return a[0] | a[1];
-}

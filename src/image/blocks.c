@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { BLOCK_ROWS_PER_JOB = 8 };
+enum { BLOCK_ROWS_PER_JOB = 8, BATCH_WIDTH = BATCH_BLOCKS * BLOCK_SIDE };
 
 static size_t block_bytes(block_format format)
 {
@@ -46,26 +46,27 @@ typedef struct level_job {
 } level_job;
 
 // Past the edge, the last row and column repeat.
-static void gather_block(const myr_image *level, uint32_t x, uint32_t y, uint8_t pixels[BLOCK_PIXELS][4])
+static void gather_batch(const myr_image *level, size_t x, size_t y, block_batch *batch)
 {
     for (size_t row = 0; row < BLOCK_SIDE; row++) {
         const uint8_t *source = level->pixels + MIN(y + row, level->height - 1) * level->width * 4;
-        if (x + BLOCK_SIDE <= level->width)
-            memcpy(pixels + row * BLOCK_SIDE, source + (size_t)x * 4, sizeof(uint8_t[BLOCK_SIDE][4]));
+        uint8_t *target = (uint8_t *)batch->rows[row];
+        if (x + BATCH_WIDTH <= level->width)
+            memcpy(target, source + x * 4, sizeof batch->rows[row]);
         else
-            for (size_t column = 0; column < BLOCK_SIDE; column++)
-                memcpy(pixels[row * BLOCK_SIDE + column], source + MIN(x + column, level->width - 1) * 4, 4);
+            for (size_t column = 0; column < BATCH_WIDTH; column++)
+                memcpy(target + column * 4, source + MIN(x + column, level->width - 1) * 4, 4);
     }
 }
 
-static void encode_batch(const level_job *job, const block_batch *batch, uint8_t blocks[BATCH_BLOCKS][BC7_BYTES])
+static void encode_batch(const level_job *job, const block_batch *batch, uint8_t *blocks)
 {
     if (job->format == BLOCKS_COLOR || job->format == BLOCKS_DATA)
         fit_bc7(batch, job->unused_channels, blocks);
     else
-        fit_bc4(batch, 0, blocks);
+        fit_bc4(batch, 0, blocks, block_bytes(job->format));
     if (job->format == BLOCKS_NORMAL)
-        fit_bc4(batch, 1, blocks);
+        fit_bc4(batch, 1, blocks + BC4_BYTES, block_bytes(job->format));
 }
 
 static bool encode_rows(void *context, size_t index, uint32_t worker, myr_error *error)
@@ -74,18 +75,16 @@ static bool encode_rows(void *context, size_t index, uint32_t worker, myr_error 
     const level_job *job = context;
     uint32_t columns = DIVIDE_UP(job->level->width, BLOCK_SIDE), rows = DIVIDE_UP(job->level->height, BLOCK_SIDE);
     size_t size = block_bytes(job->format);
-    block_batch batch, previous;
-    uint8_t blocks[BATCH_BLOCKS][BC7_BYTES];
+    block_batch batches[2];
+    uint8_t blocks[BATCH_BLOCKS * BC7_BYTES];
     for (size_t row = index * BLOCK_ROWS_PER_JOB; row < MIN((index + 1) * BLOCK_ROWS_PER_JOB, rows); row++)
-        for (uint32_t column = 0; column < columns; column += BATCH_BLOCKS) {
-            for (uint32_t i = 0; i < BATCH_BLOCKS; i++)
-                gather_block(job->level, (column + i) * BLOCK_SIDE, (uint32_t)row * BLOCK_SIDE, batch.pixels[i]);
+        for (size_t column = 0; column < columns; column += BATCH_BLOCKS) {
+            block_batch *batch = &batches[column / BATCH_BLOCKS % 2];
+            gather_batch(job->level, column * BLOCK_SIDE, row * BLOCK_SIDE, batch);
             // Atlases have wide plain areas.
-            if (column == 0 || memcmp(&batch, &previous, sizeof batch) != 0)
-                encode_batch(job, &batch, blocks);
-            previous = batch;
-            for (uint32_t i = 0; i < MIN(BATCH_BLOCKS, columns - column); i++)
-                memcpy(job->blocks + (row * columns + column + i) * size, blocks[i], size);
+            if (column == 0 || memcmp((const uint8_t *)batches, (const uint8_t *)(batches + 1), sizeof *batch) != 0)
+                encode_batch(job, batch, blocks);
+            memcpy(job->blocks + (row * columns + column) * size, blocks, MIN(BATCH_BLOCKS, columns - column) * size);
         }
     return true;
 }
@@ -106,7 +105,7 @@ static bool encode_levels(level_job *job, const mipmaps *chain, uint32_t threads
 bool blocks_encode(const myr_image *image, const block_desc *desc, uint8_t *blocks, myr_error *error)
 {
     mipmaps chain;
-    if (!mipmaps_make(image, desc, &chain, error))
+    if (!mipmaps_make_borrowing(image, desc, &chain, error))
         return false;
     level_job job = {.format = desc->format, .unused_channels = desc->unused_channels};
     job.blocks = blocks;
