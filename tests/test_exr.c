@@ -102,6 +102,31 @@ static void a_tall_picture_is_written_in_order(void **state)
     free(map.pixels);
 }
 
+// A chunk of noise is stored plain, and a smooth one compressed.
+static void chunks_come_back_whether_or_not_they_shrink(void **state)
+{
+    (void)state;
+    enum { SIDE = 64, COUNT = SIDE * SIDE * 4 };
+    static uint16_t halves[COUNT];
+    for (int noisy = 0; noisy < 2; noisy++) {
+        myr_error error;
+        hdr_image map;
+        bytes file;
+        for (uint32_t i = 0, seed = 1; i < COUNT; i++)
+            halves[i] = (uint16_t)(noisy ? random_next(&seed) >> 16 : 0x2000 + i);
+        assert_ok(exr_write(scratch_path("chunks.exr"), SIDE, SIDE, halves, 0, &error) &&
+                  hdr_read(scratch_path("chunks.exr"), &map, &error) &&
+                  file_map(scratch_path("chunks.exr"), &file, &error));
+        assert_true(noisy ? file.size > sizeof halves : file.size < sizeof halves / 4);
+        for (size_t i = 0; i < COUNT; i += 4) {
+            float red = meshopt_dequantizeHalf(halves[i]);
+            assert_true(!isnormal(red) || map.pixels[i / 4].x == fmaxf(red, 0));
+        }
+        file_unmap(&file);
+        free(map.pixels);
+    }
+}
+
 enum { TILE = 16, SHIFT_X = 3, SHIFT_Y = -2 };
 
 // ffmpeg writes no tiles, layers or windows.
@@ -192,6 +217,7 @@ int main(void)
         cmocka_unit_test(files_of_another_writer_are_read),
         cmocka_unit_test(another_reader_gets_back_what_was_written),
         cmocka_unit_test(a_tall_picture_is_written_in_order),
+        cmocka_unit_test(chunks_come_back_whether_or_not_they_shrink),
         cmocka_unit_test(tiles_and_layers_fall_in_the_display_window),
         cmocka_unit_test(values_that_are_not_light_are_mended),
         cmocka_unit_test(bad_files_are_refused),

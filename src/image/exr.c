@@ -3,12 +3,13 @@
 #include "base/input.h"
 #include "base/jobs.h"
 #include "base/memory.h"
+#include "image/exr_zip.h"
 
 #include <errno.h>
 #include <openexr.h>
 #include <unistd.h>
 
-enum { CHUNKS_AT_ONCE = 128, ZIP_CHUNK_ROWS = 16, QUICKEST_ZIP = 1 };
+enum { CHUNKS_AT_ONCE = 128, ZIP_CHUNK_ROWS = 16 };
 
 // The library would print its messages.
 static void ignore_message(exr_const_context_t context, exr_result_t code, const char *message)
@@ -230,8 +231,8 @@ typedef struct exr_writer {
     output_file file;
     int write_errno;
     const uint16_t *halves;
-    uint32_t width, first_row;
-    exr_encode_pipeline_t *encoders; // of the chunks in hand
+    uint32_t width, height, first_row;
+    exr_zip_chunk chunks[CHUNKS_AT_ONCE]; // those in hand
 } exr_writer;
 
 static int64_t write_to_file(exr_const_context_t context, void *user, const void *data, uint64_t size, uint64_t offset,
@@ -253,61 +254,46 @@ static int64_t write_to_file(exr_const_context_t context, void *user, const void
 
 static const char *const written_channels[] = {"A", "B", "G", "R"}; // in the file's order
 
-static exr_result_t write_header(exr_writer *writer, uint32_t height)
+static exr_result_t write_header(exr_writer *writer)
 {
     exr_context_initializer_t options = EXR_DEFAULT_CONTEXT_INITIALIZER;
     options.error_handler_fn = ignore_message;
     options.user_data = writer;
     options.write_fn = write_to_file;
-    options.zip_level = QUICKEST_ZIP;
     int part;
     exr_result_t result = exr_start_write(&writer->context, "picture", EXR_WRITE_FILE_DIRECTLY, &options);
     if (result == EXR_ERR_SUCCESS)
         result = exr_add_part(writer->context, NULL, EXR_STORAGE_SCANLINE, &part);
     if (result == EXR_ERR_SUCCESS)
-        result = exr_initialize_required_attr_simple(writer->context, 0, (int32_t)writer->width, (int32_t)height,
-                                                     EXR_COMPRESSION_ZIP);
+        result = exr_initialize_required_attr_simple(writer->context, 0, (int32_t)writer->width,
+                                                     (int32_t)writer->height, EXR_COMPRESSION_ZIP);
     for (int i = 0; i < 4 && result == EXR_ERR_SUCCESS; i++)
         result = exr_add_channel(writer->context, 0, written_channels[i], EXR_PIXEL_HALF, EXR_PERCEPTUALLY_LOGARITHMIC,
                                  1, 1);
     return result == EXR_ERR_SUCCESS ? exr_write_header(writer->context) : result;
 }
 
-// Leaves the chunk in its encoder, as chunks must be written in order.
+// Leaves the chunk in hand, as chunks must be written in order.
 static bool compress_chunk(void *context, size_t index, uint32_t worker, myr_error *error)
 {
     (void)worker;
-    const exr_writer *writer = context;
-    exr_encode_pipeline_t *encoder = &writer->encoders[index];
+    exr_writer *writer = context;
     size_t row = writer->first_row + index * ZIP_CHUNK_ROWS;
-    exr_chunk_info_t chunk;
-    exr_result_t result = exr_write_scanline_chunk_info(writer->context, 0, (int)row, &chunk);
-    if (result == EXR_ERR_SUCCESS)
-        result = exr_encoding_initialize(writer->context, 0, &chunk, encoder);
-    for (int i = 0; i < 4 && result == EXR_ERR_SUCCESS; i++) {
-        exr_coding_channel_info_t *channel = &encoder->channels[i];
-        channel->encode_from_ptr = (const uint8_t *)(writer->halves + row * writer->width * 4 + 3 - i);
-        channel->user_pixel_stride = 4 * sizeof(uint16_t);
-        channel->user_line_stride = (int32_t)writer->width * channel->user_pixel_stride;
-    }
-    if (result == EXR_ERR_SUCCESS)
-        result = exr_encoding_choose_default_routines(writer->context, 0, encoder);
-    encoder->yield_until_ready_fn = encoder->write_fn = NULL;
-    return succeeded(result == EXR_ERR_SUCCESS ? exr_encoding_run(writer->context, 0, encoder) : result,
-                     "cannot compress", error);
+    return exr_zip_rows(writer->halves + row * writer->width * 4, writer->width,
+                        MIN(writer->height - row, ZIP_CHUNK_ROWS), &writer->chunks[index], error);
 }
 
-static bool write_chunks(exr_writer *writer, uint32_t count, uint32_t threads, myr_error *error)
+static bool write_chunks(exr_writer *writer, uint32_t threads, myr_error *error)
 {
-    for (uint32_t i = 0; i < count; i++)
-        writer->encoders[i] = (exr_encode_pipeline_t)EXR_ENCODE_PIPELINE_INITIALIZER;
+    uint32_t count = MIN(DIVIDE_UP(writer->height - writer->first_row, ZIP_CHUNK_ROWS), CHUNKS_AT_ONCE);
     bool written = parallel_for(threads, count, compress_chunk, writer, error);
     for (uint32_t i = 0; i < count; i++) {
-        exr_encode_pipeline_t *encoder = &writer->encoders[i];
-        written = written && succeeded(exr_write_scanline_chunk(writer->context, 0, encoder->chunk.start_y,
-                                                                encoder->compressed_buffer, encoder->compressed_bytes),
+        exr_zip_chunk *chunk = &writer->chunks[i];
+        int row = (int)(writer->first_row + i * ZIP_CHUNK_ROWS);
+        written = written && succeeded(exr_write_scanline_chunk(writer->context, 0, row, chunk->data, chunk->size),
                                        "cannot write", error);
-        exr_encoding_destroy(writer->context, encoder);
+        free(chunk->data);
+        *chunk = (exr_zip_chunk){0};
     }
     return written;
 }
@@ -315,16 +301,13 @@ static bool write_chunks(exr_writer *writer, uint32_t count, uint32_t threads, m
 bool exr_write(const char *path, uint32_t width, uint32_t height, const uint16_t *halves, uint32_t threads,
                myr_error *error)
 {
-    exr_writer writer = {.halves = halves, .width = width};
+    exr_writer writer = {.halves = halves, .width = width, .height = height};
     if (!output_open(&writer.file, path, error))
         return false;
-    bool written = ALLOCATE(writer.encoders, CHUNKS_AT_ONCE, error) &&
-                   succeeded(write_header(&writer, height), "cannot write", error);
+    bool written = succeeded(write_header(&writer), "cannot write", error);
     for (; written && writer.first_row < height; writer.first_row += CHUNKS_AT_ONCE * ZIP_CHUNK_ROWS)
-        written = write_chunks(&writer, MIN(DIVIDE_UP(height - writer.first_row, ZIP_CHUNK_ROWS), CHUNKS_AT_ONCE),
-                               threads, error);
+        written = write_chunks(&writer, threads, error);
     exr_result_t finished = exr_finish(&writer.context);
-    free(writer.encoders);
     if (written && !writer.write_errno && succeeded(finished, "cannot write", error))
         return output_commit(&writer.file, error);
     output_discard(&writer.file);

@@ -5,10 +5,10 @@
 #include "base/jobs.h"
 #include "base/maths.h"
 #include "base/memory.h"
+#include "image/deflate.h"
 #include "image/pixels.h"
 
 #include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
 #include <string.h>
 
 enum {
@@ -19,7 +19,6 @@ enum {
     HEAD_BYTES = 8 + 3 * CHUNK_FRAME + 16, // the signature, the header, the sRGB intent and zlib's header
     TAIL_BYTES = 2 * CHUNK_FRAME + 4,      // zlib's checksum and the end
     STRIP_BYTES = 1 << 19,                 // stays in a core's cache
-    DEFLATE_LEVEL = 2,
 };
 
 typedef struct strip {
@@ -28,8 +27,7 @@ typedef struct strip {
 } strip;
 
 typedef struct strip_scratch {
-    struct isal_zstream stream;
-    uint8_t tables[ISAL_DEF_LVL2_DEFAULT];
+    deflater packer;
     uint8_t rows[];
 } strip_scratch;
 
@@ -120,15 +118,8 @@ static bool deflate_strip(void *context, size_t index, uint32_t worker, myr_erro
     filter_rows(writer->image, writer->channels, first, end, scratch->rows);
 
     uint8_t *chunk = writer->file + HEAD_BYTES + index * writer->slot_bytes;
-    struct isal_zstream *stream = &scratch->stream;
-    isal_deflate_stateless_init(stream);
-    stream->level = DEFLATE_LEVEL;
-    stream->level_buf = scratch->tables;
-    stream->level_buf_size = sizeof scratch->tables;
-    stream->next_in = scratch->rows;
-    stream->avail_in = (uint32_t)size;
-    stream->next_out = chunk + 8;
-    stream->avail_out = (uint32_t)(writer->slot_bytes - CHUNK_FRAME);
+    struct isal_zstream *stream =
+        deflater_start(&scratch->packer, scratch->rows, size, chunk + 8, writer->slot_bytes - CHUNK_FRAME);
     stream->end_of_stream = index + 1 == writer->strip_count;
     stream->flush = stream->end_of_stream ? NO_FLUSH : FULL_FLUSH;
     if (isal_deflate_stateless(stream) != COMP_OK)
