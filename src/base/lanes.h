@@ -6,8 +6,10 @@
 // For the hottest functions: a second copy for processors with AVX2. Both give the same bits, as neither contracts.
 #if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
 #define HOT_CLONES __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
+#define HAS_HOT_CLONES 1
 #else
 #define HOT_CLONES
+#define HAS_HOT_CLONES 0
 #endif
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))

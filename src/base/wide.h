@@ -15,11 +15,68 @@ typedef int32_t wide_bits __attribute__((vector_size(4 * WIDE_LANES)));
 
 #define LANE_NUMBERS ((wide_bits){0, 1, 2, 3, 4, 5, 6, 7})
 
+// Where a vector takes two registers, GCC would fill and shuffle it one number at a time, through memory. So these are
+// written for each half, unless there is a clone for which whole vectors are quicker.
+#if HAS_HOT_CLONES
+ALWAYS_INLINE lane_bits wide_half(wide_bits a, int half)
+{
+    return half ? __builtin_shufflevector(a, a, 4, 5, 6, 7) : __builtin_shufflevector(a, a, 0, 1, 2, 3);
+}
+
+ALWAYS_INLINE wide wide_join(lanes low, lanes high)
+{
+    return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
+}
+
+ALWAYS_INLINE wide_bits wide_bits_all(int32_t value)
+{
+    return value + (wide_bits){0};
+}
+
 // Without the sum, GCC would insert the value into one lane after another.
 ALWAYS_INLINE wide wide_all(float value)
 {
     return value + (wide){0};
 }
+
+#define LOW_LANE(lane) ((lane) % 4 + (lane) / 4 * WIDE_LANES)
+// In each half, picks four of the eight lanes that `a` and `b` have there.
+#define SHUFFLE_HALVES(a, b, i, j, k, l)                                                                               \
+    __builtin_shufflevector(a, b, LOW_LANE(i), LOW_LANE(j), LOW_LANE(k), LOW_LANE(l), LOW_LANE(i) + 4,                 \
+                            LOW_LANE(j) + 4, LOW_LANE(k) + 4, LOW_LANE(l) + 4)
+#else
+typedef union wide_halves {
+    lanes halves[2];
+    wide whole;
+} wide_halves;
+
+ALWAYS_INLINE lane_bits wide_half(wide_bits a, int half)
+{
+    return (lane_bits)(wide_halves){.whole = (wide)a}.halves[half];
+}
+
+ALWAYS_INLINE wide wide_join(lanes low, lanes high)
+{
+    return (wide_halves){{low, high}}.whole;
+}
+
+ALWAYS_INLINE wide_bits wide_bits_all(int32_t value)
+{
+    lane_bits half = {value, value, value, value};
+    return (wide_bits)wide_join((lanes)half, (lanes)half);
+}
+
+// The sum turns -0 into 0 as the other one does, so that both give the same packs.
+ALWAYS_INLINE wide wide_all(float value)
+{
+    lanes half = lanes_all(value + 0);
+    return wide_join(half, half);
+}
+
+#define SHUFFLE_HALF(a, b, half, ...)                                                                                  \
+    (lanes) __builtin_shufflevector(wide_half((wide_bits)(a), half), wide_half((wide_bits)(b), half), __VA_ARGS__)
+#define SHUFFLE_HALVES(a, b, ...) wide_join(SHUFFLE_HALF(a, b, 0, __VA_ARGS__), SHUFFLE_HALF(a, b, 1, __VA_ARGS__))
+#endif
 
 ALWAYS_INLINE wide wide_load(const float values[WIDE_LANES])
 {
@@ -43,7 +100,7 @@ ALWAYS_INLINE wide_bits wide_less(wide a, wide b)
 // All ones in the lanes from `first` on.
 ALWAYS_INLINE wide_bits wide_from_lane(uint32_t first)
 {
-    return ((int32_t)first - 1 - LANE_NUMBERS) >> 31;
+    return (wide_bits_all((int32_t)first - 1) - LANE_NUMBERS) >> 31;
 }
 
 ALWAYS_INLINE wide wide_select(wide_bits chosen, wide a, wide b)
@@ -107,11 +164,6 @@ ALWAYS_INLINE wide wide_clamp(wide a, float low, float high)
     return wide_min(wide_max(a, wide_all(low)), wide_all(high));
 }
 
-ALWAYS_INLINE lane_bits wide_half(wide_bits a, int half)
-{
-    return half ? __builtin_shufflevector(a, a, 4, 5, 6, 7) : __builtin_shufflevector(a, a, 0, 1, 2, 3);
-}
-
 // Bit i is set if lane i is.
 ALWAYS_INLINE uint32_t wide_mask(wide_bits a)
 {
@@ -139,14 +191,14 @@ ALWAYS_INLINE int32_t wide_least_bits(wide_bits a)
 // Turns four vectors of four numbers into those of their first, second, third and last, in each half.
 ALWAYS_INLINE void wide_transpose(const wide from[4], wide to[4])
 {
-    wide xy_first = __builtin_shufflevector(from[0], from[1], 0, 8, 1, 9, 4, 12, 5, 13);
-    wide xy_last = __builtin_shufflevector(from[2], from[3], 0, 8, 1, 9, 4, 12, 5, 13);
-    wide zw_first = __builtin_shufflevector(from[0], from[1], 2, 10, 3, 11, 6, 14, 7, 15);
-    wide zw_last = __builtin_shufflevector(from[2], from[3], 2, 10, 3, 11, 6, 14, 7, 15);
-    to[0] = __builtin_shufflevector(xy_first, xy_last, 0, 1, 8, 9, 4, 5, 12, 13);
-    to[1] = __builtin_shufflevector(xy_first, xy_last, 2, 3, 10, 11, 6, 7, 14, 15);
-    to[2] = __builtin_shufflevector(zw_first, zw_last, 0, 1, 8, 9, 4, 5, 12, 13);
-    to[3] = __builtin_shufflevector(zw_first, zw_last, 2, 3, 10, 11, 6, 7, 14, 15);
+    wide xy_first = SHUFFLE_HALVES(from[0], from[1], 0, 4, 1, 5);
+    wide xy_last = SHUFFLE_HALVES(from[2], from[3], 0, 4, 1, 5);
+    wide zw_first = SHUFFLE_HALVES(from[0], from[1], 2, 6, 3, 7);
+    wide zw_last = SHUFFLE_HALVES(from[2], from[3], 2, 6, 3, 7);
+    to[0] = SHUFFLE_HALVES(xy_first, xy_last, 0, 1, 4, 5);
+    to[1] = SHUFFLE_HALVES(xy_first, xy_last, 2, 3, 6, 7);
+    to[2] = SHUFFLE_HALVES(zw_first, zw_last, 0, 1, 4, 5);
+    to[3] = SHUFFLE_HALVES(zw_first, zw_last, 2, 3, 6, 7);
 }
 
 // Eight row numbers, each `spacing` after the last, as they are in an array of structs.
@@ -162,8 +214,7 @@ ALWAYS_INLINE void wide_gather(const lanes *table, wide_rows rows, size_t stride
 {
     wide pairs[4];
     UNROLL for (size_t i = 0; i < 4; i++) pairs[i] =
-        __builtin_shufflevector(table[rows.first[i * rows.spacing] * stride],
-                                table[rows.first[(i + 4) * rows.spacing] * stride], 0, 1, 2, 3, 4, 5, 6, 7);
+        wide_join(table[rows.first[i * rows.spacing] * stride], table[rows.first[(i + 4) * rows.spacing] * stride]);
     wide_transpose(pairs, columns);
 }
 

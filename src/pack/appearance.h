@@ -28,7 +28,7 @@ void appearance_load(appearance *look, surface *shape, const patch *source, uint
 // The mean squared distance of each step's end from the planes that the hub stands for.
 ALWAYS_INLINE wide appearance_shape_errors(const appearance *look, wide3 steps, uint32_t hub)
 {
-    return quadric_values(&look->shapes[hub], steps) * (1 / quadric_weight(&look->shapes[hub]));
+    return quadric_values(&look->shapes[hub], steps) * wide_all(1 / quadric_weight(&look->shapes[hub]));
 }
 
 static inline bool appearance_has_one_wedge(const appearance *look, uint32_t position)
@@ -60,9 +60,9 @@ ALWAYS_INLINE wide appearance_shading_errors(const appearance *look, wide3 steps
         const float *own = (const float *)&look->values[from * stride + block];
         wide values[4];
         wide_gather(look->values + block, wedges, stride, values);
-        UNROLL for (int i = 0; i < 3; i++) sum += slopes_values(form, i, weight, steps, values[i] - own[i]);
+        UNROLL for (int i = 0; i < 3; i++) sum += slopes_values(form, i, weight, steps, values[i] - wide_all(own[i]));
         if (block > 0) // a normal has only three
-            sum += slopes_values(form, 3, weight, steps, values[3] - own[3]);
+            sum += slopes_values(form, 3, weight, steps, values[3] - wide_all(own[3]));
     }
     return sum;
 }

@@ -48,7 +48,7 @@ static inline void fill_block(const lanes *points, cone *made, uint32_t first)
     block->u_row = wide3_scale(wide3_cross(prior, normal), inverse);
     block->v_row = wide3_scale(wide3_cross(normal, next), inverse);
     block->height_row = wide3_scale(normal, wide_sqrt(inverse));
-    block->tags = (LANE_NUMBERS + (int32_t)first) | (is_sliver & INT32_MIN);
+    block->tags = (LANE_NUMBERS + wide_bits_all((int32_t)first)) | (is_sliver & INT32_MIN);
 }
 
 // Leaves out the blades that reach `apex`.
@@ -74,7 +74,7 @@ static inline void make_cone(const surface *shape, const fan *around, uint32_t a
 
 ALWAYS_INLINE wide row_times(const wide3 *rows, size_t lane, wide3 offsets)
 {
-    return rows->x[lane] * offsets.x + rows->y[lane] * offsets.y + rows->z[lane] * offsets.z;
+    return wide3_dot((wide3){wide_all(rows->x[lane]), wide_all(rows->y[lane]), wide_all(rows->z[lane])}, offsets);
 }
 
 // For each of eight points, the nearest triangle that it lies over.
@@ -88,7 +88,8 @@ ALWAYS_INLINE wide_bits match_insides(const cone *to, wide3 offsets)
             wide v = row_times(&block->v_row, lane, offsets) + INSIDE_MARGIN;
             wide height = row_times(&block->height_row, lane, offsets), rest = 1 + 3 * INSIDE_MARGIN - u - v;
             wide_bits outside = ((wide_bits)u | (wide_bits)v | (wide_bits)rest) & INT32_MIN;
-            least = wide_unsigned_min(least, ((wide_bits)(height * height) & -MAX_FAN) | outside | block->tags[lane]);
+            least = wide_unsigned_min(least, ((wide_bits)(height * height) & -MAX_FAN) | outside |
+                                                 wide_bits_all(block->tags[lane]));
         }
     }
     return least;

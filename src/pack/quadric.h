@@ -40,11 +40,10 @@ static inline float quadric_value(const quadric *form, lanes step)
 
 ALWAYS_INLINE wide quadric_values(const quadric *form, wide3 steps)
 {
-    const float *diagonal = (const float *)&form->diagonal, *mixed = (const float *)&form->mixed;
-    const float *linear = (const float *)&form->linear;
-    wide3 own = {diagonal[0] * steps.x, diagonal[1] * steps.y, diagonal[2] * steps.z};
-    wide3 twice = {mixed[0] * steps.y + linear[0], mixed[1] * steps.z + linear[1], mixed[2] * steps.x + linear[2]};
-    return wide3_dot(own, steps) + 2 * wide3_dot(twice, steps) + linear[3];
+    wide3 diagonal = wide3_all(form->diagonal), mixed = wide3_all(form->mixed), linear = wide3_all(form->linear);
+    wide3 own = {diagonal.x * steps.x, diagonal.y * steps.y, diagonal.z * steps.z};
+    wide3 twice = wide3_add((wide3){mixed.x * steps.y, mixed.y * steps.z, mixed.z * steps.x}, linear);
+    return wide3_dot(own, steps) + 2 * wide3_dot(twice, steps) + wide_all(form->linear[3]);
 }
 
 // Adds `added` to the quadric of a vertex that is `step` away from its own.
@@ -76,8 +75,10 @@ static inline lanes slopes_value(const slopes *form, float weight, lanes step, l
 // The same for one of the attributes.
 ALWAYS_INLINE wide slopes_values(const slopes *form, int attribute, float weight, wide3 steps, wide changes)
 {
-    const float *own = (const float *)form + attribute;
-    return changes * (weight * changes - 2 * (own[0] * steps.x + own[4] * steps.y + own[8] * steps.z + own[12]));
+    const lanes *rows = form->gradient;
+    wide3 gradient = {wide_all(rows[0][attribute]), wide_all(rows[1][attribute]), wide_all(rows[2][attribute])};
+    return changes *
+           (wide_all(weight) * changes - 2 * (wide3_dot(gradient, steps) + wide_all(form->offset[attribute])));
 }
 
 // Goes with quadric_merge on the attributes' quadric, whose weight is `weight`.

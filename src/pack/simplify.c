@@ -78,7 +78,7 @@ static void enqueue(simplifier *work, uint32_t position, uint32_t bucket)
 // Shading fades out as an error where the step is only a few pixels: finer triangles would add little but noise.
 ALWAYS_INLINE wide shading_costs(const simplifier *work, wide errors, wide squared_lengths)
 {
-    wide costs = wide_max(errors, wide_all(0)), caps = work->look.shading_cap * squared_lengths;
+    wide costs = wide_max(errors, wide_all(0)), caps = wide_all(work->look.shading_cap) * squared_lengths;
     return costs * caps / (costs + caps + 1e-30F);
 }
 
@@ -132,9 +132,10 @@ static void propose(const simplifier *work, const fan *around, proposal best[2])
     int32_t least[2] = {INFINITY_BITS, INFINITY_BITS};
     for (uint32_t first = 0; first < count; first += WIDE_LANES) {
         wide_bits costs = (wide_bits)estimate(work, around, candidates + first, count - first);
-        wide_bits ranks =
-            ((costs | wide_from_lane(count - first)) & INT32_MAX & -MAX_CANDIDATES) | (LANE_NUMBERS + (int32_t)first);
-        int32_t own = wide_least_bits(ranks), next = wide_least_bits(ranks | ((ranks - own - 1) >> 31 & INT32_MAX));
+        wide_bits ranks = ((costs | wide_from_lane(count - first)) & INT32_MAX & -MAX_CANDIDATES) |
+                          (LANE_NUMBERS + wide_bits_all((int32_t)first));
+        int32_t own = wide_least_bits(ranks),
+                next = wide_least_bits(ranks | ((ranks - wide_bits_all(own) - 1) >> 31 & INT32_MAX));
         least[1] = MIN(MIN(least[1], next), MAX(own, least[0]));
         least[0] = MIN(least[0], own);
     }
