@@ -47,6 +47,7 @@ static void what_fuzzing_found_is_mended(void **state)
         const char *name, *refusal; // NULL if it is accepted
     } findings[] = {
         {"life_link/last_bits.txt"},
+        {"stl/infinite_edges.stl", "limit of 1e15"},
     };
     for (size_t i = 0; i < sizeof findings / sizeof *findings; i++) {
         char path[PATH_MAX];

@@ -76,7 +76,7 @@ void select_rank(sort_point *points, size_t count, size_t rank)
         size_t below = partition_below(points, count, pivot);
         if (below == 0) {
             below = partition_below(points, count, nextafterf(pivot, INFINITY));
-            if (rank < below)
+            if (rank < below || below == 0) // nothing is below the limit if the keys are infinite
                 return;
         }
         if (rank < below) {
