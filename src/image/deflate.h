@@ -9,18 +9,17 @@ typedef struct deflater {
     uint8_t tables[ISAL_DEF_LVL2_DEFAULT];
 } deflater;
 
-// Returns a stream that is ready for isal_deflate_stateless, once the caller has said how it ends.
-static inline struct isal_zstream *deflater_start(deflater *work, uint8_t *input, size_t size, uint8_t *output,
-                                                  size_t room)
+typedef enum deflate_form {
+    DEFLATE_ZLIB,      // a whole stream, with zlib's header and checksum
+    DEFLATE_PART,      // bare blocks that end on a byte, so that others can follow
+    DEFLATE_LAST_PART, // the same, ending the stream
+} deflate_form;
+
+// Room that is always enough: no byte takes over nine bits.
+static inline size_t deflate_bound(size_t size)
 {
-    struct isal_zstream *stream = &work->stream;
-    isal_deflate_stateless_init(stream);
-    stream->level = 2;
-    stream->level_buf = work->tables;
-    stream->level_buf_size = sizeof work->tables;
-    stream->next_in = input;
-    stream->avail_in = (uint32_t)size;
-    stream->next_out = output;
-    stream->avail_out = (uint32_t)room;
-    return stream;
+    return size + size / 7 + ISAL_DEF_MAX_HDR_SIZE;
 }
+
+// Returns the number of bytes written, or 0 if they do not fit in `room`. Equal inputs give equal bytes.
+size_t deflate_bytes(deflater *work, uint8_t *input, size_t size, deflate_form form, uint8_t *output, size_t room);

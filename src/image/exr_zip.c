@@ -37,13 +37,11 @@ bool exr_zip_rows(const uint16_t *halves, size_t width, size_t rows, exr_zip_chu
         return false;
     separate_channels(halves, width, rows, chunk->data, chunk->data + size / 2, 1);
     take_differences(chunk->data, size, scratch->differences);
-    struct isal_zstream *stream = deflater_start(&scratch->packer, scratch->differences, size, chunk->data, size - 1);
-    stream->gzip_flag = IGZIP_ZLIB;
-    stream->end_of_stream = true;
-    // Readers take a chunk that has not shrunk to be plain values.
-    chunk->size = isal_deflate_stateless(stream) == COMP_OK ? stream->total_out : size;
-    if (chunk->size == size)
+    chunk->size = deflate_bytes(&scratch->packer, scratch->differences, size, DEFLATE_ZLIB, chunk->data, size - 1);
+    if (chunk->size == 0) { // readers take a chunk that has not shrunk to be plain values
+        chunk->size = size;
         separate_channels(halves, width, rows, chunk->data, chunk->data + 1, 2);
+    }
     free(scratch);
     return true;
 }

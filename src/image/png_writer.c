@@ -118,14 +118,12 @@ static bool deflate_strip(void *context, size_t index, uint32_t worker, myr_erro
     filter_rows(writer->image, writer->channels, first, end, scratch->rows);
 
     uint8_t *chunk = writer->file + HEAD_BYTES + index * writer->slot_bytes;
-    struct isal_zstream *stream =
-        deflater_start(&scratch->packer, scratch->rows, size, chunk + 8, writer->slot_bytes - CHUNK_FRAME);
-    stream->end_of_stream = index + 1 == writer->strip_count;
-    stream->flush = stream->end_of_stream ? NO_FLUSH : FULL_FLUSH;
-    if (isal_deflate_stateless(stream) != COMP_OK)
+    deflate_form form = index + 1 == writer->strip_count ? DEFLATE_LAST_PART : DEFLATE_PART;
+    size_t packed = deflate_bytes(&scratch->packer, scratch->rows, size, form, chunk + 8, deflate_bound(size));
+    if (packed == 0)
         return FAIL(error, MYR_ERROR_LIMIT, "cannot compress");
     writer->strips[index] =
-        (strip){size, close_chunk(chunk, "IDAT", stream->total_out) - chunk, isal_adler32(1, scratch->rows, size)};
+        (strip){size, close_chunk(chunk, "IDAT", packed) - chunk, isal_adler32(1, scratch->rows, size)};
     return true;
 }
 
@@ -160,9 +158,7 @@ bool png_encode(const myr_image *image, uint32_t threads, uint8_t **data, size_t
         return FAIL(error, MYR_ERROR_LIMIT, "%ux%u is too large for a PNG", image->width, image->height);
     writer.strip_rows = MIN(DIVIDE_UP(STRIP_BYTES, row_bytes(&writer)), image->height);
     writer.strip_count = DIVIDE_UP(image->height, writer.strip_rows);
-    // Rows that do not compress are stored, at five bytes more for each 64 KiB.
-    size_t strip_bytes = writer.strip_rows * row_bytes(&writer);
-    writer.slot_bytes = CHUNK_FRAME + strip_bytes + strip_bytes / 1024 + ISAL_DEF_MAX_HDR_SIZE;
+    writer.slot_bytes = CHUNK_FRAME + deflate_bound(writer.strip_rows * row_bytes(&writer));
     threads = thread_count(threads);
     bool encoded = ALLOCATE(writer.strips, writer.strip_count, error) && ALLOCATE(writer.scratch, threads, error) &&
                    ALLOCATE(writer.file, HEAD_BYTES + writer.strip_count * writer.slot_bytes + TAIL_BYTES, error) &&
