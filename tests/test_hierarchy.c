@@ -260,6 +260,43 @@ static void a_distant_body_keeps_its_size(void **state)
     assert_true(mean_least > 95 && mean_most < 105);
 }
 
+static mesh with_back_faces(mesh sheet)
+{
+    size_t corners = mesh_corner_count(&sheet);
+    sheet.indices = realloc(sheet.indices, 2 * corners * sizeof *sheet.indices);
+    assert_non_null(sheet.indices);
+    for (size_t i = 0; i < corners; i++)
+        sheet.indices[corners + i] = sheet.indices[corners - 1 - i];
+    sheet.triangle_count *= 2;
+    return sheet;
+}
+
+// The mean of the logarithms of the cuts' sizes, over errors from 0.01 to 0.3.
+static double mean_log_triangles(mesh shape)
+{
+    enum { ERRORS = 25 };
+    decoded_pack decoded = decode_model(shape_model(shape));
+    double mean = 0;
+    for (int step = 0; step < ERRORS; step++) {
+        triangle_list cut = select_cut(&decoded, (cut_desc){.error = 0.01F * powf(1.15F, (float)step)});
+        mean += log((double)cut.count) / ERRORS;
+        free(cut.items);
+    }
+    decoded_pack_free(&decoded);
+    return mean;
+}
+
+static void a_second_side_little_more_than_doubles_the_triangles(void **state)
+{
+    (void)state;
+    enum { SHEETS = 20 };
+    double log_ratio = 0;
+    for (uint32_t i = 0; i < SHEETS; i++)
+        log_ratio += mean_log_triangles(with_back_faces(shape_terrain(40 + i, i + 1))) -
+                     mean_log_triangles(shape_terrain(40 + i, i + 1));
+    assert_true(exp(log_ratio / SHEETS) < 2.5);
+}
+
 static void distant_foliage_has_few_triangles_for_its_pixels(void **state)
 {
     const built_shape *leaves = (const built_shape *)*state + FOLIAGE;
@@ -376,6 +413,7 @@ int main(void)
         cmocka_unit_test(no_triangle_mixes_charts_or_materials),
         cmocka_unit_test(loose_parts_keep_their_coverage),
         cmocka_unit_test(a_distant_body_keeps_its_size),
+        cmocka_unit_test(a_second_side_little_more_than_doubles_the_triangles),
         cmocka_unit_test(distant_foliage_has_few_triangles_for_its_pixels),
         cmocka_unit_test(a_scan_in_two_meshes_is_compact_and_closed),
         cmocka_unit_test(triangles_without_area_leave_a_small_root),

@@ -4,7 +4,7 @@
 #include "pack/writer.h"
 
 // Rises with every change to what the builder or the importers make, so that cached packs are built again.
-enum { BUILDER_VERSION = 20 };
+enum { BUILDER_VERSION = 21 };
 
 // The bytes do not depend on the number of threads or the memory cap. `stamp` is stored as it is.
 bool pack_build(const model *source, const myr_load_desc *desc, bytes stamp, pack_sink *sink, myr_error *error);

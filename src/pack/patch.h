@@ -65,7 +65,7 @@ typedef struct patch {
 bool patch_create(patch *created, size_t max_vertices, size_t max_triangles, myr_error *error);
 void patch_destroy(patch *target);
 
-// Empties the patch, ready to look up at most `max_vertices`.
+// Empties the patch. Only `max_vertices` may then be looked up: a search of a full table would never end.
 void patch_reset(patch *target, size_t max_vertices);
 
 // Returns the number of the vertex, which is an earlier one if they are equal.

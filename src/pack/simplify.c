@@ -119,6 +119,15 @@ static uint32_t list_border_candidates(const surface *shape, const fan *around, 
     return count;
 }
 
+static int32_t least_rank_elsewhere(const int32_t *ranks, const blade *candidates, uint32_t count, uint32_t position)
+{
+    int32_t least = INFINITY_BITS;
+    for (uint32_t i = 0; i < count; i++)
+        if (candidates[i].next != position)
+            least = MIN(least, ranks[i]);
+    return least;
+}
+
 // The two collapses of the hub that look cheapest.
 static void propose(const simplifier *work, const fan *around, proposal best[2])
 {
@@ -129,16 +138,21 @@ static void propose(const simplifier *work, const fan *around, proposal best[2])
         count = list_border_candidates(&work->shape, around, on_border);
         candidates = on_border;
     }
-    int32_t least[2] = {INFINITY_BITS, INFINITY_BITS};
+    int32_t least[2] = {INFINITY_BITS, INFINITY_BITS}, all_ranks[MAX_CANDIDATES];
     for (uint32_t first = 0; first < count; first += WIDE_LANES) {
         wide_bits costs = (wide_bits)estimate(work, around, candidates + first, count - first);
         wide_bits ranks = ((costs | wide_from_lane(count - first)) & INT32_MAX & -MAX_CANDIDATES) |
                           (LANE_NUMBERS + wide_bits_all((int32_t)first));
+        memcpy(all_ranks + first, &ranks, sizeof ranks);
         int32_t own = wide_least_bits(ranks),
                 next = wide_least_bits(ranks | ((ranks - wide_bits_all(own) - 1) >> 31 & INT32_MAX));
         least[1] = MIN(MIN(least[1], next), MAX(own, least[0]));
         least[0] = MIN(least[0], own);
     }
+    // In a sheet with two sides, every neighbour is listed twice.
+    uint32_t cheapest = candidates[(uint32_t)least[0] % MAX_CANDIDATES].next;
+    if (candidates[(uint32_t)least[1] % MAX_CANDIDATES].next == cheapest)
+        least[1] = least_rank_elsewhere(all_ranks, candidates, count, cheapest);
     for (int i = 0; i < 2; i++) {
         best[i].target = candidates[(uint32_t)least[i] % MAX_CANDIDATES].next;
         memcpy(&best[i].cost, &(int32_t){least[i] & -MAX_CANDIDATES}, sizeof best[i].cost);
