@@ -263,8 +263,9 @@ static void a_distant_body_keeps_its_size(void **state)
 static mesh with_back_faces(mesh sheet)
 {
     size_t corners = mesh_corner_count(&sheet);
-    sheet.indices = realloc(sheet.indices, 2 * corners * sizeof *sheet.indices);
-    assert_non_null(sheet.indices);
+    uint32_t *both_sides = realloc(sheet.indices, 2 * corners * sizeof *both_sides);
+    assert_non_null(both_sides);
+    sheet.indices = both_sides;
     for (size_t i = 0; i < corners; i++)
         sheet.indices[corners + i] = sheet.indices[corners - 1 - i];
     sheet.triangle_count *= 2;
